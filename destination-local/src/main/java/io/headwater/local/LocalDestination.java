@@ -1,5 +1,7 @@
 package io.headwater.local;
 
+import static io.headwater.local.sql.DatabaseFile.CLOSED;
+
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.concurrent.Completions;
 import io.headwater.core.concurrent.DaemonThreads;
@@ -17,8 +19,8 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.text.Sizes;
 import io.headwater.local.query.QueryGate;
-import io.headwater.local.query.QueryLimits;
 import io.headwater.local.query.QueryRunner;
+import io.headwater.local.query.QueryRunner.QueryLimits;
 import io.headwater.local.sql.DatabaseFile;
 import io.headwater.local.sql.DuckDbErrors;
 import io.netty.util.concurrent.DefaultThreadFactory;
@@ -59,7 +61,7 @@ public final class LocalDestination implements LocalDatabase {
   private final QueryLimits queryLimits;
   private @Nullable Future<?> upkeep;
 
-  /** The forwarder's window bounds what waits here. */
+  /** The forwarder's window bounds the tasks that wait for this thread. */
   private final ScheduledExecutorService writerThread =
       Executors.newSingleThreadScheduledExecutor(
           new DefaultThreadFactory("headwater-local-writer", true));
@@ -94,11 +96,7 @@ public final class LocalDestination implements LocalDatabase {
 
   /** Opens the database if there is one, mends it and deletes what is past the limits. */
   public CompletableFuture<LocalStatus> maintain() {
-    return onWriterThread(
-        () -> {
-          store.maintain();
-          return store.status();
-        });
+    return onWriterThread(store::maintain);
   }
 
   @Override
@@ -113,29 +111,14 @@ public final class LocalDestination implements LocalDatabase {
     return store.status();
   }
 
-  /** Runs one read-only statement while no gateway has the database. Blocks. */
-  static SqlResult queryStopped(Path directory, String sql) throws QueryException {
-    try (DatabaseFile database = DatabaseFile.readOnly(directory)) {
-      if (!database.exists()) {
-        throw new QueryException(
-            "there is no local database in "
-                + directory
-                + " yet: run the gateway and send a record");
-      }
-      return new QueryRunner(database, QueryLimits.DEFAULTS).run(sql);
-    }
-  }
-
   @Override
   public CompletableFuture<SqlResult> query(String sql) {
     try {
       return Completions.call(queryThreads, () -> queryAndSalvage(sql));
     } catch (RejectedExecutionException e) {
-      return CompletableFuture.failedFuture(
-          new QueryException(
-              queryThreads.isShutdown()
-                  ? DatabaseFile.CLOSED
-                  : "too many queries are waiting: try again"));
+      String reason =
+          queryThreads.isShutdown() ? CLOSED : "too many queries are waiting: try again";
+      return CompletableFuture.failedFuture(new QueryException(reason));
     }
   }
 
@@ -256,17 +239,16 @@ public final class LocalDestination implements LocalDatabase {
     try {
       return Completions.call(writerThread, () -> attempt(task));
     } catch (RejectedExecutionException e) {
-      return CompletableFuture.failedFuture(failure(new SQLException(DatabaseFile.CLOSED, e)));
+      return CompletableFuture.failedFuture(failure(new SQLException(CLOSED, e)));
     }
   }
 
   private DeliveryFailure failure(Throwable cause) {
-    return new DeliveryFailure(
-        DeliveryFailure.Problem.OTHER,
-        DuckDbErrors.oneLine(cause),
+    String advice =
         "Records are held and delivery is retried; check that "
             + directory
-            + " is writable, has space, and is not open in another program.");
+            + " is writable, has space, and is not open in another program.";
+    return new DeliveryFailure(DeliveryFailure.Problem.OTHER, DuckDbErrors.oneLine(cause), advice);
   }
 
   private final class LocalStream implements TableStream {
@@ -288,9 +270,8 @@ public final class LocalDestination implements LocalDatabase {
     }
 
     private List<RejectedRow> write(List<Row> rows) throws DeliveryFailure {
-      DeliveryFailure failure = ended;
-      if (failure != null) {
-        throw failure;
+      if (ended != null) {
+        throw ended;
       }
       try {
         return attempt(() -> store.write(table, rows));

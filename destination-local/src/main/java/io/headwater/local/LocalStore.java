@@ -36,8 +36,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Puts in order all the work that changes the directory: opening, writing, trimming and salvage.
- * The writer's thread owns it; only {@link #status} and {@link #isOpen} are for others.
+ * Orders all the work that changes the directory: opening, writing, trimming and salvage. The
+ * writer's thread owns it; only {@link #status} and {@link #isOpen} are for others.
  */
 final class LocalStore {
   private static final Logger LOG = LoggerFactory.getLogger(LocalStore.class);
@@ -48,7 +48,6 @@ final class LocalStore {
   private static final long MAX_CHECKED_BYTES = 32L * Sizes.MB;
 
   /** Work on the database and its files. */
-  @FunctionalInterface
   interface Work {
     void run() throws IOException, SQLException;
   }
@@ -91,12 +90,12 @@ final class LocalStore {
     this.ages = new RowAges(directory, clock);
     this.rowCount = new RowCountFile(directory);
     this.catalog = new CatalogCopy(database.file());
-    this.reserve = new DiskReserve(directory);
     this.damaged = new DamagedFiles(directory);
     this.incidents = new LocalIncidentLog(directory, clock);
-    this.recovery = new DatabaseRecovery(database, catalog, rowCount, damaged, incidents);
+    this.recovery = new DatabaseRecovery(database, catalog, incidents);
     this.budget = new DiskBudget(database, queue, limits);
-    this.enforcer = new LimitEnforcer(database, budget, ages, rowCount, reserve);
+    this.reserve = new DiskReserve(directory, budget, ages);
+    this.enforcer = new LimitEnforcer(database, budget, ages, reserve);
   }
 
   LocalStatus status() {
@@ -170,8 +169,12 @@ final class LocalStore {
     ages.add(table.name().toLowerCase(Locale.ROOT), batch.rows());
     try {
       rowCount.raise(ages.rows());
-      noticeCheckpoint();
-      growReserve();
+      boolean hadCheckpoint = catalog.refresh(writer.connect());
+      if (hadCheckpoint) {
+        enforcer.fileChanged();
+        measure();
+      }
+      reserve.grow();
     } catch (IOException | SQLException e) {
       // The rows are stored, so the batch must not fail.
       recover(e);
@@ -180,7 +183,7 @@ final class LocalStore {
   }
 
   /** One round of upkeep. With nothing due it only looks at the files' sizes. */
-  void maintain() {
+  LocalStatus maintain() {
     try {
       load();
       if (!open && database.exists() && ages.now() >= retryAt) {
@@ -191,13 +194,14 @@ final class LocalStore {
       incidents.save();
       enforcer.logIfDue();
       if (open) {
-        growReserve();
+        reserve.grow();
         saveAges();
       }
     } catch (IOException | SQLException | RuntimeException e) {
       postpone(e);
     }
     publishStatus();
+    return status;
   }
 
   /** Lets go of the database after any failure, which is how DuckDB recovers. */
@@ -283,13 +287,6 @@ final class LocalStore {
     writer.disconnect();
   }
 
-  private void noticeCheckpoint() throws IOException, SQLException {
-    if (catalog.refresh(writer.connect())) {
-      enforcer.fileChanged();
-      measure();
-    }
-  }
-
   private void measure() throws IOException, SQLException {
     budget.setUsedBytes(writer.connect().usedBytes());
     if (database.logBytes() == 0) {
@@ -300,18 +297,11 @@ final class LocalStore {
   }
 
   private void setCheckpoints() throws SQLException {
+    long rowBytes = Math.max(ages.widestRowBytes(), budget.usedBytes() / Math.max(1, ages.rows()));
     // A merge would read the damaged block, and fail every checkpoint.
-    long merges = damage == null ? budget.merges(rowBytes()) : 0;
+    long merges = damage == null ? budget.merges(rowBytes) : 0;
     writer.connect().setCheckpoints(budget.logLimit(), merges);
     writer.connect().resetSpillLimit();
-  }
-
-  private long rowBytes() {
-    return Math.max(ages.widestRowBytes(), budget.usedBytes() / Math.max(1, ages.rows()));
-  }
-
-  private void growReserve() {
-    reserve.growTo(budget.checkpointBytes(ages.tables()), budget);
   }
 
   private void saveAges() {
@@ -393,8 +383,8 @@ final class LocalStore {
     }
     writer.forgetSchemas();
     catalog.refresh(writer.connect());
-    // Before another program takes what was freed.
-    growReserve();
+    // The reserve grows before another program takes the space that was freed.
+    reserve.grow();
     measure();
     enforcer.finish();
   }
@@ -428,11 +418,8 @@ final class LocalStore {
   }
 
   private void publishStatus() {
-    status =
-        new LocalStatus(
-            budget.totalBytes(),
-            ages.deleted(RowAges.Cause.RETENTION),
-            ages.deleted(RowAges.Cause.MAX_SIZE),
-            incidents.all());
+    long byRetention = ages.deleted(RowAges.Cause.RETENTION);
+    long byMaxSize = ages.deleted(RowAges.Cause.MAX_SIZE);
+    status = new LocalStatus(budget.totalBytes(), byRetention, byMaxSize, incidents.all());
   }
 }

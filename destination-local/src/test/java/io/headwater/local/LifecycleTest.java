@@ -8,10 +8,11 @@ import static org.awaitility.Awaitility.await;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.destination.TableStream.RejectedRow;
+import io.headwater.core.destination.database.LocalDatabase.LocalLimits;
 import io.headwater.core.destination.database.QueryException;
 import io.headwater.core.destination.database.SqlResult;
 import io.headwater.core.model.TableName;
-import io.headwater.local.query.QueryLimits;
+import io.headwater.local.query.QueryRunner.QueryLimits;
 import io.headwater.local.sql.DatabaseFile;
 import io.headwater.local.sql.DuckDbSession;
 import java.io.BufferedReader;
@@ -61,7 +62,7 @@ class LifecycleTest {
             .start();
     try (BufferedReader output = other.inputReader()) {
       assertThat(output.readLine()).isEqualTo("confirmed");
-      assertThatThrownBy(() -> LocalDestination.queryStopped(directory, "SELECT 1"))
+      assertThatThrownBy(() -> queryStopped(directory, "SELECT 1"))
           .isInstanceOf(QueryException.class)
           .hasMessageStartingWith("another process has the local database open");
     } finally {
@@ -69,8 +70,7 @@ class LifecycleTest {
       other.waitFor();
     }
 
-    assertThat(
-            LocalFixture.lines(LocalDestination.queryStopped(directory, "SELECT v FROM " + TABLE)))
+    assertThat(LocalFixture.lines(queryStopped(directory, "SELECT v FROM " + TABLE)))
         .containsExactly("null", "1", "1.5", "0.10000000000000000001", "null", "null", "2");
     try (LocalFixture local = new LocalFixture(directory, QueryLimits.DEFAULTS)) {
       local.store(TABLE, "{\"V\":3}");
@@ -81,7 +81,7 @@ class LifecycleTest {
 
   @Test
   void saysWhenThereIsNoDatabase() {
-    assertThatThrownBy(() -> LocalDestination.queryStopped(directory, "SELECT 1"))
+    assertThatThrownBy(() -> queryStopped(directory, "SELECT 1"))
         .isInstanceOf(QueryException.class)
         .hasMessageContaining("no local database");
     assertThat(directory).isEmptyDirectory();
@@ -147,5 +147,9 @@ class LifecycleTest {
       local.store(TABLE, "{\"t\":1}");
       assertThat(local.refusal(ENDLESS)).contains("time limit of 1s");
     }
+  }
+
+  private static SqlResult queryStopped(Path directory, String sql) throws QueryException {
+    return new LocalDestinationType.LocalSettings(directory, LocalLimits.NONE).queryStopped(sql);
   }
 }

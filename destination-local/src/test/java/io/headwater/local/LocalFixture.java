@@ -18,7 +18,7 @@ import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.SequenceSet;
 import io.headwater.core.queue.TableProgress;
 import io.headwater.core.testing.SimulatedClock;
-import io.headwater.local.query.QueryLimits;
+import io.headwater.local.query.QueryRunner.QueryLimits;
 import io.headwater.local.sql.Directories;
 import io.headwater.local.sql.DuckDbSession;
 import java.io.IOException;

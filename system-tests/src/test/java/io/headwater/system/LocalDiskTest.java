@@ -15,7 +15,7 @@ import io.headwater.core.testing.Patience;
 import io.headwater.core.testing.Program;
 import io.headwater.core.text.Sizes;
 import io.headwater.local.LocalDestination;
-import io.headwater.local.query.QueryLimits;
+import io.headwater.local.query.QueryRunner.QueryLimits;
 import io.headwater.system.rig.GatewayProcess;
 import java.io.IOException;
 import java.io.OutputStream;

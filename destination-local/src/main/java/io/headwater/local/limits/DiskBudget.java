@@ -31,7 +31,6 @@ public final class DiskBudget {
    */
   private static final long MAX_MERGED_BYTES = 64L * Sizes.MB;
 
-  private final Path directory;
   private final DatabaseFile database;
   private final QueueView queue;
   private LocalLimits limits;
@@ -45,7 +44,6 @@ public final class DiskBudget {
   private long frozenBytes;
 
   public DiskBudget(DatabaseFile database, QueueView queue, LocalLimits limits) {
-    this.directory = database.directory();
     this.database = database;
     this.queue = queue;
     this.limits = limits;
@@ -67,12 +65,10 @@ public final class DiskBudget {
     usedBytes = bytes;
   }
 
-  /**
-   * Adds up the files beside the database and its log. A query's spill passes, so it is left out.
-   */
+  /** Adds up the files beside the database and its log, but for queries' short-lived spill. */
   public void measure() throws IOException {
     long bytes = 0;
-    for (Path entry : Directories.list(directory)) {
+    for (Path entry : Directories.list(database.directory())) {
       String name = Directories.nameOf(entry);
       if (!name.startsWith(DatabaseFile.FILE_NAME) && !name.equals(DatabaseFile.SPILL)) {
         bytes += Directories.sizeOf(entry);
@@ -102,7 +98,7 @@ public final class DiskBudget {
   }
 
   /** What a checkpoint of the present log may need. */
-  public long checkpointBytes(int tables) {
+  long checkpointBytes(int tables) {
     return database.logBytes() + METADATA_BYTES + Math.min(logLimit(), tables * BLOCK_BYTES);
   }
 
@@ -144,16 +140,12 @@ public final class DiskBudget {
   public @Nullable DeliveryFailure shortage(long batchBytes) {
     long spare = Math.max(0, database.fileBytes() - usedBytes);
     if (freeBytes() < 2 * batchBytes + METADATA_BYTES + Math.max(0, database.logBytes() - spare)) {
-      return diskFull("the disk of " + directory + " is full");
+      return diskFull("the disk of " + database.directory() + " is full");
     }
-
     if (isPastShare()) {
-      String detail =
-          sizeInWords()
-              + ", and the disk's last "
-              + Sizes.format(freeBytes())
-              + " are kept for the queue";
-      return new DeliveryFailure(Problem.DISK_SPACE, detail, advice());
+      String kept =
+          ", and the disk's last " + Sizes.format(freeBytes()) + " are kept for the queue";
+      return new DeliveryFailure(Problem.DISK_SPACE, sizeInWords() + kept, advice());
     }
     if ((usedBytes - LARGEST_LOG / 4) * 4 / 5 > usedLimit()) {
       return new DeliveryFailure(
@@ -233,7 +225,7 @@ public final class DiskBudget {
 
   /** The directory, or the nearest one above it that exists. */
   private File disk() {
-    File existing = directory.toFile();
+    File existing = database.directory().toFile();
     while (!existing.exists() && existing.getParentFile() != null) {
       existing = existing.getParentFile();
     }

@@ -11,10 +11,7 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * The directory {@code reserve}, with the blocks and inodes that deleting rows on a full disk
- * needs.
- */
+/** The directory {@code reserve}: blocks and inodes for deleting rows on a full disk. */
 public final class DiskReserve {
   private static final Logger LOG = LoggerFactory.getLogger(DiskReserve.class);
 
@@ -22,17 +19,22 @@ public final class DiskReserve {
   private static final int STEP_BYTES = 64 * Sizes.KB;
 
   private final Path directory;
+  private final DiskBudget budget;
+  private final RowAges ages;
   private final ReserveFile reserve;
 
-  public DiskReserve(Path parent) {
-    directory = parent.resolve("reserve");
+  public DiskReserve(Path parent, DiskBudget budget, RowAges ages) {
+    this.directory = parent.resolve("reserve");
+    this.budget = budget;
+    this.ages = ages;
     // Four inodes: for DuckDB's logs, and for the draft of a file beside them.
     List<Path> emptyFiles = Stream.of("1", "2", "3").map(directory::resolve).toList();
     reserve = new ReserveFile(directory.resolve("4"), emptyFiles);
   }
 
-  /** Takes what it lacks, if the disk has that to spare. */
-  public void growTo(long wanted, DiskBudget budget) {
+  /** Takes what it lacks for a checkpoint, if the disk has that to spare. */
+  public void grow() {
+    long wanted = budget.checkpointBytes(ages.tables());
     long held = reserve.bytes();
     long lacking = Math.max(0, wanted - held);
     if (reserve.holds(wanted) || budget.freeBytes() < lacking + STEP_BYTES) {
@@ -46,7 +48,9 @@ public final class DiskReserve {
     }
   }
 
-  void shrinkTo(long wanted) throws IOException {
+  /** Gives back its excess, once it is over twice what a checkpoint needs. */
+  void shrink() throws IOException {
+    long wanted = budget.checkpointBytes(ages.tables());
     if (reserve.bytes() > 2 * wanted) {
       reserve.shrinkTo(wanted);
       DurableFiles.sync(reserve.file());

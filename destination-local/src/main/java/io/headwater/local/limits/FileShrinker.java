@@ -19,22 +19,17 @@ import java.util.Map;
  * start. But a checkpoint rewrites each changed column of a row group into the lowest free blocks.
  * So one value in each column near the end is changed and changed back, within one transaction.
  */
-final class FileShrinker {
+record FileShrinker(DuckDbSession session, DatabaseFile database) {
   private static final int MAX_CHUNKS_AT_ONCE = 64;
   private static final String SAVED = "temp.main.saved";
+  private static final String CHUNKS =
+      "SELECT row_group_id, column_name, list_unique(flatten(list(blocks))) FROM %s GROUP BY ALL"
+          + " HAVING max(list_max(blocks)) >= %s ORDER BY ALL";
 
   private record RowIds(long first, long end) {}
 
   /** One column of one row group. */
   private record Chunk(String column, RowIds rows, long blocks) {}
-
-  private final DuckDbSession session;
-  private final DatabaseFile database;
-
-  FileShrinker(DuckDbSession session, DatabaseFile database) {
-    this.session = session;
-    this.database = database;
-  }
 
   /** Every commit must be a checkpoint, and no query may run. */
   void run() throws SQLException {
@@ -77,8 +72,7 @@ final class FileShrinker {
     }
     List<Chunk> chunks = new ArrayList<>();
     session.forEachRow(
-        "SELECT row_group_id, column_name, list_unique(flatten(list(blocks))) FROM %s GROUP BY ALL HAVING max(list_max(blocks)) >= %s ORDER BY ALL"
-            .formatted(table.segments(), firstBlock),
+        CHUNKS.formatted(table.segments(), firstBlock),
         row -> {
           RowIds rows = byGroup.get(row.getLong(1));
           if (rows != null) {

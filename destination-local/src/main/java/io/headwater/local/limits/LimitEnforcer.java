@@ -20,38 +20,32 @@ public final class LimitEnforcer {
   private final DatabaseFile database;
   private final DiskBudget budget;
   private final RowAges ages;
-  private final RowCountFile rowCount;
   private final DiskReserve reserve;
-  private long retentionAt = Long.MIN_VALUE;
-  private long sizeAt = Long.MIN_VALUE;
-  private long logAt = Long.MIN_VALUE;
+  private long nextRetentionAt = Long.MIN_VALUE;
+  private long nextSizeCheckAt = Long.MIN_VALUE;
+  private long nextLogAt = Long.MIN_VALUE;
   private long unloggedRows;
 
   public LimitEnforcer(
-      DatabaseFile database,
-      DiskBudget budget,
-      RowAges ages,
-      RowCountFile rowCount,
-      DiskReserve reserve) {
+      DatabaseFile database, DiskBudget budget, RowAges ages, DiskReserve reserve) {
     this.database = database;
     this.budget = budget;
     this.ages = ages;
-    this.rowCount = rowCount;
     this.reserve = reserve;
   }
 
   public void limitsChanged() {
-    retentionAt = Long.MIN_VALUE;
-    sizeAt = Long.MIN_VALUE;
-    logAt = Long.MIN_VALUE;
+    nextRetentionAt = Long.MIN_VALUE;
+    nextSizeCheckAt = Long.MIN_VALUE;
+    nextLogAt = Long.MIN_VALUE;
   }
 
   public void fileChanged() {
-    sizeAt = Long.MIN_VALUE;
+    nextSizeCheckAt = Long.MIN_VALUE;
   }
 
   public boolean isDue() {
-    return isRetentionDue() || (ages.now() >= sizeAt && isTooLarge());
+    return isRetentionDue() || (ages.now() >= nextSizeCheckAt && isTooLarge());
   }
 
   /**
@@ -68,51 +62,49 @@ public final class LimitEnforcer {
     // With no log, a deletion needs no room for one.
     session.setCheckpoints(0, 0);
     session.execute("CHECKPOINT");
-    reserve.shrinkTo(budget.checkpointBytes(ages.tables()));
+    reserve.shrink();
     budget.measure();
     long limit = budget.usedLimit();
     long rowsBefore = ages.rows();
-    OldRowDeleter deleter = new OldRowDeleter(session, ages, rowCount);
+    OldRowDeleter deleter =
+        new OldRowDeleter(session, ages, new RowCountFile(database.directory()));
     Duration retention = budget.limits().retention();
     if (retention != null && isRetentionDue()) {
       deleter.deleteReceivedBy(ages.now() - seconds(retention));
       long period = Math.min(MAX_RETENTION_PERIOD_SECONDS, seconds(retention) / 32);
-      retentionAt = ages.now() + Math.max(1, period);
+      nextRetentionAt = ages.now() + Math.max(1, period);
     }
     if (session.usedBytes() > limit) {
       deleter.deleteDownTo(limit - limit / 8);
     }
-    compactIfBloated(session, isSound);
+    shrinkIfBloated(session, isSound);
     boolean needsRebuild = freeLargeGroups(session, deleter, isSound);
     unloggedRows += rowsBefore - ages.rows();
     return needsRebuild;
   }
 
-  /**
-   * Call it after {@link #run} and its rebuild. What they could not free is not tried again at
-   * once.
-   */
+  /** Call it after {@link #run} and its rebuild. It delays a retry of what they could not free. */
   public void finish() {
-    sizeAt = isTooLarge() ? ages.now() + STUCK_SECONDS : Long.MIN_VALUE;
+    nextSizeCheckAt = isTooLarge() ? ages.now() + STUCK_SECONDS : Long.MIN_VALUE;
     logIfDue();
   }
 
   public void logIfDue() {
-    if (unloggedRows > 0 && ages.now() >= logAt) {
+    if (unloggedRows > 0 && ages.now() >= nextLogAt) {
       LOG.info(
           "Deleted the local database's oldest rows: rows={} size={}{}",
           unloggedRows,
           Sizes.format(budget.totalBytes()),
           budget.isDiskTheLimit() ? " (the disk has no room for max_size)" : "");
       unloggedRows = 0;
-      logAt = ages.now() + LOG_SECONDS;
+      nextLogAt = ages.now() + LOG_SECONDS;
     }
   }
 
   private boolean isRetentionDue() {
     Duration retention = budget.limits().retention();
     return retention != null
-        && ages.now() >= retentionAt
+        && ages.now() >= nextRetentionAt
         && ages.oldest() <= ages.now() - seconds(retention);
   }
 
@@ -121,7 +113,7 @@ public final class LimitEnforcer {
         && (budget.isPastUsedLimit() || budget.isBloated());
   }
 
-  private void compactIfBloated(DuckDbSession session, boolean isSound) throws SQLException {
+  private void shrinkIfBloated(DuckDbSession session, boolean isSound) throws SQLException {
     budget.setUsedBytes(session.usedBytes());
     if (isSound && budget.isBloated()) {
       new FileShrinker(session, database).run();
@@ -148,7 +140,7 @@ public final class LimitEnforcer {
     long beside = usage.bytes(layout -> layout.bytesUpTo(layout.rowsBesideDeleted())) - deleted;
     if (isOver && beside < live / 2) {
       deleter.deleteBesideDeleted(usage);
-      compactIfBloated(session, isSound);
+      shrinkIfBloated(session, isSound);
     }
     return false;
   }

@@ -18,18 +18,12 @@ import java.util.function.ToLongFunction;
  * Deletes the oldest rows, which are each table's first. Every commit must be a checkpoint, and no
  * query may run. The writer's thread owns it.
  */
-final class OldRowDeleter {
+record OldRowDeleter(DuckDbSession session, RowAges ages, RowCountFile rowCount) {
   /** Bounds a transaction's memory. */
   private static final long MAX_ROWS_AT_ONCE = 4L * Sizes.MB;
 
-  /**
-   * Past this many tables, one is dropped with its last row, so that invented names do not pile up.
-   */
+  /** Past this many tables, an emptied one is dropped, so that invented names do not pile up. */
   private static final int MAX_TABLES = 1024;
-
-  private final DuckDbSession session;
-  private final RowAges ages;
-  private final RowCountFile rowCount;
 
   /**
    * The file's used blocks, by estimate.
@@ -48,12 +42,6 @@ final class OldRowDeleter {
     long liveBytes() {
       return bytes(RowGroupLayout::bytes) - deletedBytes();
     }
-  }
-
-  OldRowDeleter(DuckDbSession session, RowAges ages, RowCountFile rowCount) {
-    this.session = session;
-    this.ages = ages;
-    this.rowCount = rowCount;
   }
 
   Usage usage() throws SQLException {

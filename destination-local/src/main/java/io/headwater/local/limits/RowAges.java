@@ -8,6 +8,7 @@ import io.headwater.local.sql.ChecksummedFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RowAges {
   private static final int VERSION = 1;
-
   private static final long SAVE_SECONDS = 60;
 
   /** A power cut makes rows look younger by up to this. */
@@ -38,8 +38,7 @@ public final class RowAges {
   private final Path file;
   private final AgeClock clock;
   private final Map<String, TableAges> tables = new HashMap<>();
-  private long deletedByRetention;
-  private long deletedByMaxSize;
+  private final Map<Cause, Long> deleted = new EnumMap<>(Cause.class);
   private boolean hasNewRows;
   private boolean mustSave = true;
   private long savedAt;
@@ -53,8 +52,8 @@ public final class RowAges {
     ByteReader in = new ByteReader(ChecksummedFiles.read(file));
     if (in.hasMore() && in.varint() == VERSION) {
       clock.readFrom(in);
-      deletedByRetention = in.varint();
-      deletedByMaxSize = in.varint();
+      deleted.put(Cause.RETENTION, in.varint());
+      deleted.put(Cause.MAX_SIZE, in.varint());
       for (int left = in.count(); left > 0; left--) {
         tables.put(in.text(), TableAges.readFrom(in));
       }
@@ -70,7 +69,7 @@ public final class RowAges {
     return tables.computeIfAbsent(table, unused -> new TableAges());
   }
 
-  public int tables() {
+  int tables() {
     return tables.size();
   }
 
@@ -87,7 +86,7 @@ public final class RowAges {
   }
 
   public long deleted(Cause cause) {
-    return cause == Cause.RETENTION ? deletedByRetention : deletedByMaxSize;
+    return deleted.getOrDefault(cause, 0L);
   }
 
   public void add(String table, List<Row> rows) {
@@ -99,11 +98,7 @@ public final class RowAges {
 
   void removeFirst(String table, long rows, Cause cause) {
     of(table).removeFirst(rows);
-    if (cause == Cause.RETENTION) {
-      deletedByRetention += rows;
-    } else {
-      deletedByMaxSize += rows;
-    }
+    deleted.merge(cause, rows, Long::sum);
     mustSave = true;
   }
 
@@ -152,7 +147,7 @@ public final class RowAges {
     long now = now();
     ByteWriter out = new ByteWriter(1024).varint(VERSION);
     clock.writeTo(out);
-    out.varint(deletedByRetention).varint(deletedByMaxSize).varint(tables.size());
+    out.varint(deleted(Cause.RETENTION)).varint(deleted(Cause.MAX_SIZE)).varint(tables.size());
     tables.forEach(
         (name, table) -> {
           table.merge(now);

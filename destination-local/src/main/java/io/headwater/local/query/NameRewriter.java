@@ -18,8 +18,17 @@ final class NameRewriter {
   private static final Pattern THREE_PARTS =
       Pattern.compile(PART + "\\." + PART + "\\." + PART + "(?![\\w$]|[^\\x00-\\x7F])");
   private static final Pattern QUOTES = Pattern.compile("[\"`]");
-  private static final Pattern WORD = Pattern.compile("[\\w[^\\x00-\\x7F]][\\w$[^\\x00-\\x7F]]*+");
-  private static final Pattern DOLLAR_QUOTE = Pattern.compile("\\$(?:[A-Za-z_]\\w*+)?\\$");
+  private static final Pattern BLANK = Pattern.compile("--[^\\n]*+\\n?|\\p{javaWhitespace}");
+
+  /** A quote that is never closed takes the rest of the statement. */
+  private static final Pattern TOKEN =
+      Pattern.compile(
+          "(?s)'[^']*+'?|\"[^\"]*+\"?" // a string or a quoted name
+              + "|[eE]'(?:\\\\.?|''|[^'])*+'?" // a string with escapes
+              + "|(\\$(?:[A-Za-z_]\\w*+)?\\$).*?(?:\\1|\\z)" // $tag$ a string $tag$
+              + "|[\\w[^\\x00-\\x7F]][\\w$[^\\x00-\\x7F]]*+" // a word
+              + "|.");
+
   private static final Pattern ROWID = Pattern.compile("(?i)\\browid\\b");
   private static final Set<String> BEFORE_A_TABLE = Set.of("from", "join", "describe", "summarize");
 
@@ -59,14 +68,14 @@ final class NameRewriter {
   }
 
   private int copyToken(int start) {
-    int end = endOfBlank(start);
+    int end = sql.startsWith("/*", start) ? endOfBlockComment(start) : endOf(BLANK, start);
     if (end > start) {
       rewritten.append(sql, start, end);
       return end;
     }
     end = copyTableName(start);
     if (end == start) {
-      end = endOfToken(start);
+      end = endOf(TOKEN, start);
       rewritten.append(sql, start, end);
     }
     previous = sql.substring(start, end).toLowerCase(Locale.ROOT);
@@ -85,9 +94,8 @@ final class NameRewriter {
     if (lowerCaseTables.contains(table.toLowerCase(Locale.ROOT))) {
       TableName known = new TableName(table);
       boolean needsRowIds = viaRowIdView.contains(table.toLowerCase(Locale.ROOT));
-      rewritten
-          .append(' ')
-          .append(needsRowIds ? MergedView.withRowIds(known) : SqlText.qualified(known));
+      String stored = needsRowIds ? MergedView.withRowIds(known) : SqlText.qualified(known);
+      rewritten.append(' ').append(stored);
       return name.end();
     }
     if (unknownTable == null && BEFORE_A_TABLE.contains(previous)) {
@@ -96,16 +104,7 @@ final class NameRewriter {
     return start;
   }
 
-  private int endOfBlank(int start) {
-    if (sql.startsWith("--", start)) {
-      return after("\n", start);
-    }
-    if (sql.startsWith("/*", start)) {
-      return endOfBlockComment(start);
-    }
-    return Character.isWhitespace(sql.charAt(start)) ? start + 1 : start;
-  }
-
+  /** Block comments nest, so no pattern can match them. */
   private int endOfBlockComment(int start) {
     int at = start + 2;
     for (int depth = 1; depth > 0 && at < sql.length(); ) {
@@ -116,35 +115,9 @@ final class NameRewriter {
     return at;
   }
 
-  private int endOfToken(int start) {
-    char first = sql.charAt(start);
-    if (first == '\'' || first == '"') {
-      return after(String.valueOf(first), start + 1);
-    }
-    if (sql.regionMatches(true, start, "e'", 0, 2)) {
-      return endOfEscapedString(start + 2);
-    }
-    Matcher token = (first == '$' ? DOLLAR_QUOTE : WORD).matcher(sql).region(start, sql.length());
-    if (!token.lookingAt()) {
-      return start + 1;
-    }
-    return first == '$' ? after(token.group(), token.end()) : token.end();
-  }
-
-  private int endOfEscapedString(int start) {
-    int at = start;
-    while (at < sql.length()) {
-      if (sql.charAt(at) == '\\' || sql.startsWith("''", at)) {
-        at += 2;
-      } else if (sql.charAt(at++) == '\'') {
-        return at;
-      }
-    }
-    return sql.length();
-  }
-
-  private int after(String closing, int from) {
-    int found = sql.indexOf(closing, from);
-    return found < 0 ? sql.length() : found + closing.length();
+  /** The end of the pattern's match at this place, or the place itself if it has none. */
+  private int endOf(Pattern pattern, int start) {
+    Matcher match = pattern.matcher(sql).region(start, sql.length());
+    return match.lookingAt() ? match.end() : start;
   }
 }

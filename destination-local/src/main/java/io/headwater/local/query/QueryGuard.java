@@ -2,6 +2,7 @@ package io.headwater.local.query;
 
 import io.headwater.core.destination.database.QueryException;
 import io.headwater.core.text.Text;
+import io.headwater.local.query.NameRewriter.Rewritten;
 import io.headwater.local.sql.DuckDbSession;
 import io.headwater.local.table.MergedView;
 import io.vertx.core.json.DecodeException;
@@ -10,6 +11,7 @@ import io.vertx.core.json.JsonObject;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -23,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Turning external access off is not enough: DuckDB still lets a query read the database's own
  * files, and some table functions have effects. So those are admitted by name.
  */
-final class QueryGuard {
+record QueryGuard(Set<String> lowerCaseTables) {
   private static final Set<String> TABLE_FUNCTIONS =
       Set.of(
           "range",
@@ -47,15 +49,10 @@ final class QueryGuard {
   private static final Pattern FILE_NAME = Pattern.compile("[./\\\\]");
 
   private static final int MAX_LISTED_TABLES = 10;
+  private static final String PARSE =
+      "SELECT json_serialize_sql(?::VARCHAR, skip_null := true, skip_empty := true)";
 
-  private final Set<String> lowerCaseTables;
-
-  QueryGuard(Set<String> lowerCaseTables) {
-    this.lowerCaseTables = lowerCaseTables;
-  }
-
-  void check(DuckDbSession session, NameRewriter.Rewritten query)
-      throws SQLException, QueryException {
+  void check(DuckDbSession session, Rewritten query) throws SQLException, QueryException {
     JsonObject tree = parse(session, query.sql());
     if (tree.getBoolean("error")) {
       if (!"parser".equals(tree.getString("error_type"))) {
@@ -75,11 +72,7 @@ final class QueryGuard {
 
   private static JsonObject parse(DuckDbSession session, String sql)
       throws SQLException, QueryException {
-    try (PreparedStatement parser =
-        session
-            .jdbc()
-            .prepareStatement(
-                "SELECT json_serialize_sql(?::VARCHAR, skip_null := true, skip_empty := true)")) {
+    try (PreparedStatement parser = session.jdbc().prepareStatement(PARSE)) {
       parser.setString(1, sql);
       try (ResultSet tree = parser.executeQuery()) {
         tree.next();
@@ -137,17 +130,12 @@ final class QueryGuard {
 
   /** Says that a table is missing, and which there are. */
   QueryException noTable(String name) {
-    String some =
-        lowerCaseTables.stream()
-            .sorted()
-            .limit(MAX_LISTED_TABLES)
-            .collect(Collectors.joining(", "));
+    List<String> listed = lowerCaseTables.stream().sorted().limit(MAX_LISTED_TABLES).toList();
+    String more = listed.size() < lowerCaseTables.size() ? " and more: SHOW TABLES" : "";
     String others =
-        lowerCaseTables.isEmpty()
+        listed.isEmpty()
             ? "no record has been delivered yet"
-            : "the tables are "
-                + some
-                + (lowerCaseTables.size() > MAX_LISTED_TABLES ? " and more: SHOW TABLES" : "");
+            : "the tables are " + String.join(", ", listed) + more;
     return new QueryException("there is no table " + Text.quote(name) + "; " + others);
   }
 

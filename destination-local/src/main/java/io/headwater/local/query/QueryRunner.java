@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -151,8 +151,8 @@ public final class QueryRunner {
         Math.min(limits.maxRows(), limits.maxBytes() / (count * VALUE_OVERHEAD_BYTES)) + 1);
   }
 
-  private static String each(int count, Function<Integer, String> expression) {
-    return IntStream.range(0, count).boxed().map(expression).collect(Collectors.joining(", "));
+  private static String each(int count, IntFunction<String> expression) {
+    return IntStream.range(0, count).mapToObj(expression).collect(Collectors.joining(", "));
   }
 
   private SqlResult read(ResultSet found, List<String> names, List<ResultType> types)
@@ -169,5 +169,14 @@ public final class QueryRunner {
       rows.add(row);
     }
     return new SqlResult(names, rows, false);
+  }
+
+  /**
+   * The bounds on one query. Past its rows or bytes the result is cut; past its time it fails.
+   *
+   * @param maxBytes the result's text, plus what each value costs in memory
+   */
+  public record QueryLimits(int maxRows, int maxBytes, int timeoutSeconds) {
+    public static final QueryLimits DEFAULTS = new QueryLimits(100_000, 16 * Sizes.MB, 30);
   }
 }

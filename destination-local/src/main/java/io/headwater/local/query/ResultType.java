@@ -1,54 +1,46 @@
 package io.headwater.local.query;
 
+import static io.headwater.local.table.DuckDbType.DECIMAL;
+import static io.headwater.local.table.DuckDbType.LARGE_DECIMAL;
+
 import com.fasterxml.jackson.core.JsonParser;
 import io.headwater.core.destination.database.SqlResult.Kind;
 import io.headwater.core.destination.database.SqlResult.Value;
 import io.headwater.core.json.JsonParsers;
 import io.headwater.core.json.JsonText;
-import io.headwater.local.table.DuckDbType;
 import java.io.IOException;
-import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** How a column of a result becomes text inside DuckDB, and that text a value. */
 enum ResultType {
-  BOOLEAN,
-  NUMBER,
-  /** A number whose type pads it with zeros. */
-  PADDED_NUMBER,
-  TIMESTAMP,
-  JSON,
   /** A list, a struct or the like. */
-  NESTED,
-  TEXT;
+  NESTED("(?s).*\\]|(VARIANT|STRUCT|TUPLE|MAP|UNION).*"),
+  JSON("JSON"),
+  /** A number whose type pads it with zeros. */
+  PADDED_NUMBER(
+      "DOUBLE|FLOAT|" + Pattern.quote(DECIMAL.sql()) + "|" + Pattern.quote(LARGE_DECIMAL.sql())),
+  NUMBER("U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|BIGNUM|DECIMAL.*"),
+  TIMESTAMP("TIMESTAMP.*"),
+  BOOLEAN("BOOLEAN"),
+  TEXT("(?s).*");
 
-  private static final Pattern NESTED_TYPE =
-      Pattern.compile("(?s).*\\]|(VARIANT|STRUCT|TUPLE|MAP|UNION).*");
-  private static final Pattern NUMBER_TYPE =
-      Pattern.compile("U?(TINYINT|SMALLINT|INTEGER|BIGINT|HUGEINT)|BIGNUM|DECIMAL.*");
-  private static final Set<String> PADDED_TYPES =
-      Set.of("DOUBLE", "FLOAT", DuckDbType.DECIMAL.sql(), DuckDbType.LARGE_DECIMAL.sql());
   private static final Pattern PADDING = Pattern.compile("\\.0+$|(\\.\\d*[1-9])0+$");
   private static final Pattern DATE_AND_TIME = Pattern.compile("^([\\d-]+) ([\\d:.]+)(\\+00)?$");
 
+  private final Pattern sqlTypes;
+
+  ResultType(String sqlTypes) {
+    this.sqlTypes = Pattern.compile(sqlTypes);
+  }
+
+  /** The first constant whose pattern matches DuckDB's name for the type. */
   static ResultType of(String sqlType) {
-    if (NESTED_TYPE.matcher(sqlType).matches()) {
-      return NESTED;
-    }
-    if (sqlType.equals("JSON")) {
-      return JSON;
-    }
-    if (PADDED_TYPES.contains(sqlType)) {
-      return PADDED_NUMBER;
-    }
-    if (NUMBER_TYPE.matcher(sqlType).matches()) {
-      return NUMBER;
-    }
-    if (sqlType.startsWith("TIMESTAMP")) {
-      return TIMESTAMP;
-    }
-    return sqlType.equals("BOOLEAN") ? BOOLEAN : TEXT;
+    return Stream.of(values())
+        .filter(type -> type.sqlTypes.matcher(sqlType).matches())
+        .findFirst()
+        .orElse(TEXT);
   }
 
   /** JSON is not passed through {@code to_json}, which would round its numbers. */

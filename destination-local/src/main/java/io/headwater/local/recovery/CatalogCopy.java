@@ -13,7 +13,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -64,17 +63,14 @@ public final class CatalogCopy {
     }
     Map<Long, byte[]> previous = read();
     Map<Long, byte[]> pages = new TreeMap<>();
-    for (long header = 0; header < HEADERS; header++) {
-      copyPage(reader, header * HEADER_BYTES, HEADER_BYTES, previous, pages);
-    }
-    long blockBytes = session.blockBytes();
-    List<Long> blocks =
-        session.numbers(
-            "SELECT block_id FROM pragma_metadata_info() ORDER BY block_id DESC LIMIT "
-                + MAX_BYTES / blockBytes);
-    for (long block : blocks) {
-      copyPage(
-          reader, HEADERS * HEADER_BYTES + block * blockBytes, (int) blockBytes, previous, pages);
+    for (Map.Entry<Long, Integer> place : pageSizes(session).entrySet()) {
+      long at = place.getKey();
+      int bytes = place.getValue();
+      // A damaged page has not been written since the previous copy, which has it right.
+      byte[] page = reader.isIntact(at, bytes) ? reader.bytes(at, bytes) : previous.get(at);
+      if (page != null) {
+        pages.put(at, page);
+      }
     }
     if (!Arrays.equals(encode(pages), encode(previous))) {
       write(pages);
@@ -146,21 +142,21 @@ public final class CatalogCopy {
     Files.deleteIfExists(file);
   }
 
-  /** A page that is damaged has not been written since the previous copy, which has it right. */
-  private static void copyPage(
-      ChecksumReader reader,
-      long at,
-      int bytes,
-      Map<Long, byte[]> previous,
-      Map<Long, byte[]> pages)
-      throws IOException {
-    byte[] page = reader.isIntact(at, bytes) ? reader.bytes(at, bytes) : previous.get(at);
-    if (page != null) {
-      pages.put(at, page);
+  /** The sizes of the headers and metadata blocks, by their offsets in the database's file. */
+  private static Map<Long, Integer> pageSizes(DuckDbSession session) throws SQLException {
+    Map<Long, Integer> sizes = new TreeMap<>();
+    for (long header = 0; header < HEADERS; header++) {
+      sizes.put(header * HEADER_BYTES, HEADER_BYTES);
     }
+    long blockBytes = session.blockBytes();
+    String newest = "SELECT block_id FROM pragma_metadata_info() ORDER BY block_id DESC LIMIT ";
+    for (long block : session.numbers(newest + MAX_BYTES / blockBytes)) {
+      sizes.put(HEADERS * HEADER_BYTES + block * blockBytes, (int) blockBytes);
+    }
+    return sizes;
   }
 
-  /** Writing over a bad sector has the disk replace it. */
+  /** An unreadable page counts as damaged: writing over a bad sector makes the disk replace it. */
   private static boolean isReadableAndIntact(ChecksumReader reader, long at, int bytes) {
     try {
       return reader.isIntact(at, bytes);

@@ -33,8 +33,7 @@ public final class DamagedFiles {
 
   /** Gives the files a second name here, so that they stay when the first is replaced. */
   void keep(List<Path> files, boolean unread) throws IOException {
-    List<Path> older = files();
-    int number = older.isEmpty() ? 1 : numberOf(older.get(older.size() - 1)) + 1;
+    int number = files().stream().mapToInt(DamagedFiles::numberOf).max().orElse(0) + 1;
     // A file of which nothing was saved is the only copy of its rows, so only the count evicts it.
     for (boolean hasDeleted = true; hasDeleted; ) {
       hasDeleted =

@@ -6,7 +6,6 @@ import io.headwater.local.sql.DatabaseFile;
 import io.headwater.local.sql.Directories;
 import io.headwater.local.sql.DuckDbErrors;
 import io.headwater.local.sql.DuckDbSession;
-import io.headwater.local.sql.SqlText;
 import io.headwater.local.table.CatalogTable;
 import io.headwater.local.table.ProgressTable;
 import io.headwater.local.table.RowGroupLayout;
@@ -69,13 +68,8 @@ public final class DatabaseRebuild {
   void copyReadable() throws IOException, SQLException {
     finish(database);
     try (DuckDbSession session = database.scratch()) {
-      session.execute(
-          "ATTACH " + SqlText.literal(database.file().toString()) + " AS old (READ_ONLY)");
-      session.execute(
-          "ATTACH "
-              + SqlText.literal(draft.toString())
-              + " AS draft "
-              + DatabaseFile.NEW_FILE_OPTIONS);
+      session.attach(database.file(), "old (READ_ONLY)");
+      session.attach(draft, "draft " + DatabaseFile.NEW_FILE_OPTIONS);
       session.execute("USE old");
       session.execute("COPY FROM DATABASE old TO draft (SCHEMA)");
       session.setCheckpoints(0, 0);
@@ -110,10 +104,10 @@ public final class DatabaseRebuild {
     try {
       long rows = table.count(session);
       long end = table.endRowId(session);
-      long step = Math.max(1, Math.min(stepBytes / rowBytes(session, table), maxStepRows(table)));
-      for (long from = session.number("SELECT min(rowid) FROM " + table.numbered());
-          from < end;
-          from += step) {
+      long maxStep = Math.min(DatabaseFile.ROW_GROUP_ROWS, MAX_STEP_VALUES / table.columns());
+      long step = Math.max(1, Math.min(stepBytes / rowBytes(session, table), maxStep));
+      long first = session.number("SELECT min(rowid) FROM " + table.numbered());
+      for (long from = first; from < end; from += step) {
         copyRange(session, table, from, Math.min(end, from + step));
       }
       long missing = rows - session.number("SELECT count(*) FROM draft." + table.sql());
@@ -137,10 +131,6 @@ public final class DatabaseRebuild {
     }
   }
 
-  private static long maxStepRows(CatalogTable table) {
-    return Math.min(DatabaseFile.ROW_GROUP_ROWS, MAX_STEP_VALUES / table.columns());
-  }
-
   private static long rowBytes(DuckDbSession session, CatalogTable table) throws SQLException {
     try {
       return Math.max(1, RowGroupLayout.read(session, table).meanRowBytes());
@@ -150,9 +140,7 @@ public final class DatabaseRebuild {
     }
   }
 
-  /**
-   * Halves a range that has damage or needs too much memory, until its readable rows are copied.
-   */
+  /** Copies a range's readable rows, halving it if it has damage or needs too much memory. */
   private void copyRange(DuckDbSession session, CatalogTable table, long from, long end)
       throws SQLException {
     database.requireRunning();

@@ -6,10 +6,10 @@ import io.headwater.core.text.Text;
 import io.headwater.local.limits.DiskBudget;
 import io.headwater.local.limits.RowAges;
 import io.headwater.local.limits.RowCountFile;
+import io.headwater.local.recovery.CatalogCopy.Finding;
 import io.headwater.local.sql.DatabaseFile;
 import io.headwater.local.sql.DuckDbErrors;
 import io.headwater.local.sql.DuckDbSession;
-import io.headwater.local.sql.SqlText;
 import io.headwater.local.table.CatalogTable;
 import io.headwater.local.table.ProgressTable;
 import java.io.IOException;
@@ -46,16 +46,11 @@ public final class DatabaseRecovery {
   private boolean keptFiles;
   private boolean changedByOthers;
 
-  public DatabaseRecovery(
-      DatabaseFile database,
-      CatalogCopy catalog,
-      RowCountFile rowCount,
-      DamagedFiles damaged,
-      LocalIncidentLog incidents) {
+  public DatabaseRecovery(DatabaseFile database, CatalogCopy catalog, LocalIncidentLog incidents) {
     this.database = database;
     this.catalog = catalog;
-    this.rowCount = rowCount;
-    this.damaged = damaged;
+    this.rowCount = new RowCountFile(database.directory());
+    this.damaged = new DamagedFiles(database.directory());
     this.incidents = incidents;
   }
 
@@ -76,12 +71,12 @@ public final class DatabaseRecovery {
       if (lock == null) {
         return;
       }
-      CatalogCopy.Finding finding = catalog.restore();
-      changedByOthers = finding == CatalogCopy.Finding.CHANGED;
-      if (finding == CatalogCopy.Finding.RESTORED) {
+      Finding finding = catalog.restore();
+      changedByOthers = finding == Finding.CHANGED;
+      if (finding == Finding.RESTORED) {
         findings.add("a header or metadata block was damaged, and is restored from its copy");
       }
-      mendLog(finding == CatalogCopy.Finding.INTACT || finding == CatalogCopy.Finding.RESTORED);
+      mendLog(finding == Finding.INTACT || finding == Finding.RESTORED);
     }
   }
 
@@ -121,14 +116,11 @@ public final class DatabaseRecovery {
   }
 
   public void reportNoRoom(String damage) {
+    String summary =
+        "The local database is damaged: %s. Queries that read that part fail until the disk has %s"
+            + " free for a copy of the rest, which is then made without a command.";
     incidents.add(
-        0,
-        true,
-        "The local database is damaged: "
-            + Text.shorten(damage, 300)
-            + ". Queries that read that part fail until the disk has "
-            + Sizes.format(database.fileBytes())
-            + " free for a copy of the rest, which is then made without a command.");
+        0, true, summary.formatted(Text.shorten(damage, 300), Sizes.format(database.fileBytes())));
   }
 
   /** Counts the open database's rows, and reports what was found and what is missing. */
@@ -183,7 +175,7 @@ public final class DatabaseRecovery {
     keptFiles = true;
   }
 
-  /** If it is only the logs that keep the file shut, sets them aside. */
+  /** Sets the logs aside if the file opens without them, and returns whether it does. */
   private boolean opensWithoutLogs() throws IOException, SQLException {
     if (database.logs().isEmpty()) {
       return false;
@@ -208,7 +200,7 @@ public final class DatabaseRecovery {
 
   private boolean opens(Path file) throws SQLException {
     try (DuckDbSession session = database.scratch()) {
-      session.execute("ATTACH " + SqlText.literal(file.toString()) + " AS old (READ_ONLY)");
+      session.attach(file, "old (READ_ONLY)");
       return true;
     } catch (SQLException e) {
       if (DuckDbErrors.isDamage(e)) {

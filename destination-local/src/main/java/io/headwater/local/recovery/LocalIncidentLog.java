@@ -1,5 +1,6 @@
 package io.headwater.local.recovery;
 
+import com.google.common.collect.EvictingQueue;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.destination.database.LocalStatus.LocalIncident;
 import io.headwater.core.disk.ByteReader;
@@ -8,22 +9,19 @@ import io.headwater.local.sql.ChecksummedFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * The file {@code incidents}, which keeps the newest reports of damage. The writer's thread owns
- * it.
- */
+/** The file {@code incidents}: the newest reports of damage. The writer's thread owns it. */
 public final class LocalIncidentLog {
   private static final Logger LOG = LoggerFactory.getLogger(LocalIncidentLog.class);
   private static final int MAX_INCIDENTS = 16;
 
   private final Path file;
   private final MachineClock clock;
-  private final List<LocalIncident> incidents = new ArrayList<>();
+  private final Queue<LocalIncident> incidents = EvictingQueue.create(MAX_INCIDENTS);
   private boolean unsaved;
 
   public LocalIncidentLog(Path directory, MachineClock clock) {
@@ -44,9 +42,6 @@ public final class LocalIncidentLog {
 
   void add(long lost, boolean moreMayBeMissing, String summary) {
     LOG.error("{}", summary);
-    if (incidents.size() == MAX_INCIDENTS) {
-      incidents.remove(0);
-    }
     Instant time = Instant.ofEpochMilli(clock.now().wallTime().toEpochMilli());
     incidents.add(new LocalIncident(time, lost, moreMayBeMissing, summary));
     unsaved = true;

@@ -2,6 +2,9 @@ package io.headwater.local.recovery;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import com.google.common.collect.Range;
+import com.google.common.collect.RangeSet;
+import com.google.common.collect.TreeRangeSet;
 import io.headwater.core.disk.DurableFiles;
 import io.headwater.core.disk.UnwrittenTail;
 import io.headwater.core.text.Sizes;
@@ -11,8 +14,6 @@ import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 
 /**
  * Finds what is readable in DuckDB's write-ahead log. DuckDB itself refuses a log with a bad entry,
@@ -38,10 +39,8 @@ final class WalRepair {
   private static final int FLUSH = 100;
   private static final int MAX_RANGES = 1024;
 
-  private record Range(long start, long end) {}
-
   private final Path log;
-  private final List<Range> readable = new ArrayList<>();
+  private final RangeSet<Long> readable = TreeRangeSet.create();
   private boolean hasHeader;
   private long damagedAt = -1;
   private long unwrittenAt = -1;
@@ -84,9 +83,9 @@ final class WalRepair {
       if (!hasHeader) {
         out.write(HEADER);
       }
-      for (Range range : readable) {
-        for (long at = range.start(); at < range.end(); at += Sizes.MB) {
-          out.write(reader.bytes(at, (int) Math.min(Sizes.MB, range.end() - at)));
+      for (Range<Long> range : readable.asRanges()) {
+        for (long at = range.lowerEndpoint(); at < range.upperEndpoint(); at += Sizes.MB) {
+          out.write(reader.bytes(at, (int) Math.min(Sizes.MB, range.upperEndpoint() - at)));
         }
       }
     }
@@ -99,7 +98,7 @@ final class WalRepair {
       return;
     }
     long at = hasHeader ? endOfHeader(reader) : 0;
-    keep(0, at);
+    readable.add(Range.closedOpen(0L, at));
     boolean mayGoOn = onlyInsertsAreFollowed;
     long commitStart = at;
     boolean isProgress = false;
@@ -114,7 +113,7 @@ final class WalRepair {
         if (damagedAt < 0 && (next < reader.length() || !hasHeader || !isTorn(reader, at))) {
           damagedAt = at;
         }
-        if (!mayGoOn || readable.size() >= MAX_RANGES) {
+        if (!mayGoOn || readable.asRanges().size() >= MAX_RANGES) {
           return;
         }
         at = next;
@@ -134,7 +133,7 @@ final class WalRepair {
       at += FRAME_BYTES + reader.number(at, Long.BYTES);
       if (type == FLUSH) {
         if (!lacksRows) {
-          keep(commitStart, at);
+          readable.add(Range.closedOpen(commitStart, at));
         }
         commitStart = at;
         lacksRows = false;
@@ -142,16 +141,7 @@ final class WalRepair {
     }
   }
 
-  private void keep(long start, long end) {
-    int last = readable.size() - 1;
-    if (last >= 0 && readable.get(last).end() == start) {
-      readable.set(last, new Range(readable.get(last).start(), end));
-    } else {
-      readable.add(new Range(start, end));
-    }
-  }
-
-  /** None of the header's numbers has two such bytes in a row. */
+  /** The header ends at its first two bytes of 0xFF, which none of its numbers has in a row. */
   private static long endOfHeader(ChecksumReader reader) throws IOException {
     long limit = Math.min(MAX_HEADER_BYTES, reader.length());
     for (long end = HEADER.length; end <= limit; end++) {

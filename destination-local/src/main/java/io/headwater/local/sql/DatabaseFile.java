@@ -24,7 +24,6 @@ import org.slf4j.LoggerFactory;
 public final class DatabaseFile implements AutoCloseable {
   public static final String CLOSED = "the local database is closed, since the gateway is stopping";
   public static final String FILE_NAME = "headwater.duckdb";
-
   public static final String SPILL = "spill";
   public static final int ROW_GROUP_ROWS = 122_880;
 
@@ -192,8 +191,8 @@ public final class DatabaseFile implements AutoCloseable {
    * DuckDB find an instance that is still open.
    */
   private String instanceUrl() {
-    return "jdbc:duckdb::memory:"
-        + UUID.nameUUIDFromBytes((readOnly + ":" + file()).getBytes(UTF_8));
+    byte[] name = (readOnly + ":" + file()).getBytes(UTF_8);
+    return "jdbc:duckdb::memory:" + UUID.nameUUIDFromBytes(name);
   }
 
   private String explain(Throwable failure) {
@@ -228,7 +227,7 @@ public final class DatabaseFile implements AutoCloseable {
     session.execute("SET temp_directory = " + SqlText.literal(directory.resolve(SPILL).toString()));
     // A file keeps the block size that it was made with, which another client may have chosen.
     String options = readOnly ? " (READ_ONLY)" : exists() ? "" : " " + NEW_FILE_OPTIONS;
-    session.execute("ATTACH " + SqlText.literal(file().toString()) + " AS " + CATALOG + options);
+    session.attach(file(), CATALOG + options);
     session.execute("SET GLOBAL TimeZone = 'UTC'");
     session.execute("SET enable_external_access = false");
     session.execute(

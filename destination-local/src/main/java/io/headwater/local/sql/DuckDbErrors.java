@@ -54,10 +54,7 @@ public final class DuckDbErrors {
         failure instanceof SQLException ? String.valueOf(failure.getMessage()) : failure.toString();
     Matcher preamble = DRIVER_PREAMBLE.matcher(message);
     String own = preamble.lookingAt() ? message.substring(preamble.end()) : message;
-    return EXCERPT
-        .matcher(Text.shorten(own, QueryException.MAX_CHARS))
-        .replaceFirst("")
-        .strip()
-        .replaceAll("\\s*\n\\s*", " ");
+    String cause = EXCERPT.matcher(Text.shorten(own, QueryException.MAX_CHARS)).replaceFirst("");
+    return cause.strip().replaceAll("\\s*\n\\s*", " ");
   }
 }

@@ -1,5 +1,6 @@
 package io.headwater.local.sql;
 
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -58,6 +59,11 @@ public final class DuckDbSession implements AutoCloseable {
     for (String sql : statements) {
       execute(sql);
     }
+  }
+
+  /** Attaches a file under a name, which its options may follow. */
+  public void attach(Path file, String nameAndOptions) throws SQLException {
+    execute("ATTACH " + SqlText.literal(file.toString()) + " AS " + nameAndOptions);
   }
 
   public void inTransaction(Work work) throws SQLException {

@@ -10,7 +10,6 @@ import java.util.stream.IntStream;
 
 /** A table as DuckDB lists it, in the session's current database. */
 public record CatalogTable(String schema, String name, int columns, boolean hidesRowIds) {
-
   /** No key gives a column this name, since it has a control character. */
   public static final String RENAMED_ROWID = "rowid\u0001";
 
@@ -50,8 +49,10 @@ public record CatalogTable(String schema, String name, int columns, boolean hide
 
   /** SQL for the table's segments, with each one's blocks as the list {@code blocks}. */
   public String segments() {
-    return "(SELECT row_group_id, column_name, column_path, count, list_filter([block_id] || coalesce(additional_block_ids, []), lambda id: id >= 0) AS blocks FROM pragma_storage_info(%s))"
-        .formatted(SqlText.literal(sql()));
+    String blocks =
+        "list_filter([block_id] || coalesce(additional_block_ids, []), lambda id: id >= 0)";
+    String from = " AS blocks FROM pragma_storage_info(" + SqlText.literal(sql()) + ")";
+    return "(SELECT row_group_id, column_name, column_path, count, " + blocks + from + ")";
   }
 
   public long count(DuckDbSession session) throws SQLException {
@@ -83,12 +84,7 @@ public record CatalogTable(String schema, String name, int columns, boolean hide
   }
 
   private void rename(DuckDbSession session, String from, String to) throws SQLException {
-    session.execute(
-        "ALTER TABLE "
-            + sql()
-            + " RENAME "
-            + SqlText.identifier(from)
-            + " TO "
-            + SqlText.identifier(to));
+    String names = SqlText.identifier(from) + " TO " + SqlText.identifier(to);
+    session.execute("ALTER TABLE " + sql() + " RENAME " + names);
   }
 }

@@ -3,6 +3,7 @@ package io.headwater.local.table;
 import io.headwater.core.model.TableName;
 import io.headwater.local.sql.DuckDbSession;
 import io.headwater.local.sql.SqlText;
+import io.headwater.local.table.StoredColumn.Role;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -31,10 +32,8 @@ public final class MergedView {
   }
 
   public static boolean exists(DuckDbSession session, TableName table) throws SQLException {
-    return session.hasRows(
-        "FROM duckdb_views() WHERE lower(schema_name || '.' || view_name) = lower("
-            + SqlText.literal(table.name())
-            + ")");
+    String views = "FROM duckdb_views() WHERE lower(schema_name || '.' || view_name) = lower(%s)";
+    return session.hasRows(views.formatted(SqlText.literal(table.name())));
   }
 
   /** The name, in SQL, of a second view that also shows the table's {@code rowid}. */
@@ -67,14 +66,13 @@ public final class MergedView {
     Map<String, List<StoredColumn>> byKey = new LinkedHashMap<>();
     for (StoredColumn column : columns) {
       List<StoredColumn> parts =
-          column.role() == StoredColumn.Role.LATER_VALUES ? byKey.get(column.key()) : null;
+          column.role() == Role.LATER_VALUES ? byKey.get(column.key()) : null;
       if (parts == null) {
         parts = new ArrayList<>();
         shown.add(parts);
       }
       parts.add(column);
-      if (column.role() == StoredColumn.Role.VALUES
-          || column.role() == StoredColumn.Role.LATER_VALUES) {
+      if (column.role() == Role.VALUES || column.role() == Role.LATER_VALUES) {
         byKey.put(column.key(), parts);
       }
     }

@@ -7,11 +7,16 @@ import io.headwater.core.queue.TableProgress;
 import io.headwater.core.text.Sizes;
 import io.headwater.local.sql.DuckDbSession;
 import io.headwater.local.sql.SqlText;
+import io.headwater.local.table.RecordRuns.Encoded;
+import io.headwater.local.table.RecordRuns.Run;
 import java.sql.SQLException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -40,9 +45,7 @@ public final class ProgressTable {
 
   private final DuckDbSession session;
 
-  /**
-   * Each table's highest sequence here. Null until needed, since a damaged table cannot be read.
-   */
+  /** Each table's highest sequence here. Read when needed, since a damaged table cannot be. */
   private @Nullable Map<String, Long> highest;
 
   private int batchesSincePruning = MIN_BATCHES_TO_PRUNE;
@@ -95,7 +98,7 @@ public final class ProgressTable {
             .formatted(
                 SQL, SqlText.literal(table.name()), sequences[0], sequences[sequences.length - 1]),
         found -> {
-          for (RecordRuns.Run run : RecordRuns.decode(found.getBytes(1))) {
+          for (Run run : RecordRuns.decode(found.getBytes(1))) {
             int place = Arrays.binarySearch(sequences, run.first());
             for (int index = place < 0 ? -place - 1 : place;
                 index < sequences.length && sequences[index] <= run.last();
@@ -115,7 +118,7 @@ public final class ProgressTable {
     for (Row row : rows) {
       RecordId id = row.id();
       if (id != null) {
-        runs.add(new RecordRuns.Run(row.sequence(), id, 1));
+        runs.add(new Run(row.sequence(), id, 1));
       }
     }
     if (!runs.isEmpty()) {
@@ -143,13 +146,13 @@ public final class ProgressTable {
           String table = found.getString(1);
           TableProgress progress =
               byTable.computeIfAbsent(table, name -> queue.apply(new TableName(name)));
-          for (RecordRuns.Run run : RecordRuns.decode(found.getBytes(2))) {
+          for (Run run : RecordRuns.decode(found.getBytes(2))) {
             long waiting = progress.settled().nextMissing(run.first());
             boolean mayComeAgain = waiting <= Math.min(run.last(), progress.lastSequence());
             (mayComeAgain ? unsettled : settled).add(table, run);
           }
         });
-    List<RecordRuns.Encoded> kept = new ArrayList<>(settled.finish());
+    List<Encoded> kept = new ArrayList<>(settled.finish());
     kept.addAll(unsettled.finish());
     // Every row, since DuckDB frees only whole row groups.
     session.execute("DELETE FROM " + SQL);
@@ -158,13 +161,12 @@ public final class ProgressTable {
     batchesSincePruning = 0;
   }
 
-  private void append(List<RecordRuns.Encoded> rows) throws SQLException {
-
+  private void append(List<Encoded> rows) throws SQLException {
     session.append(
         SCHEMA,
         NAME,
         appender -> {
-          for (RecordRuns.Encoded row : rows) {
+          for (Encoded row : rows) {
             appender.beginRow().append(row.table()).append(row.first()).append(row.last());
             appender.append(row.runs()).endRow();
             if (highest != null) {
@@ -195,5 +197,50 @@ public final class ProgressTable {
     return session.hasRows(
         "FROM duckdb_tables() WHERE database_name = current_database() AND table_name = "
             + SqlText.literal(NAME));
+  }
+
+  /** Packs the runs of many tables into few rows. Past its bound it forgets the oldest. */
+  private static final class NewestRuns {
+    private static final int MAX_ROW_BYTES = 2 * Sizes.KB;
+
+    private final long maxBytes;
+    private final Deque<Encoded> rows = new ArrayDeque<>();
+
+    /** The table that has gone longest without a run comes first. */
+    private final Map<String, RecordRuns> unfinished = new LinkedHashMap<>(16, 0.75f, true);
+
+    private long bytes;
+
+    NewestRuns(long maxBytes) {
+      this.maxBytes = maxBytes;
+    }
+
+    void add(String table, Run run) {
+      RecordRuns runs = unfinished.computeIfAbsent(table, RecordRuns::new);
+      runs.add(run);
+      if (runs.bytes() >= Math.min(MAX_ROW_BYTES, maxBytes / 4)) {
+        unfinished.remove(table);
+        keep(runs.encode());
+      }
+    }
+
+    /** The rows for the progress table, oldest first. */
+    List<Encoded> finish() {
+      unfinished.values().forEach(runs -> keep(runs.encode()));
+      unfinished.clear();
+      return List.copyOf(rows);
+    }
+
+    private void keep(Encoded row) {
+      rows.add(row);
+      bytes += bytesOf(row);
+      while (bytes > maxBytes) {
+        bytes -= bytesOf(rows.remove());
+      }
+    }
+
+    private static long bytesOf(Encoded row) {
+      return row.table().length() + 2L * Long.BYTES + row.runs().length;
+    }
   }
 }

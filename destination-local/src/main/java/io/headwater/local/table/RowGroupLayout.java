@@ -9,6 +9,10 @@ import java.util.List;
  * deleted, so the first group may begin with deleted rows that still take room.
  */
 public record RowGroupLayout(CatalogTable table, List<Group> groups, long deletedRows) {
+  private static final String SIZES =
+      "SELECT row_group_id, sum(count) FILTER (column_path = '[0]'),"
+          + " list_unique(flatten(list(blocks))) FROM %s GROUP BY ALL ORDER BY ALL";
+
   /** One row group. A block that several groups share counts for each. */
   public record Group(long id, long rows, long bytes) {}
 
@@ -16,8 +20,7 @@ public record RowGroupLayout(CatalogTable table, List<Group> groups, long delete
     long blockBytes = session.blockBytes();
     List<Group> groups =
         session.list(
-            "SELECT row_group_id, sum(count) FILTER (column_path = '[0]'), list_unique(flatten(list(blocks))) FROM %s GROUP BY ALL ORDER BY ALL"
-                .formatted(table.segments()),
+            SIZES.formatted(table.segments()),
             row -> {
               // A group of constants has no block, but it has metadata.
               long bytes = Math.max(table.columns(), row.getLong(3) * blockBytes);

@@ -22,16 +22,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes each batch and its progress in one transaction. The writer's thread owns it. */
 public final class BatchWriter {
-  /**
-   * Past either bound the cache is emptied. Reading a schema goes through DuckDB's whole catalog.
-   */
+  /** The cache is emptied past either bound. A miss reads DuckDB's whole catalog. */
   private static final int MAX_CACHED_SCHEMAS = 1024;
 
   private static final int MAX_CACHED_COLUMNS = 32_000;
 
-  /**
-   * Each log starts with the whole progress table, so its settled part is kept to a part of a log.
-   */
+  /** Each log starts with the whole progress table, whose settled rows may take 1/64 of it. */
   private static final int LOG_TO_SETTLED_PROGRESS = 64;
 
   private final DatabaseFile database;

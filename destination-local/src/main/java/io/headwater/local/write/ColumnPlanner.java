@@ -4,6 +4,7 @@ import io.headwater.core.value.FailedReading;
 import io.headwater.local.sql.SqlText;
 import io.headwater.local.table.DuckDbType;
 import io.headwater.local.table.StoredColumn;
+import io.headwater.local.write.StoredTable.FieldColumns;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.EnumSet;
@@ -15,12 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Gives a table the columns that a batch needs. A field's first value that shows a type decides
  * what its column is for, and that never changes.
  */
-final class ColumnPlanner {
-  private final StoredTable table;
-
-  ColumnPlanner(StoredTable table) {
-    this.table = table;
-  }
+record ColumnPlanner(StoredTable table) {
 
   /** Takes each field's values in their order. The caller then has the table define its columns. */
   void plan(Collection<List<FieldValue>> fields) throws SQLException {
@@ -89,15 +85,15 @@ final class ColumnPlanner {
   }
 
   private void typeIfAwaited(FieldColumns field, List<FieldValue> values) throws SQLException {
-    if (table.isTextForGood(field)) {
+    if (table.columnOf(field).role() == StoredColumn.Role.TEXT) {
       return;
     }
     DuckDbType type = firstType(values);
-    // The look below may read the whole column, and plain nulls are stored alike either way.
+    // The query below may read the whole column, and plain nulls are stored alike either way.
     if (type == null && values.stream().allMatch(value -> value.other() == null)) {
       return;
     }
-    String column = table.columns().get(field.place()).sql();
+    String column = table.columnOf(field).sql();
     // An older version did not mark its text columns.
     if (type == DuckDbType.VARCHAR
         || (!field.awaitsType && table.hasRows(isNoPlaceholder(column)))) {

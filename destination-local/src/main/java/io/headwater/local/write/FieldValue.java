@@ -31,8 +31,7 @@ record FieldValue(
     NULL,
     STRING,
     BOOLEAN,
-    WHOLE,
-    FRACTION,
+    NUMBER,
     NESTED,
     TIME
   }
@@ -64,8 +63,7 @@ record FieldValue(
   }
 
   static FieldValue number(String key, String text, boolean isWhole) {
-    Kind kind = isWhole ? Kind.WHOLE : Kind.FRACTION;
-    return new FieldValue(key, kind, text, numberTypes(text, isWhole), null);
+    return new FieldValue(key, Kind.NUMBER, text, numberTypes(text, isWhole), null);
   }
 
   /** Microseconds since 1970. Outside the years 1 to 9999 they stay a number. */
@@ -84,9 +82,7 @@ record FieldValue(
     return new FieldValue(key, kind, text, types, reading);
   }
 
-  /**
-   * Whether the value shows what type its column should have, as a null or a placeholder does not.
-   */
+  /** Whether the value shows its column's type. A null or a placeholder does not. */
   boolean hasType() {
     return kind != Kind.NULL && !(kind == Kind.STRING && FailedReading.PLACEHOLDER.matches(text));
   }
@@ -98,7 +94,7 @@ record FieldValue(
       case BOOLEAN -> DuckDbType.BOOLEAN;
       case TIME -> DuckDbType.TIMESTAMP;
       case NESTED -> DuckDbType.JSON;
-      case WHOLE, FRACTION ->
+      case NUMBER ->
           types.stream().filter(DuckDbType::isNumber).findFirst().orElse(DuckDbType.DOUBLE);
     };
   }
@@ -182,20 +178,17 @@ record FieldValue(
 
   private static Set<DuckDbType> exactTypes(BigDecimal value, double nearest, boolean isWhole) {
     Set<DuckDbType> types = EnumSet.of(DuckDbType.JSON);
-    int bits = isWhole ? value.toBigInteger().abs().bitLength() : Integer.MAX_VALUE;
     if (isWhole && value.toBigInteger().bitLength() < Long.SIZE) {
       types.add(DuckDbType.BIGINT);
     }
-    if (bits < 2 * Long.SIZE) {
+    if (isWhole && value.toBigInteger().abs().bitLength() < 2 * Long.SIZE) {
       types.add(DuckDbType.HUGEINT);
     }
-
     if (Math.abs(nearest) <= (isWhole ? DuckDbType.MAX_WHOLE_DOUBLE : Double.MAX_VALUE)
         && Decimals.isShownAs(nearest, value)) {
       types.add(DuckDbType.DOUBLE);
     }
     for (DuckDbType decimal : List.of(DuckDbType.DECIMAL, DuckDbType.LARGE_DECIMAL)) {
-
       if (value.scale() <= decimal.scale()
           && Decimals.wholeDigits(value) <= DuckDbType.DECIMAL_DIGITS - decimal.scale()) {
         types.add(decimal);

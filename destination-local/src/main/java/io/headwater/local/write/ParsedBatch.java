@@ -6,6 +6,7 @@ import io.headwater.core.json.JsonText;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.text.Text;
 import io.headwater.local.table.StoredColumn;
+import io.headwater.local.write.StoredTable.FieldColumns;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -98,12 +99,9 @@ public final class ParsedBatch {
       byKey.put(key, values);
     }
     if (values.lastIndex == index) {
-      throw new UnfitException(
-          "two fields, "
-              + Text.quote(values.lastKey)
-              + " and "
-              + Text.quote(key)
-              + ", are for one column: give one another name with a route's `rename`");
+      String keys = Text.quote(values.lastKey) + " and " + Text.quote(key);
+      String advice = "give one another name with a route's `rename`";
+      throw new UnfitException("two fields, " + keys + ", are for one column: " + advice);
     }
     values.lastIndex = index;
     values.lastKey = key;
@@ -117,7 +115,7 @@ public final class ParsedBatch {
       FieldColumns field = table.find(value.key());
       FieldValue cell = field == null ? null : value.asType(table.typeOf(field));
       if (field != null && cell != null) {
-        // A column with no type yet is text in name only, and the text would make it so for good.
+        // A column that awaits its type is VARCHAR, and the null's text would keep it so for good.
         boolean staysNull = value.kind() == FieldValue.Kind.NULL && field.awaitsType;
         cells[field.place()] = staysNull ? value : cell;
       } else if (field != null && field.oddPlace >= 0) {

@@ -7,8 +7,10 @@ import io.headwater.local.sql.SqlText;
 import io.headwater.local.table.DuckDbType;
 import io.headwater.local.table.MergedView;
 import io.headwater.local.table.StoredColumn;
+import io.headwater.local.table.StoredColumn.Role;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -29,6 +31,10 @@ final class StoredTable {
   /** Each column costs DuckDB memory while it is appended to. */
   static final int MAX_ODD_COLUMNS = 250;
 
+  private static final String COLUMNS =
+      "SELECT column_name, c.comment, data_type, t.table_name FROM duckdb_columns() c JOIN"
+          + " duckdb_tables() t USING (table_oid) WHERE lower(t.schema_name || '.' || t.table_name)"
+          + " IN (lower(%s), lower(%s)) ORDER BY column_index";
   private static final String EXTRA_COLUMN = "hw_extra";
   private static final Pattern COLUMN_NAME = Pattern.compile("\\P{Cc}{1,255}");
 
@@ -56,11 +62,10 @@ final class StoredTable {
   /** Reads the columns; a table that does not exist has none. */
   static StoredTable load(DuckDbSession session, TableName table) throws SQLException {
     StoredTable schema = new StoredTable(session, table);
+    String name = SqlText.literal(table.name());
+    String behindView = SqlText.literal(table.name() + MergedView.TABLE_SUFFIX);
     session.forEachRow(
-        "SELECT column_name, c.comment, data_type, t.table_name FROM duckdb_columns() c JOIN duckdb_tables() t USING (table_oid) WHERE lower(t.schema_name || '.' || t.table_name) IN (lower(%s), lower(%s)) ORDER BY column_index"
-            .formatted(
-                SqlText.literal(table.name()),
-                SqlText.literal(table.name() + MergedView.TABLE_SUFFIX)),
+        COLUMNS.formatted(name, behindView),
         row -> {
           DuckDbType type = DuckDbType.named(row.getString(3));
           if (type == null) {
@@ -86,10 +91,7 @@ final class StoredTable {
   /** The fields that have a column. */
   List<String> keys() {
     return columns.stream()
-        .filter(
-            column ->
-                column.role() == StoredColumn.Role.VALUES
-                    || column.role() == StoredColumn.Role.TEXT)
+        .filter(column -> column.role() == Role.VALUES || column.role() == Role.TEXT)
         .map(StoredColumn::key)
         .toList();
   }
@@ -112,8 +114,13 @@ final class StoredTable {
     return field == null || field.places.isEmpty() ? null : field;
   }
 
+  /** The column that takes the field's new values. */
+  StoredColumn columnOf(FieldColumns field) {
+    return columns.get(field.place());
+  }
+
   DuckDbType typeOf(FieldColumns field) {
-    return columns.get(field.place()).type();
+    return columnOf(field).type();
   }
 
   /** The place of the column for fields that have none of their own, or -1. */
@@ -130,15 +137,15 @@ final class StoredTable {
   }
 
   boolean canAddOddValues() {
-    return count(StoredColumn.Role.ODD_VALUES) < MAX_ODD_COLUMNS;
+    return count(Role.ODD_VALUES) < MAX_ODD_COLUMNS;
   }
 
   boolean canAddLaterValues() {
-    return count(StoredColumn.Role.LATER_VALUES) < MAX_COLUMNS;
+    return count(Role.LATER_VALUES) < MAX_COLUMNS;
   }
 
   FieldColumns addField(String key, DuckDbType type) {
-    register(new StoredColumn(freeName(key), StoredColumn.Role.VALUES, key, type));
+    register(new StoredColumn(freeName(key), Role.VALUES, key, type));
     return columnsOf(key);
   }
 
@@ -148,46 +155,38 @@ final class StoredTable {
 
   void addLaterValues(FieldColumns field, DuckDbType type) {
     String name = freeName(columns.get(field.places.get(0)).name() + "$later");
-    register(new StoredColumn(name, StoredColumn.Role.LATER_VALUES, field.key, type));
+    register(new StoredColumn(name, Role.LATER_VALUES, field.key, type));
   }
 
   void addExtraIfMissing() {
     if (extraPlace < 0) {
-      register(
-          new StoredColumn(freeName(EXTRA_COLUMN), StoredColumn.Role.EXTRA, "", DuckDbType.JSON));
+      register(new StoredColumn(freeName(EXTRA_COLUMN), Role.EXTRA, "", DuckDbType.JSON));
     }
   }
 
-  boolean isTextForGood(FieldColumns field) {
-    return columns.get(field.place()).role() == StoredColumn.Role.TEXT;
-  }
-
   void keepAsText(FieldColumns field) {
-    String name = columns.get(field.place()).name();
-    StoredColumn text =
-        new StoredColumn(name, StoredColumn.Role.TEXT, field.key, DuckDbType.VARCHAR);
+    String name = columnOf(field).name();
+    StoredColumn text = new StoredColumn(name, Role.TEXT, field.key, DuckDbType.VARCHAR);
     columns.set(field.place(), text);
     if (field.place() < defined) {
-      changes.add(comment(text));
+      addComment(text);
     }
     field.awaitsType = false;
   }
 
   /** Changes the type of a column that holds only nulls. */
   void setType(FieldColumns field, DuckDbType type) {
-    StoredColumn column = columns.get(field.place());
-    changes.add(alter("ALTER " + column.sql() + " TYPE " + type.sql() + " USING NULL"));
+    StoredColumn column = columnOf(field);
+    addAlter("ALTER " + column.sql() + " TYPE " + type.sql() + " USING NULL");
     columns.set(field.place(), new StoredColumn(column.name(), column.role(), column.key(), type));
   }
 
-  /**
-   * Turns a text column into the column of the field's odd values, and gives its name to a new one.
-   */
+  /** Keeps a text column for the field's odd values, and gives its name to a new column. */
   void replaceText(FieldColumns field, DuckDbType type) {
-    StoredColumn text = columns.get(field.place());
+    StoredColumn text = columnOf(field);
     StoredColumn odd = oddValues(field);
-    changes.add(alter("RENAME " + text.sql() + " TO " + odd.sql()));
-    changes.add(comment(odd));
+    addAlter("RENAME " + text.sql() + " TO " + odd.sql());
+    addComment(odd);
     field.oddPlace = field.place();
     field.places.clear();
     columns.set(field.oddPlace, odd);
@@ -213,14 +212,11 @@ final class StoredTable {
       changes.addAll(MergedView.removals(SqlText.schemaOf(table), SqlText.nameOf(table)));
       changes.add("CREATE TABLE " + sql() + " (" + definitions + ")");
     } else {
-      added.forEach(column -> changes.add(alter("ADD COLUMN " + column.definition())));
+      added.forEach(column -> addAlter("ADD COLUMN " + column.definition()));
     }
-    added.stream()
-        .filter(column -> column.comment() != null)
-        .map(this::comment)
-        .forEach(changes::add);
+    added.stream().filter(column -> column.comment() != null).forEach(this::addComment);
     if (!isBehindView && byKey.values().stream().anyMatch(field -> field.places.size() > 1)) {
-      changes.add(alter("RENAME TO " + SqlText.identifier(storedName() + MergedView.TABLE_SUFFIX)));
+      addAlter("RENAME TO " + SqlText.identifier(storedName() + MergedView.TABLE_SUFFIX));
       isBehindView = true;
     }
     if (isBehindView) {
@@ -231,7 +227,7 @@ final class StoredTable {
     defined = columns.size();
   }
 
-  private long count(StoredColumn.Role role) {
+  private long count(Role role) {
     return columns.stream().filter(column -> column.role() == role).count();
   }
 
@@ -256,7 +252,7 @@ final class StoredTable {
 
   private StoredColumn oddValues(FieldColumns field) {
     String name = freeName(columns.get(field.places.get(0)).name() + "_odd");
-    return new StoredColumn(name, StoredColumn.Role.ODD_VALUES, field.key, DuckDbType.VARCHAR);
+    return new StoredColumn(name, Role.ODD_VALUES, field.key, DuckDbType.VARCHAR);
   }
 
   /** The wanted name, with a number if another column has it. */
@@ -272,12 +268,37 @@ final class StoredTable {
     return SqlText.qualified(SqlText.schemaOf(table), storedName());
   }
 
-  private String alter(String change) {
-    return "ALTER TABLE " + sql() + " " + change;
+  private void addAlter(String change) {
+    changes.add("ALTER TABLE " + sql() + " " + change);
   }
 
-  private String comment(StoredColumn column) {
+  private void addComment(StoredColumn column) {
     String text = SqlText.literal(String.valueOf(column.comment()));
-    return "COMMENT ON COLUMN " + sql() + "." + column.sql() + " IS " + text;
+    changes.add("COMMENT ON COLUMN " + sql() + "." + column.sql() + " IS " + text);
+  }
+
+  /** Where one field's values are among a table's columns. The writer's thread owns it. */
+  static final class FieldColumns {
+    final String key;
+
+    /** Its values' places, oldest first. Only a number has several; the last takes new rows. */
+    final List<Integer> places = new ArrayList<>(1);
+
+    /** The number types that were found not to hold its stored values. */
+    final Set<DuckDbType> ruledOut = EnumSet.noneOf(DuckDbType.class);
+
+    /** The place of its odd values, or -1. */
+    int oddPlace = -1;
+
+    /** Whether its text column is known to have had only nulls and placeholders. */
+    boolean awaitsType;
+
+    FieldColumns(String key) {
+      this.key = key;
+    }
+
+    int place() {
+      return places.get(places.size() - 1);
+    }
   }
 }

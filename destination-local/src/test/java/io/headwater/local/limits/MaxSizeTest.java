@@ -7,7 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.headwater.core.destination.database.SqlResult;
 import io.headwater.core.text.Sizes;
 import io.headwater.local.LocalFixture;
-import io.headwater.local.query.QueryLimits;
+import io.headwater.local.query.QueryRunner.QueryLimits;
 import io.headwater.local.sql.DatabaseFile;
 import io.headwater.local.sql.Directories;
 import java.io.IOException;

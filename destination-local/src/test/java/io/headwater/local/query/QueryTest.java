@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.destination.database.SqlResult;
 import io.headwater.local.LocalFixture;
+import io.headwater.local.query.QueryRunner.QueryLimits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

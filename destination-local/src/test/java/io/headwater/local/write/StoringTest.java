@@ -7,7 +7,7 @@ import io.headwater.core.destination.TableStream;
 import io.headwater.core.destination.TableStream.RejectedRow;
 import io.headwater.core.model.TableName;
 import io.headwater.local.LocalFixture;
-import io.headwater.local.query.QueryLimits;
+import io.headwater.local.query.QueryRunner.QueryLimits;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
