@@ -47,8 +47,11 @@ public final class LocalFixture implements AutoCloseable {
 
   public static final UUID ORIGIN = new UUID(1, 1);
 
-  /** For rows that a test does not number, so that none passes for one that it did. */
-  private static final UUID OTHER_ORIGIN = new UUID(7, 7);
+  /**
+   * For rows that a test does not number, so that none passes for one that it did. Random, since a
+   * second process counts the same sequences.
+   */
+  private static final UUID OTHER_ORIGIN = UUID.randomUUID();
 
   private static final AtomicLong NEXT_SEQUENCE = new AtomicLong();
 
