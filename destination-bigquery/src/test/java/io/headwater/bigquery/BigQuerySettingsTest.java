@@ -29,6 +29,8 @@ class BigQuerySettingsTest {
   @CsvSource({
     "http://storage.example, loopback",
     "http://127.0.0.1.example, loopback",
+    "http://localhost.example, loopback",
+    "http://[::127.0.0.1], loopback",
     "https://me:secret@storage.example, no user name",
     "bigquery.googleapis.com, REST API",
     "storage.example:0, port",

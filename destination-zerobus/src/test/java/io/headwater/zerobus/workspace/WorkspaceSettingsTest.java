@@ -96,6 +96,8 @@ class WorkspaceSettingsTest {
     "<workspace-id>.zerobus.us-west-2.cloud.databricks.com, not a host or a URL",
     "http://123.zerobus.us-west-2.cloud.databricks.com, give https://123.zerobus",
     "http://127.0.0.1.example.com, only on loopback",
+    "http://localhost.example.com, only on loopback",
+    "http://[::127.0.0.1], only on loopback",
     "grpc://123.zerobus.us-west-2.cloud.databricks.com, https:// URL",
     "123.zerobus.us-west-2.cloud.databricks.com:70000, from 1 to 65535",
     "'', not a host or a URL"

@@ -2,13 +2,21 @@ package io.headwater.core.model;
 
 import io.netty.util.NetUtil;
 import java.net.InetAddress;
+import java.net.UnknownHostException;
 
 /** Where a listener binds, or where clients are told to connect. Port 0 takes a free port. */
 public record Address(String host, int port) {
   /** Whether only this machine can reach it. No name is looked up, so only localhost counts. */
   public boolean isLoopback() {
-    InetAddress literal = NetUtil.createInetAddressFromIpAddressString(host);
-    return literal == null ? host.equalsIgnoreCase("localhost") : literal.isLoopbackAddress();
+    if (NetUtil.createInetAddressFromIpAddressString(host) == null) {
+      return host.equalsIgnoreCase("localhost");
+    }
+    try {
+      // Netty reads ::127.0.0.1 as 127.0.0.1, but a socket goes to ::7f00:1, off this machine.
+      return InetAddress.getByName(host).isLoopbackAddress();
+    } catch (UnknownHostException badLiteral) {
+      return false;
+    }
   }
 
   /** Where a client on this machine connects, which differs for "every interface". */
