@@ -65,7 +65,11 @@ final class AppendStream implements TableStream, ResponseObserver<AppendRowsResp
   }
 
   /** A request in flight. Its bytes are not kept: the rare resend encodes the rows again. */
-  private record Request(Batch batch, List<Integer> indexes, int bytes) {}
+  private record Request(Batch batch, List<Integer> indexes, int bytes) {
+    boolean hasRowOf(RowError error) {
+      return error.getIndex() >= 0 && error.getIndex() < indexes.size();
+    }
+  }
 
   AppendStream(
       String name,
@@ -148,9 +152,9 @@ final class AppendStream implements TableStream, ResponseObserver<AppendRowsResp
     AppendRowsRequest.Builder message =
         AppendRowsRequest.newBuilder()
             .setDefaultMissingValueInterpretation(MissingValueInterpretation.DEFAULT_VALUE);
-    nulled.forEach(
-        column ->
-            message.putMissingValueInterpretations(column, MissingValueInterpretation.NULL_VALUE));
+    for (String column : nulled) {
+      message.putMissingValueInterpretations(column, MissingValueInterpretation.NULL_VALUE);
+    }
     message.getProtoRowsBuilder().setRows(rows);
     if (!described) {
       described = true;
@@ -181,22 +185,18 @@ final class AppendStream implements TableStream, ResponseObserver<AppendRowsResp
       return;
     }
     Request request = requests.peek();
-    if (request == null || !namesOnlyRowsOf(request, response)) {
+    List<RowError> errors = response.getRowErrorsList();
+    if (request == null || !errors.stream().allMatch(request::hasRowOf)) {
       onError(
           Status.INTERNAL.withDescription("an answer for rows that were not sent").asException());
       return;
     }
     inFlight.release(requests.remove().bytes());
-    if (response.getRowErrorsCount() > 0) {
-      resendGoodRows(request, response.getRowErrorsList());
+    if (!errors.isEmpty()) {
+      resendGoodRows(request, errors);
     }
     request.batch().unanswered--;
     completeAnswered();
-  }
-
-  private static boolean namesOnlyRowsOf(Request request, AppendRowsResponse response) {
-    return response.getRowErrorsList().stream()
-        .allMatch(error -> error.getIndex() >= 0 && error.getIndex() < request.indexes().size());
   }
 
   private void resendGoodRows(Request request, List<RowError> errors) {

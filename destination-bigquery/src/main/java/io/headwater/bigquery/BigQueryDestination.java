@@ -14,12 +14,13 @@ import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.TableStream;
+import io.headwater.core.destination.type.DestinationContext;
 import io.headwater.core.egress.Egress;
+import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.ColumnType.Scalar;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.text.Text;
-import io.headwater.core.uplink.UplinkMeter;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
@@ -36,7 +37,6 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Consumer;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import org.jspecify.annotations.Nullable;
@@ -50,8 +50,7 @@ public final class BigQueryDestination implements Destination {
   private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final BigQuerySettings settings;
-  private final LinkSettings link;
-  private final Egress egress;
+  private final ForwardSettings link;
   private final GoogleTokens tokens;
   private final ScheduledExecutorService owner =
       new ScheduledThreadPoolExecutor(
@@ -61,27 +60,20 @@ public final class BigQueryDestination implements Destination {
       new MultiThreadIoEventLoopGroup(
           1, new DefaultThreadFactory("bigquery-io", true), NioIoHandler.newFactory());
   private final AtomicReference<@Nullable DescribedTable> justRead = new AtomicReference<>();
-  private @Nullable WriteChannel channel;
+  private final WriteChannel channel;
 
   /** A table as BigQuery describes it, and the context for calls that append to it. */
   private record DescribedTable(
       TableName table, List<TableFieldSchema> fields, GrpcCallContext call, long nanos) {}
 
-  /**
-   * Starts no thread yet.
-   *
-   * @param environment where the proxy and the CA certificates are named
-   */
-  public BigQueryDestination(
-      BigQuerySettings settings,
-      LinkSettings link,
-      Map<String, String> environment,
-      UplinkMeter meter) {
+  /** Starts no thread yet. */
+  public BigQueryDestination(BigQuerySettings settings, DestinationContext context) {
     GRPC_LOG.setLevel(Level.OFF);
+    Egress egress = new Egress(context.environment(), context.meter());
     this.settings = settings;
-    this.link = link;
-    this.egress = new Egress(environment, meter);
+    this.link = context.forwarding();
     this.tokens = new GoogleTokens(settings, egress);
+    this.channel = new WriteChannel(settings, link, egress, io, owner);
   }
 
   @Override
@@ -92,22 +84,18 @@ public final class BigQueryDestination implements Destination {
             && read.table().equals(table)
             && System.nanoTime() - read.nanos() < FRESH_NANOS;
     return (isFresh ? CompletableFuture.completedFuture(read) : lookUp(table))
-        .thenApplyAsync(
-            described -> {
-              RowEncoder encoder = new RowEncoder(described.fields());
-              RequestCompression compression = new RequestCompression(link.compresses());
-              AppendStream stream =
-                  new AppendStream(
-                      streamName(table),
-                      encoder,
-                      compression,
-                      owner,
-                      inFlight,
-                      e -> explain(e, table));
-              stream.start(client(), compression.applyTo(described.call()));
-              return stream;
-            },
-            owner);
+        .thenApplyAsync(this::startStream, owner);
+  }
+
+  private TableStream startStream(DescribedTable described) {
+    TableName table = described.table();
+    RowEncoder encoder = new RowEncoder(described.fields());
+    RequestCompression compression = new RequestCompression(link.metered());
+    AppendStream stream =
+        new AppendStream(
+            streamName(table), encoder, compression, owner, inFlight, e -> explain(e, table));
+    stream.start(client(), compression.applyTo(described.call()));
+    return stream;
   }
 
   @Override
@@ -129,7 +117,6 @@ public final class BigQueryDestination implements Destination {
 
   private CompletableFuture<DescribedTable> describe(
       TableName table, Map<String, List<String>> headers) {
-    BigQueryWriteClient client = client();
     GrpcCallContext call = GrpcCallContext.createDefault().withExtraHeaders(headers);
     GetWriteStreamRequest request =
         GetWriteStreamRequest.newBuilder()
@@ -138,19 +125,13 @@ public final class BigQueryDestination implements Destination {
             .build();
     // Google routes a stream to its table's region by this header.
     String route = "write_stream=" + URLEncoder.encode(request.getName(), UTF_8);
-    ApiFuture<WriteStream> answer =
-        client
-            .getWriteStreamCallable()
-            .futureCall(request, call.withTimeoutDuration(link.connectTimeout()));
+    GrpcCallContext routed = call.withExtraHeaders(Map.of("x-goog-request-params", List.of(route)));
+    GrpcCallContext timed = call.withTimeoutDuration(link.connectTimeout());
+    ApiFuture<WriteStream> answer = client().getWriteStreamCallable().futureCall(request, timed);
     // The task runs once the answer is there, so its get() does not block.
     return Completions.call(task -> answer.addListener(task, Runnable::run), answer::get)
-        .thenApply(
-            stream ->
-                new DescribedTable(
-                    table,
-                    checked(stream.getTableSchema().getFieldsList(), table),
-                    call.withExtraHeaders(Map.of("x-goog-request-params", List.of(route))),
-                    System.nanoTime()));
+        .thenApply(stream -> checked(stream.getTableSchema().getFieldsList(), table))
+        .thenApply(fields -> new DescribedTable(table, fields, routed, System.nanoTime()));
   }
 
   private List<TableFieldSchema> checked(List<TableFieldSchema> fields, TableName table) {
@@ -174,9 +155,6 @@ public final class BigQueryDestination implements Destination {
 
   private BigQueryWriteClient client() {
     try {
-      if (channel == null) {
-        channel = new WriteChannel(settings, link, egress, io, owner);
-      }
       return channel.client();
     } catch (IOException | GeneralSecurityException e) {
       throw new CompletionException(
@@ -197,9 +175,7 @@ public final class BigQueryDestination implements Destination {
   }
 
   private static String streamName(TableName table) {
-    List<String> parts = table.parts();
-    return "projects/%s/datasets/%s/tables/%s/streams/_default"
-        .formatted(parts.get(0), parts.get(1), parts.get(2));
+    return "projects/%s/datasets/%s/tables/%s/streams/_default".formatted(table.parts().toArray());
   }
 
   @Override
@@ -213,22 +189,13 @@ public final class BigQueryDestination implements Destination {
 
   @Override
   public void suspectConnection() {
-    withChannel(WriteChannel::renew);
-  }
-
-  private void withChannel(Consumer<WriteChannel> action) {
-    owner.execute(
-        () -> {
-          if (channel != null) {
-            action.accept(channel);
-          }
-        });
+    owner.execute(channel::renew);
   }
 
   @Override
   public void close() {
     tokens.close();
-    withChannel(WriteChannel::close);
+    owner.execute(channel::close);
     owner.shutdown();
     try {
       owner.awaitTermination(2, TimeUnit.SECONDS);

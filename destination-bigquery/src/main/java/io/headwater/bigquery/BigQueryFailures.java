@@ -24,6 +24,8 @@ final class BigQueryFailures {
   private static final String CHECK_NETWORK = "Check the uplink, DNS, endpoint and https_proxy.";
   private static final String CHECK_PORTAL =
       "Something other than Google answered; check for a captive portal or a proxy.";
+  private static final String CHECK_TLS =
+      "Check this machine's clock, and name a private CA's certificate in SSL_CERT_FILE.";
   private static final String CHECK_ACCOUNT =
       "Check that the service account and its key are enabled, and that the clock is right.";
   private static final String CHECK_GRANT =
@@ -55,8 +57,7 @@ final class BigQueryFailures {
 
   private static DeliveryFailure ofStatus(Status status, TableName table) {
     String said =
-        Objects.requireNonNullElse(
-            status.getDescription(), Objects.toString(status.getCause(), ""));
+        Objects.toString(status.getDescription(), Objects.toString(status.getCause(), ""));
     String detail = status.getCode() + ": " + said;
     if (said.contains("invalid content-type")) {
       return failure(Problem.INTERCEPTED, detail, CHECK_PORTAL);
@@ -84,12 +85,11 @@ final class BigQueryFailures {
     if (network != null) {
       return network;
     }
-    return String.valueOf(failure.getMessage()).contains("Unable to tunnel")
-        ? failure(Problem.UNREACHABLE, "no token: " + failure.getMessage(), CHECK_NETWORK)
-        : failure(
-            Problem.OTHER,
-            "no token: " + Throwables.getRootCause(failure),
-            "Check the credentials, and check for a captive portal or a proxy.");
+    if (String.valueOf(failure.getMessage()).contains("Unable to tunnel")) {
+      return failure(Problem.UNREACHABLE, "no token: " + failure.getMessage(), CHECK_NETWORK);
+    }
+    String advice = "Check the credentials, and check for a captive portal or a proxy.";
+    return failure(Problem.OTHER, "no token: " + Throwables.getRootCause(failure), advice);
   }
 
   private static DeliveryFailure ofTokenAnswer(int status, String body) {
@@ -119,10 +119,7 @@ final class BigQueryFailures {
         return failure(Problem.INTERCEPTED, "the endpoint does not speak TLS", CHECK_PORTAL);
       }
       if (cause instanceof SSLException || cause instanceof CertificateException) {
-        return failure(
-            Problem.TLS,
-            detail,
-            "Check this machine's clock, and name a private CA's certificate in SSL_CERT_FILE.");
+        return failure(Problem.TLS, detail, CHECK_TLS);
       }
       if (cause instanceof SocketTimeoutException) {
         return failure(Problem.TIMEOUT, detail, CHECK_NETWORK);

@@ -27,11 +27,7 @@ public record BigQuerySettings(
 
   private static final String FORM = "give a host such as bigquerystorage.googleapis.com";
 
-  /**
-   * Reads a host or a URL down to its scheme, host and port.
-   *
-   * @throws IllegalArgumentException with what would be right
-   */
+  /** Cuts a host or a URL down to scheme, host and port. Throws with what would be right. */
   static URI parseEndpoint(String text) {
     URI url;
     try {
@@ -59,34 +55,26 @@ public record BigQuerySettings(
 
   @Override
   public Destination create(DestinationContext context) {
-    return new BigQueryDestination(
-        this, LinkSettings.of(context.forwarding()), context.environment(), context.meter());
+    return new BigQueryDestination(this, context);
   }
 
   @Override
   public String whereRowsGo() {
-    return "go to BigQuery at " + endpoint + ", using " + writer();
+    String keyless = isPlaintext() ? "no credentials" : "Application Default Credentials";
+    return "go to BigQuery at " + endpoint + ", using " + (key == null ? keyless : key.email());
   }
 
   @Override
   public TableSql tableSql() {
-    return new TableSql(
-        new BigQueryDialect(),
-        key == null ? "SERVICE_ACCOUNT_EMAIL" : key.email(),
+    String principal = key == null ? "SERVICE_ACCOUNT_EMAIL" : key.email();
+    List<Column> added =
         timeColumn == null
             ? List.of()
-            : List.of(new Column(timeColumn, ColumnType.Scalar.TIMESTAMP, true)));
+            : List.of(new Column(timeColumn, ColumnType.Scalar.TIMESTAMP, true));
+    return new TableSql(new BigQueryDialect(), principal, added);
   }
 
   boolean isPlaintext() {
     return endpoint.getScheme().equals("http");
-  }
-
-  /** Who writes, in words that hold no secret. */
-  String writer() {
-    if (key != null) {
-      return key.email();
-    }
-    return isPlaintext() ? "no credentials" : "Application Default Credentials";
   }
 }

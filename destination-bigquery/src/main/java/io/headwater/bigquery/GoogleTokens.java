@@ -9,11 +9,13 @@ import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.egress.Egress;
 import io.headwater.core.egress.TokenCache;
+import io.headwater.core.egress.TokenCache.Token;
 import io.headwater.core.uplink.UplinkMeter;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.URI;
 import java.time.Duration;
+import java.util.Date;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,10 +43,8 @@ final class GoogleTokens implements AutoCloseable {
 
   GoogleTokens(BigQuerySettings settings, Egress egress) {
     ServiceAccountKey key = settings.key();
-    this.plainHttp =
-        key != null && key.tokenUri().getScheme().equals("http")
-            ? egress.meter()
-            : UplinkMeter.NONE;
+    boolean isPlain = key != null && key.tokenUri().getScheme().equals("http");
+    this.plainHttp = isPlain ? egress.meter() : UplinkMeter.NONE;
     this.settings = settings;
     this.transport =
         new NetHttpTransport.Builder()
@@ -65,7 +65,7 @@ final class GoogleTokens implements AutoCloseable {
     tokens.forget(SCOPE, any -> true);
   }
 
-  private TokenCache.Token<Map<String, List<String>>> fetch() throws DeliveryFailure {
+  private Token<Map<String, List<String>>> fetch() throws DeliveryFailure {
     GoogleCredentials credentials =
         credentials().createScoped(SCOPE).createWithCustomRetryStrategy(false);
     AccessToken token;
@@ -82,15 +82,14 @@ final class GoogleTokens implements AutoCloseable {
       headers.put("x-goog-user-project", List.of(credentials.getQuotaProjectId()));
     }
     // Google's client gives the expiry by the wall clock, which may step before it comes.
+    Date expiry = token.getExpirationTime();
     long lifeMillis =
-        token.getExpirationTime() == null
+        expiry == null
             ? Long.MAX_VALUE
-            : token.getExpirationTime().toInstant().toEpochMilli() - System.currentTimeMillis();
-    long leftMillis =
-        Math.min(
-            Math.max(lifeMillis - MARGIN.toMillis(), lifeMillis / 2), TimeUnit.DAYS.toMillis(1));
-    return new TokenCache.Token<>(
-        headers, System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(leftMillis));
+            : expiry.toInstant().toEpochMilli() - System.currentTimeMillis();
+    long usableMillis = Math.max(lifeMillis - MARGIN.toMillis(), lifeMillis / 2);
+    long leftMillis = Math.min(usableMillis, TimeUnit.DAYS.toMillis(1));
+    return new Token<>(headers, System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(leftMillis));
   }
 
   private GoogleCredentials credentials() throws DeliveryFailure {

@@ -6,6 +6,7 @@ import com.google.api.gax.grpc.GrpcTransportChannel;
 import com.google.api.gax.rpc.FixedTransportChannelProvider;
 import com.google.cloud.bigquery.storage.v1.BigQueryWriteClient;
 import com.google.cloud.bigquery.storage.v1.BigQueryWriteSettings;
+import com.google.common.collect.Comparators;
 import io.grpc.ConnectivityState;
 import io.grpc.HttpConnectProxiedSocketAddress;
 import io.grpc.ManagedChannel;
@@ -14,6 +15,7 @@ import io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.NettyChannelBuilder;
 import io.headwater.core.egress.Egress;
 import io.headwater.core.egress.Urls;
+import io.headwater.core.forward.context.ForwardSettings;
 import io.netty.channel.EventLoopGroup;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;
@@ -24,7 +26,6 @@ import java.net.PasswordAuthentication;
 import java.net.SocketAddress;
 import java.net.URI;
 import java.security.GeneralSecurityException;
-import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -38,29 +39,37 @@ final class WriteChannel {
   /** NATs forget a connection after four or five minutes, and a ping costs less than a new one. */
   private static final int KEEP_ALIVE_SECONDS = 180;
 
-  private final URI endpoint;
-  private final MeteredChannelFactory sockets;
-  private final Duration deadAfter;
+  private final BigQuerySettings settings;
+  private final ForwardSettings link;
+  private final Egress egress;
+  private final EventLoopGroup io;
   private final ScheduledExecutorService owner;
-  private final NettyChannelBuilder channels;
+  private final MeteredChannelFactory sockets;
+  private @Nullable NettyChannelBuilder channels;
   private @Nullable OpenChannel current;
 
   private record OpenChannel(ManagedChannel channel, BigQueryWriteClient client) {}
 
   WriteChannel(
       BigQuerySettings settings,
-      LinkSettings link,
+      ForwardSettings link,
       Egress egress,
       EventLoopGroup io,
-      ScheduledExecutorService owner)
-      throws IOException, GeneralSecurityException {
-    this.endpoint = settings.endpoint();
-    this.sockets = new MeteredChannelFactory(egress.meter());
-    this.deadAfter = link.deadAfter();
+      ScheduledExecutorService owner) {
+    this.settings = settings;
+    this.link = link;
+    this.egress = egress;
+    this.io = io;
     this.owner = owner;
-    URI proxy = egress.proxyFor(endpoint);
-    this.channels =
-        NettyChannelBuilder.forTarget("dns:///" + authority(endpoint))
+    this.sockets = new MeteredChannelFactory(egress.meter());
+  }
+
+  private NettyChannelBuilder newBuilder() throws IOException, GeneralSecurityException {
+    URI proxy = egress.proxyFor(settings.endpoint());
+    // A target is a URI's path, where the brackets of an IPv6 address must be escaped.
+    String authority = settings.endpoint().getAuthority().replace("[", "%5B").replace("]", "%5D");
+    NettyChannelBuilder builder =
+        NettyChannelBuilder.forTarget("dns:///" + authority)
             .eventLoopGroup(io)
             .channelFactory(sockets)
             .executor(owner)
@@ -70,28 +79,19 @@ final class WriteChannel {
             .disableServiceConfigLookUp()
             .disableRetry();
     if (settings.isPlaintext()) {
-      channels.usePlaintext();
-    } else {
-      channels.sslContext(
-          GrpcSslContexts.configure(SslContextBuilder.forClient(), SslProvider.JDK)
-              .trustManager(egress.trust())
-              .build());
+      return builder.usePlaintext();
     }
-  }
-
-  /** A target is a URI's path, where the brackets of an IPv6 address must be escaped. */
-  private static String authority(URI endpoint) {
-    return endpoint.getAuthority().replace("[", "%5B").replace("]", "%5D");
+    SslContextBuilder tls =
+        GrpcSslContexts.configure(SslContextBuilder.forClient(), SslProvider.JDK);
+    return builder.sslContext(tls.trustManager(egress.trust()).build());
   }
 
   private static ProxiedSocketAddress through(URI proxy, SocketAddress target) throws IOException {
+    InetAddress host = InetAddress.getAllByName(proxy.getHost())[0];
     HttpConnectProxiedSocketAddress.Builder address =
         HttpConnectProxiedSocketAddress.newBuilder()
             .setTargetAddress((InetSocketAddress) target)
-            .setProxyAddress(
-                new InetSocketAddress(
-                    InetAddress.getAllByName(proxy.getHost())[0],
-                    proxy.getPort() < 0 ? 80 : proxy.getPort()));
+            .setProxyAddress(new InetSocketAddress(host, Urls.proxyPort(proxy)));
     PasswordAuthentication login = Urls.login(proxy);
     if (login != null) {
       address.setUsername(login.getUserName()).setPassword(new String(login.getPassword()));
@@ -100,13 +100,14 @@ final class WriteChannel {
   }
 
   /** The client for calls that start at once. Do not keep it: its channel may be retired. */
-  BigQueryWriteClient client() throws IOException {
+  BigQueryWriteClient client() throws IOException, GeneralSecurityException {
     retireIfFailed();
     if (current == null) {
+      channels = channels == null ? newBuilder() : channels;
       ManagedChannel channel = channels.build();
       BigQueryWriteSettings.Builder client =
           BigQueryWriteSettings.newBuilder()
-              .setEndpoint(endpoint.getAuthority())
+              .setEndpoint(settings.endpoint().getAuthority())
               .setCredentialsProvider(NoCredentialsProvider.create())
               .setBackgroundExecutorProvider(FixedExecutorProvider.create(owner))
               .setTransportChannelProvider(
@@ -142,12 +143,12 @@ final class WriteChannel {
   }
 
   /**
-   * Later calls use a new socket. Calls under way keep their socket if it has received bytes
-   * lately, since then only one stream is stuck.
+   * Later calls use a new socket. Calls under way keep their socket if it has received bytes within
+   * half of the shorter timeout, since then only one stream is stuck.
    */
   void renew() {
     retire();
-    sockets.resetSilent(deadAfter);
+    sockets.resetSilent(Comparators.min(link.ackTimeout(), link.connectTimeout()).dividedBy(2));
   }
 
   /** The channel closes when its last call ends. */

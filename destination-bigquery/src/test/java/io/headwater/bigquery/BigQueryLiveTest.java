@@ -29,9 +29,7 @@ class BigQueryLiveTest {
               BigQuerySettings.GOOGLE,
               ServiceAccountKey.parse(System.getenv("BIGQUERY_TEST_CREDENTIALS")),
               null),
-          BigQueryCalls.LINK,
-          System.getenv(),
-          UplinkMeter.NONE);
+          BigQueryCalls.LINK.context(System.getenv(), UplinkMeter.NONE));
 
   @AfterEach
   void close() {

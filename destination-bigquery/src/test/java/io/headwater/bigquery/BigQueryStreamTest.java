@@ -33,7 +33,8 @@ class BigQueryStreamTest {
   private final BigQueryStandIn standIn =
       BigQueryStandIn.start().table(TABLE.name(), "n INT64, code STRING(3)");
   private BigQueryDestination destination =
-      new BigQueryDestination(standIn.settings(), BigQueryCalls.LINK, Map.of(), UplinkMeter.NONE);
+      new BigQueryDestination(
+          standIn.settings(), BigQueryCalls.LINK.context(Map.of(), UplinkMeter.NONE));
 
   @AfterEach
   void close() {
@@ -287,9 +288,7 @@ class BigQueryStreamTest {
     destination =
         new BigQueryDestination(
             new BigQuerySettings(standIn.endpoint(), key, timeColumn),
-            BigQueryCalls.LINK,
-            Map.of(),
-            UplinkMeter.NONE);
+            BigQueryCalls.LINK.context(Map.of(), UplinkMeter.NONE));
   }
 
   private TableStream open() {

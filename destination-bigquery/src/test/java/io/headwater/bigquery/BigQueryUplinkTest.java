@@ -14,6 +14,7 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.testing.Certificates;
 import io.headwater.core.testing.CountingProxy;
 import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.TestLink;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -58,7 +59,7 @@ class BigQueryUplinkTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void compressesOnlyWhenAskedAndTellsWhatItsRowsCost(boolean compresses) {
-    startPlain(new LinkSettings(BigQueryCalls.TIMEOUT, BigQueryCalls.TIMEOUT, compresses));
+    startPlain(new TestLink(BigQueryCalls.TIMEOUT, BigQueryCalls.TIMEOUT, compresses));
     TableStream stream = open();
     for (int i = 0; i < 3; i++) {
       assertThat(result(stream.send(BACKLOG))).isEmpty();
@@ -144,7 +145,7 @@ class BigQueryUplinkTest {
   void aStreamThatIsGivenUpOnADeadLinkSendsNoMore(boolean isSocketShared) {
     // With another stream on the socket, only its silence can end it. Alone, gRPC closes it.
     startPlain(
-        new LinkSettings(
+        new TestLink(
             BigQueryCalls.TIMEOUT,
             isSocketShared ? Duration.ofMillis(1) : BigQueryCalls.TIMEOUT,
             false));
@@ -184,7 +185,7 @@ class BigQueryUplinkTest {
             () -> assertThat(metered.get()).isCloseTo(proxy.bytes(), withinPercentage(percent)));
   }
 
-  private void startPlain(LinkSettings link) {
+  private void startPlain(TestLink link) {
     standIn = BigQueryStandIn.start().table(TABLE.name(), COLUMNS);
     proxy = new CountingProxy();
     relay = proxy.relay(standIn.endpoint());
@@ -192,9 +193,9 @@ class BigQueryUplinkTest {
     start(new BigQuerySettings(relay, ServiceAccountKey.parse(key), null), link, Map.of());
   }
 
-  private void start(BigQuerySettings settings, LinkSettings link, Map<String, String> variables) {
+  private void start(BigQuerySettings settings, TestLink link, Map<String, String> variables) {
     standIn.requireNewTokens();
-    destination = new BigQueryDestination(settings, link, variables, metered::addAndGet);
+    destination = new BigQueryDestination(settings, link.context(variables, metered::addAndGet));
   }
 
   private TableStream open() {

@@ -2,7 +2,6 @@ package io.headwater.zerobus;
 
 import io.headwater.core.ddl.NewTable;
 import io.headwater.core.ddl.SqlDialect;
-import java.util.List;
 
 /** Writes tables and grants for Unity Catalog. */
 final class DatabricksDialect implements SqlDialect {
@@ -33,7 +32,8 @@ final class DatabricksDialect implements SqlDialect {
               """
                   .formatted(table.kind().clusterBy());
         };
-    List<String> parts = table.name().parts();
+    String catalog = name(table.name().parts().get(0), quoteAll);
+    String schema = name(table.name().parts().get(1), quoteAll);
     return createHead(table, table.kind() == NewTable.Kind.SUGGESTED)
         + end
         + """
@@ -41,10 +41,6 @@ final class DatabricksDialect implements SqlDialect {
         GRANT USE SCHEMA ON SCHEMA %1$s.%2$s TO %4$s;
         GRANT SELECT, MODIFY ON TABLE %3$s TO %4$s;
         """
-            .formatted(
-                name(parts.get(0), quoteAll),
-                name(parts.get(1), quoteAll),
-                name,
-                quoted(principal));
+            .formatted(catalog, schema, name, quoted(principal));
   }
 }

@@ -16,9 +16,7 @@ public final class ZerobusDestinationType implements DestinationType {
 
   private static final int WINDOW_BATCHES = 64;
 
-  /**
-   * Zerobus has no quota on streams, and each turn that tables take costs a token and a handshake.
-   */
+  /** Zerobus has no quota on streams, and each turn of a table costs a token and a handshake. */
   private static final int STREAMS = 128;
 
   @Override

@@ -4,13 +4,11 @@ import io.headwater.core.ddl.TableSql;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.type.DestinationContext;
 import io.headwater.core.destination.type.DestinationSettings;
-import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.uplink.UplinkMeter;
 import io.headwater.zerobus.metered.MeteredDestination;
 import io.headwater.zerobus.sdk.SdkDestination;
 import io.headwater.zerobus.sdk.SdkNetwork;
 import io.headwater.zerobus.workspace.WorkspaceSettings;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
@@ -18,12 +16,9 @@ import java.util.Map;
 public record ZerobusSettings(WorkspaceSettings workspace) implements DestinationSettings {
   @Override
   public Destination create(DestinationContext context) {
-    ForwardSettings forwarding = context.forwarding();
-    Duration timeout = forwarding.connectTimeout();
-    return forwarding.metered()
-        ? new MeteredDestination(
-            workspace, timeout, forwarding.ackTimeout(), context.environment(), context.meter())
-        : new SdkDestination(workspace, timeout, context.environment(), context.meter());
+    return context.forwarding().metered()
+        ? new MeteredDestination(workspace, context)
+        : new SdkDestination(workspace, context);
   }
 
   @Override

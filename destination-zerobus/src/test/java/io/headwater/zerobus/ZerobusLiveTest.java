@@ -7,6 +7,7 @@ import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.Destination.TableTransport;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
+import io.headwater.core.testing.TestLink;
 import io.headwater.core.uplink.UplinkMeter;
 import io.headwater.zerobus.metered.MeteredFixture;
 import io.headwater.zerobus.sdk.SdkDestination;
@@ -77,7 +78,8 @@ class ZerobusLiveTest {
 
   private static SdkDestination destination(String secret) {
     return new SdkDestination(
-        settings(secret), Duration.ofSeconds(60), System.getenv(), UplinkMeter.NONE);
+        settings(secret),
+        new TestLink(Duration.ofSeconds(60)).context(System.getenv(), UplinkMeter.NONE));
   }
 
   private static WorkspaceSettings settings(String secret) {

@@ -3,9 +3,9 @@ package io.headwater.bigquery.standin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.bigquery.LinkSettings;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Row;
+import io.headwater.core.testing.TestLink;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 /** Calls on a destination, as the forwarder makes them. */
 public final class BigQueryCalls {
   public static final Duration TIMEOUT = Duration.ofSeconds(60);
-  public static final LinkSettings LINK = new LinkSettings(TIMEOUT, TIMEOUT, false);
+  public static final TestLink LINK = new TestLink(TIMEOUT, TIMEOUT, false);
 
   private BigQueryCalls() {}
 

@@ -12,29 +12,27 @@ public final class ArrowEncoder {
   /** Every message describes every column, so a small batch may be larger than its JSON. */
   private static final int OVERHEAD_BYTES = 64 * 1024;
 
-  private final TableSchema schema;
   private final SentColumns columns;
 
-  private ArrowEncoder(TableSchema schema, SentColumns columns) {
+  private ArrowEncoder(SentColumns columns) {
     this.columns = columns;
-    this.schema = schema;
   }
 
   /** Throws if the table has a column that Zerobus is not known to take as Arrow. */
   public static ArrowEncoder of(TableSchema schema) throws NotEncodableException {
-    ArrowEncoder encoder = new ArrowEncoder(schema, SentColumns.all(schema));
-    if (!schema.isFixed() || encoder.columns.list().isEmpty()) {
+    SentColumns columns = SentColumns.all(schema);
+    if (!schema.isFixed() || columns.list().isEmpty()) {
       throw new NotEncodableException("the table has no known column that rows may fill");
     }
     // A builder can be made only for a type that Arrow may carry.
     for (Column column : schema.columns()) {
-      ColumnBuilder.of(new ColumnPart(column.name(), column.type()), true, new MessageSize());
+      ColumnBuilder.of(new ColumnPart(column.name(), column.type(), true, new MessageSize()));
     }
-    return encoder;
+    return new ArrowEncoder(columns);
   }
 
   public TableSchema schema() {
-    return schema;
+    return columns.schema();
   }
 
   /** The {@code data_header} of a stream's first message. */
@@ -64,7 +62,7 @@ public final class ArrowEncoder {
   private void requireNoOther(@Nullable SentColumns other) throws NotEncodableException {
     if (other != null) {
       throw new NotEncodableException(
-          "the rows fill other columns than the stream has", new ArrowEncoder(schema, other));
+          "the rows fill other columns than the stream has", new ArrowEncoder(other));
     }
   }
 
@@ -72,7 +70,7 @@ public final class ArrowEncoder {
     List<ArrowMessage> messages = new ArrayList<>();
     long allowance = OVERHEAD_BYTES;
     for (int first = 0; first < rows.size(); ) {
-      MessageBuilder builder = new MessageBuilder(schema, columns::contains);
+      MessageBuilder builder = new MessageBuilder(columns);
       while (first < rows.size() && builder.add(rows.get(first).json())) {
         allowance += 2L * rows.get(first++).json().length;
       }

@@ -7,8 +7,8 @@ import java.util.BitSet;
 final class BooleanBuilder extends ColumnBuilder {
   private final BitSet values = new BitSet(0);
 
-  BooleanBuilder(ColumnPart part, boolean nullable) {
-    super(part, nullable);
+  BooleanBuilder(ColumnPart part) {
+    super(part);
   }
 
   @Override
@@ -19,13 +19,10 @@ final class BooleanBuilder extends ColumnBuilder {
   @Override
   void addScalar(Kind kind, byte[] text, int start, int end) throws NotEncodableException {
     if (kind != Kind.BOOLEAN) {
-      throw part.wrongType();
+      throw wrongType();
     }
     values.set(length(), text[start] == 't');
   }
-
-  @Override
-  void addFillers(int count) {}
 
   @Override
   void writeValues(int slots, RecordBatchWriter writer) {

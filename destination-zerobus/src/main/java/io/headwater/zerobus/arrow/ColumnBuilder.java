@@ -4,46 +4,46 @@ import com.fasterxml.jackson.core.JsonParser;
 import io.headwater.core.json.PlainJson.Kind;
 import io.headwater.core.schema.ColumnType;
 import io.headwater.core.schema.ColumnType.Scalar;
+import io.headwater.zerobus.arrow.FixedWidthBuilder.FloatingBuilder;
+import io.headwater.zerobus.arrow.FixedWidthBuilder.IntegerBuilder;
+import io.headwater.zerobus.arrow.VariableSizeBuilder.BytesBuilder;
+import io.headwater.zerobus.arrow.VariableSizeBuilder.ListBuilder;
+import io.headwater.zerobus.arrow.VariableSizeBuilder.MapBuilder;
 import java.io.IOException;
 import java.util.BitSet;
 
 /** Collects the values of one Arrow array. A slot is the place of one value or null in it. */
 abstract class ColumnBuilder {
   final ColumnPart part;
-  final boolean nullable;
   private final BitSet nulls = new BitSet(0);
   private int length;
 
-  ColumnBuilder(ColumnPart part, boolean nullable) {
+  ColumnBuilder(ColumnPart part) {
     this.part = part;
-    this.nullable = nullable;
   }
 
-  /**
-   * Throws unless Zerobus is known to take the type: those of its SDK's converter, less DECIMAL.
-   */
-  static ColumnBuilder of(ColumnPart part, boolean nullable, MessageSize size)
-      throws NotEncodableException {
+  /** Throws for DECIMAL, and for any type that the converter of the Zerobus SDK refuses. */
+  static ColumnBuilder of(ColumnPart part) throws NotEncodableException {
     if (part.type() instanceof ColumnType.Struct struct && !struct.fields().isEmpty()) {
-      return new StructBuilder(part, nullable, struct, size);
+      return new StructBuilder(part, part.path() + ".", field -> true);
     } else if (part.type() instanceof ColumnType.ArrayOf array) {
-      return new ListBuilder(part, nullable, array.element(), size);
+      return new ListBuilder(part, array.element());
     } else if (part.type() instanceof ColumnType.MapOf map) {
-      return new MapBuilder(part, nullable, map, size);
+      return new MapBuilder(part, map);
     }
     if (!(part.type() instanceof Scalar scalar)) {
       throw part.refusal("which Zerobus is not known to take as Arrow");
     }
     return switch (scalar) {
-      case BOOLEAN -> new BooleanBuilder(part, nullable);
-      case TINYINT -> new IntegerBuilder(part, nullable, Byte.BYTES);
-      case SMALLINT -> new IntegerBuilder(part, nullable, Short.BYTES);
-      case INT, DATE -> new IntegerBuilder(part, nullable, Integer.BYTES);
-      case BIGINT, TIMESTAMP, TIMESTAMP_NTZ -> new IntegerBuilder(part, nullable, Long.BYTES);
-      case FLOAT -> new FloatingBuilder(part, nullable, Float.BYTES);
-      case DOUBLE -> new FloatingBuilder(part, nullable, Double.BYTES);
-      case STRING, BINARY -> new BytesBuilder(part, nullable, size);
-      case VARIANT -> new VariantBuilder(part, nullable, size);
+      case BOOLEAN -> new BooleanBuilder(part);
+      case TINYINT -> new IntegerBuilder(part, Byte.BYTES);
+      case SMALLINT -> new IntegerBuilder(part, Short.BYTES);
+      case INT, DATE -> new IntegerBuilder(part, Integer.BYTES);
+      case BIGINT, TIMESTAMP, TIMESTAMP_NTZ -> new IntegerBuilder(part, Long.BYTES);
+      case FLOAT -> new FloatingBuilder(part, Float.BYTES);
+      case DOUBLE -> new FloatingBuilder(part, Double.BYTES);
+      case STRING, BINARY -> new BytesBuilder(part);
+      case VARIANT -> new VariantBuilder(part);
     };
   }
 
@@ -61,7 +61,7 @@ abstract class ColumnBuilder {
   }
 
   final void appendNull() throws NotEncodableException {
-    if (!nullable) {
+    if (!part.nullable()) {
       throw missingValue();
     }
     padTo(length + 1);
@@ -111,7 +111,7 @@ abstract class ColumnBuilder {
   /** A NOT NULL field is skipped only where its struct is null. It gets a filler, not a null. */
   private void padTo(int slot) {
     if (slot > length) {
-      if (nullable) {
+      if (part.nullable()) {
         nulls.set(length, slot);
       }
       addFillers(slot - length);
@@ -123,16 +123,20 @@ abstract class ColumnBuilder {
   abstract int slotBytes();
 
   void addScalar(Kind kind, byte[] text, int start, int end) throws NotEncodableException {
-    throw part.wrongType();
+    throw wrongType();
   }
 
   /** Reads the object or array that starts at the parser. */
   void addNested(JsonParser parser) throws IOException, NotEncodableException {
-    throw part.wrongType();
+    throw wrongType();
   }
 
-  /** Fills slots whose content nobody reads. */
-  abstract void addFillers(int count);
+  NotEncodableException wrongType() {
+    return part.rowHas("a value of another type for it");
+  }
+
+  /** Fills slots whose content nobody reads. Bitmaps and structs pad themselves when written. */
+  void addFillers(int count) {}
 
   /** Writes the buffers that follow the validity bitmap, and then the children. */
   abstract void writeValues(int slots, RecordBatchWriter writer);

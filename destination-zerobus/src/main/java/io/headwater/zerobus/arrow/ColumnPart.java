@@ -7,29 +7,28 @@ import io.headwater.core.schema.ColumnType;
 import io.headwater.core.text.Text;
 
 /**
- * A column or a part of one, with the refusals that name it.
+ * A column or a part of one in the message that is being built, with the refusals that name it.
  *
  * @param path such as {@code events[].name}
+ * @param size counts the bytes of the whole message
  */
-record ColumnPart(String path, ColumnType type) {
+record ColumnPart(String path, ColumnType type, boolean nullable, MessageSize size) {
   private static final int MAX_TYPE_CHARS = 100;
 
+  /** The elements, keys or values within this part, none of which may be null. */
+  ColumnPart within(String suffix, ColumnType innerType) {
+    return new ColumnPart(path + suffix, innerType, false, size);
+  }
+
   NotEncodableException refusal(String clause) {
+    String ddl = Text.printable(Text.shorten(type.ddl(), MAX_TYPE_CHARS));
     return new NotEncodableException(
-        "the column %s is %s, %s"
-            .formatted(
-                Text.quote(path),
-                Text.printable(Text.shorten(type.ddl(), MAX_TYPE_CHARS)),
-                clause));
+        "the column %s is %s, %s".formatted(Text.quote(path), ddl, clause));
   }
 
   /** Refuses a row because of what it holds here. */
   NotEncodableException rowHas(String what) {
     return refusal("and a row has " + what);
-  }
-
-  NotEncodableException wrongType() {
-    return rowHas("a value of another type for it");
   }
 
   NotEncodableException outOfRange() {

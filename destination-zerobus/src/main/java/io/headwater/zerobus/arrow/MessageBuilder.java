@@ -4,22 +4,20 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.json.JsonParsers;
 import io.headwater.core.json.PlainJson;
-import io.headwater.core.schema.Column;
-import io.headwater.core.schema.TableSchema;
 import java.io.IOException;
-import java.util.function.Predicate;
 
 /** Collects the rows of one message. */
 final class MessageBuilder {
   private final MessageSize size = new MessageSize();
-  private final FieldBuilders columns;
+  private final StructBuilder columns;
   private final int slotBytes;
   private int rows;
   private long bytes;
 
-  MessageBuilder(TableSchema schema, Predicate<Column> isSent) throws NotEncodableException {
-    columns = new FieldBuilders("", schema.row(), isSent, size);
-    slotBytes = columns.slotBytes();
+  MessageBuilder(SentColumns sent) throws NotEncodableException {
+    ColumnPart row = new ColumnPart("", sent.schema().row(), false, size);
+    columns = new StructBuilder(row, "", sent::contains);
+    slotBytes = columns.fieldBytes();
   }
 
   /** False if the row is for the next message; then no other may be added. The first is taken. */
@@ -39,7 +37,7 @@ final class MessageBuilder {
 
   ArrowMessage build() {
     try (RecordBatchWriter writer = new RecordBatchWriter(bytes)) {
-      columns.write(rows, writer);
+      columns.writeValues(rows, writer);
       return writer.finish(rows);
     }
   }
@@ -49,7 +47,7 @@ final class MessageBuilder {
     PlainJson member = new PlainJson(json);
     int read = 0;
     while (member.next() && member.kind() != PlainJson.Kind.NESTED) {
-      columns.append(rows, member, json);
+      columns.appendMember(rows, member, json);
       read++;
     }
     if (!member.wasPlain()) {

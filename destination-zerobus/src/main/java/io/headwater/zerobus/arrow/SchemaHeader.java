@@ -64,10 +64,8 @@ final class SchemaHeader {
 
   private ArrowType typeOf(ColumnType type) {
     if (!(type instanceof Scalar scalar)) {
-      return plain(
-          type instanceof ColumnType.Struct
-              ? Type.Struct_
-              : type instanceof ColumnType.ArrayOf ? Type.List : Type.Map);
+      byte offsetsKind = type instanceof ColumnType.ArrayOf ? Type.List : Type.Map;
+      return plain(type instanceof ColumnType.Struct ? Type.Struct_ : offsetsKind);
     }
     return switch (scalar) {
       case BOOLEAN -> plain(Type.Bool);

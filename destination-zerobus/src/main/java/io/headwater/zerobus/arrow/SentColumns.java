@@ -13,21 +13,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The columns that a stream's schema names. Zerobus lets it leave out nullable ones, and each that
- * it names costs about 100 bytes in every message. Immutable.
+ * it names costs about 100 bytes in every message. The positions never change.
  */
-final class SentColumns {
+record SentColumns(TableSchema schema, BitSet positions, boolean isNarrowed) {
   /** Fewer empty columns are not worth a new stream for each that a row fills later. */
   private static final int MANY_EMPTY = 32;
-
-  private final TableSchema schema;
-  private final BitSet positions;
-  private final boolean isNarrowed;
-
-  private SentColumns(TableSchema schema, BitSet positions, boolean isNarrowed) {
-    this.schema = schema;
-    this.positions = positions;
-    this.isNarrowed = isNarrowed;
-  }
 
   /** All but the rescue column, which would hold only nulls. */
   static SentColumns all(TableSchema schema) {

@@ -1,38 +1,146 @@
 package io.headwater.zerobus.arrow;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import io.headwater.core.json.PlainJson;
+import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType;
+import io.headwater.core.text.Text;
 import java.io.IOException;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
-/** STRUCT, whose fields each have a slot for every one of its own. */
+/** A STRUCT or a whole row. It hands each member of a JSON object to that field's builder. */
 final class StructBuilder extends ColumnBuilder {
-  private final FieldBuilders fields;
+  private final String prefix;
+  private final ColumnType.Struct struct;
+  private final ColumnBuilder[] builders;
+  private final byte[][] names;
+  private final int[] required;
 
-  StructBuilder(ColumnPart part, boolean nullable, ColumnType.Struct struct, MessageSize size)
+  /** By position, the field that followed it last time: a sender keeps to one order. */
+  private final int[] successors;
+
+  private int previous;
+
+  StructBuilder(ColumnPart part, String prefix, Predicate<Column> isSent)
       throws NotEncodableException {
-    super(part, nullable);
-    fields = new FieldBuilders(part.path() + ".", struct, field -> true, size);
+    super(part);
+    this.prefix = prefix;
+    struct = (ColumnType.Struct) part.type();
+    int count = struct.fields().size();
+    builders = new ColumnBuilder[count];
+    names = new byte[count][];
+    successors = new int[count];
+    required = struct.required().stream().mapToInt(Integer::intValue).toArray();
+    for (int i = 0; i < count; i++) {
+      Column field = struct.fields().get(i);
+      ColumnPart child =
+          new ColumnPart(prefix + field.name(), field.type(), field.nullable(), part.size());
+      builders[i] = isSent.test(field) ? of(child) : new Omitted(child);
+      names[i] = field.name().getBytes(UTF_8);
+    }
   }
 
   @Override
   int slotBytes() {
-    return fields.slotBytes() + 1;
+    return fieldBytes() + 1;
+  }
+
+  /** The most bytes that one null in each field takes. */
+  int fieldBytes() {
+    return Stream.of(builders).mapToInt(ColumnBuilder::slotBytes).sum();
   }
 
   @Override
   void addNested(JsonParser parser) throws IOException, NotEncodableException {
     if (!parser.isExpectedStartObjectToken()) {
-      throw part.wrongType();
+      throw wrongType();
     }
-    fields.appendMembers(length(), parser);
-    fields.requireNotNull(length());
+    appendMembers(length(), parser);
+    requireNotNull(length());
+  }
+
+  /** Takes a member that holds no object or array. */
+  void appendMember(int slot, PlainJson member, byte[] json) throws NotEncodableException {
+    int position = successors[previous];
+    if (!member.hasKey(names[position])) {
+      position = positionOf(member.key());
+      successors[previous] = position;
+    }
+    previous = position;
+    ColumnBuilder builder = builders[position];
+    builder.moveTo(slot);
+    PlainJson.Kind kind = member.kind();
+    if (kind == PlainJson.Kind.NULL) {
+      builder.appendNull();
+    } else {
+      int quote = kind == PlainJson.Kind.TEXT ? 1 : 0;
+      builder.append(kind, json, member.valueStart() + quote, member.valueEnd() - quote);
+    }
+  }
+
+  /** Takes the members that are left in the parser's object. */
+  void appendMembers(int slot, JsonParser parser) throws IOException, NotEncodableException {
+    while (parser.nextToken() == JsonToken.FIELD_NAME) {
+      ColumnBuilder builder = builders[positionOf(parser.currentName())];
+      builder.moveTo(slot);
+      if (parser.nextToken() == JsonToken.VALUE_NULL) {
+        builder.appendNull();
+      } else {
+        builder.append(parser);
+      }
+    }
+  }
+
+  void requireNotNull(int slot) throws NotEncodableException {
+    for (int position : required) {
+      if (builders[position].length() <= slot) {
+        throw builders[position].missingValue();
+      }
+    }
   }
 
   @Override
-  void addFillers(int count) {}
-
-  @Override
   void writeValues(int slots, RecordBatchWriter writer) {
-    fields.write(slots, writer);
+    for (ColumnBuilder builder : builders) {
+      builder.write(slots, writer);
+    }
+  }
+
+  /** Fitting gives a field its column's spelling, so any other is one that it left to Zerobus. */
+  private int positionOf(String name) throws NotEncodableException {
+    int position = struct.positionOf(name);
+    if (position < 0 || !struct.fields().get(position).name().equals(name)) {
+      throw new NotEncodableException(
+          "the table has no column for a row's field " + Text.quote(prefix + name));
+    }
+    return position;
+  }
+
+  /** A nullable column that the stream's schema leaves out. It takes only nulls. */
+  private static final class Omitted extends ColumnBuilder {
+    Omitted(ColumnPart part) {
+      super(part);
+    }
+
+    @Override
+    int slotBytes() {
+      return 0;
+    }
+
+    /** For any column but the rescue column, the encoder offers a wider one instead. */
+    @Override
+    NotEncodableException wrongType() {
+      return part.rowHas("a value for it although it is the rescue column");
+    }
+
+    @Override
+    void write(int slots, RecordBatchWriter writer) {}
+
+    @Override
+    void writeValues(int slots, RecordBatchWriter writer) {}
   }
 }

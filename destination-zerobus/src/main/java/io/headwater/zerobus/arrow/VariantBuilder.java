@@ -1,22 +1,19 @@
 package io.headwater.zerobus.arrow;
 
 import io.headwater.core.json.PlainJson.Kind;
+import io.headwater.zerobus.arrow.VariableSizeBuilder.BytesBuilder;
 
 /** VARIANT, which fitting has made a string of JSON text, as a struct of metadata and value. */
 final class VariantBuilder extends ColumnBuilder {
   private static final byte[] NO_KEYS = {1, 0, 0};
   private static final byte[] NULL = {0};
 
-  private final BytesBuilder metadata;
-  private final BytesBuilder values;
-  private final MessageSize size;
+  // The children only collect bytes. This builder counts their slots, and they have no nulls.
+  private final BytesBuilder metadata = new BytesBuilder(part);
+  private final BytesBuilder values = new BytesBuilder(part);
 
-  VariantBuilder(ColumnPart part, boolean nullable, MessageSize size) {
-    super(part, nullable);
-    this.size = size;
-    // The children only collect bytes. This builder counts their slots, and they have no nulls.
-    metadata = new BytesBuilder(part, false, size);
-    values = new BytesBuilder(part, false, size);
+  VariantBuilder(ColumnPart part) {
+    super(part);
   }
 
   @Override
@@ -27,10 +24,10 @@ final class VariantBuilder extends ColumnBuilder {
   @Override
   void addScalar(Kind kind, byte[] text, int start, int end) throws NotEncodableException {
     if (kind != Kind.TEXT) {
-      throw part.wrongType();
+      throw wrongType();
     }
     VariantWriter.Variant variant = VariantWriter.fromJson(part, text, start, end - start);
-    size.add(variant.metadata().size() + variant.value().size());
+    part.size().add(variant.metadata().size() + variant.value().size());
     metadata.addUncounted(variant.metadata().array(), 0, variant.metadata().size());
     values.addUncounted(variant.value().array(), 0, variant.value().size());
   }
@@ -38,7 +35,7 @@ final class VariantBuilder extends ColumnBuilder {
   /** A slot that is not marked as null holds a well-formed Variant, in case a reader checks it. */
   @Override
   void addFillers(int count) {
-    if (nullable) {
+    if (part.nullable()) {
       metadata.addFillers(count);
       values.addFillers(count);
       return;

@@ -148,19 +148,18 @@ final class FlightCall {
     }
     response.handler(this::onReply);
     response.invalidMessageHandler(this::broke);
-    response
-        .end()
-        .onComplete(
-            ended -> {
-              GrpcStatus status = response.status();
-              if (status == null) {
-                broke(ended.cause());
-              } else {
-                connection.heard(0);
-                String message = Objects.requireNonNullElse(response.statusMessage(), "");
-                fail(new FlightFailure(Reason.STATUS, status, message));
-              }
-            });
+    response.end().onComplete(ended -> onEnd(response, ended.cause()));
+  }
+
+  private void onEnd(GrpcClientResponse<Buffer, Buffer> response, Throwable cause) {
+    GrpcStatus status = response.status();
+    if (status == null) {
+      broke(cause);
+    } else {
+      connection.heard(0);
+      String message = Objects.requireNonNullElse(response.statusMessage(), "");
+      fail(new FlightFailure(Reason.STATUS, status, message));
+    }
   }
 
   private void broke(Throwable cause) {
@@ -182,11 +181,10 @@ final class FlightCall {
     if (reply == null) {
       fail(new FlightFailure(Reason.BAD_REPLY, "a reply was no ack"));
     } else if (reply.rows() < 0 || reply.rows() > writtenRows || reply.offset() >= nextOffset) {
-      fail(
-          new FlightFailure(
-              Reason.BAD_REPLY,
-              "an ack was for %d rows up to offset %d, and %d rows up to offset %d were sent"
-                  .formatted(reply.rows(), reply.offset(), writtenRows, nextOffset - 1)));
+      String detail =
+          "an ack was for %d rows up to offset %d, and %d rows up to offset %d were sent"
+              .formatted(reply.rows(), reply.offset(), writtenRows, nextOffset - 1);
+      fail(new FlightFailure(Reason.BAD_REPLY, detail));
     } else {
       confirmedRows = Math.max(confirmedRows, reply.rows());
       isRotating |= reply.isRotation();

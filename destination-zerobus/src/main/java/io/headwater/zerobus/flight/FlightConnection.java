@@ -41,9 +41,8 @@ final class FlightConnection {
   private final HttpClientConnection http;
   private final GrpcClient grpc;
   private final Channel socket;
-  private final long patienceNanos;
+  private final FlightSettings settings;
   private final long pingTimeoutNanos;
-  private final long keepUnusedMillis;
   private final Consumer<FlightConnection> onClosed;
   private final Set<FlightCall> calls = new HashSet<>();
   private long heardNanos = System.nanoTime();
@@ -65,9 +64,8 @@ final class FlightConnection {
     this.http = http;
     this.grpc = GrpcClient.client(vertx, http);
     this.socket = socket;
-    this.patienceNanos = settings.patienceNanos();
+    this.settings = settings;
     this.pingTimeoutNanos = settings.pingTimeoutNanos(connectNanos);
-    this.keepUnusedMillis = settings.keepUnused().toMillis();
     this.onClosed = onClosed;
     http.goAwayHandler(goAway -> retire());
     http.exceptionHandler(cause -> abort(new FlightFailure(Reason.CONNECTION_LOST, cause)));
@@ -93,7 +91,7 @@ final class FlightConnection {
     if (ping != null) {
       return ping.future();
     }
-    if (isClosed || isWaiting() || System.nanoTime() - heardNanos < patienceNanos) {
+    if (isClosed || isWaiting() || System.nanoTime() - heardNanos < settings.patienceNanos()) {
       return Future.succeededFuture();
     }
     Promise<Void> answered = Promise.promise();
@@ -107,7 +105,7 @@ final class FlightConnection {
 
   /** A stream has timed out. Unless others still get replies, the connection is dead. */
   void suspect() {
-    if (isWaiting() && System.nanoTime() - heardNanos >= 2 * patienceNanos) {
+    if (isWaiting() && System.nanoTime() - heardNanos >= 2 * settings.patienceNanos()) {
       abort(silence());
     }
   }
@@ -135,8 +133,7 @@ final class FlightConnection {
 
   /**
    * Takes out a call that has ended, and stops the bytes that it may have left in the socket. If
-   * the server ended it, they have probably arrived, so other calls are not made to pay much for
-   * that.
+   * the server ended it, they have probably arrived, so the cost to other calls counts.
    */
   void release(FlightCall call, boolean isGivenUp) {
     if (!calls.remove(call)) {
@@ -160,7 +157,7 @@ final class FlightConnection {
     if (calls.isEmpty() && isEnding) {
       http.close();
     } else if (calls.isEmpty()) {
-      unusedTimer = vertx.setTimer(keepUnusedMillis, due -> retire());
+      unusedTimer = vertx.setTimer(settings.keepUnusedMillis(), due -> retire());
     }
   }
 
@@ -195,9 +192,7 @@ final class FlightConnection {
     return calls.stream().anyMatch(call -> !call.isDrained());
   }
 
-  /**
-   * The calls end first, or the writes that fail with the socket would give them another reason.
-   */
+  /** The calls end first, or writes that fail with the socket would give them another reason. */
   private void abort(FlightFailure why) {
     end(why);
     CountingChannelFactory.abort(socket);

@@ -1,5 +1,6 @@
 package io.headwater.zerobus.flight;
 
+import com.google.common.primitives.Ints;
 import io.headwater.core.egress.Urls;
 import io.headwater.zerobus.flight.FlightFailure.Reason;
 import io.netty.channel.Channel;
@@ -23,7 +24,6 @@ import java.net.PasswordAuthentication;
 import java.net.SocketException;
 import java.net.URI;
 import java.security.GeneralSecurityException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -44,35 +44,29 @@ final class FlightConnector {
   private volatile @Nullable Trust trust;
   private @Nullable Future<FlightConnection> connecting;
 
-  /**
-   * Failed connects. Each rotates the addresses, so that one that drops packets is not always
-   * first.
-   */
+  /** Failed connects. Each rotates the addresses, so that a dead one is not always first. */
   private int failures;
 
   FlightConnector(FlightSettings settings, Context context, CountingChannelFactory sockets) {
     this.settings = settings;
     this.context = context;
     this.sockets = sockets;
-    this.http =
-        context
-            .owner()
-            .createHttpClient(
-                new HttpClientOptions()
-                    .setProtocolVersion(HttpVersion.HTTP_2)
-                    .setHttp2ClearTextUpgrade(false)
-                    .setInitialSettings(new Http2Settings().setPushEnabled(false))
-                    .setConnectTimeout(
-                        (int) Math.min(Integer.MAX_VALUE, settings.connectTimeout().toMillis())));
+    HttpClientOptions options =
+        new HttpClientOptions()
+            .setProtocolVersion(HttpVersion.HTTP_2)
+            .setHttp2ClearTextUpgrade(false)
+            .setInitialSettings(new Http2Settings().setPushEnabled(false))
+            .setConnectTimeout(Ints.saturatedCast(settings.connectTimeout().toMillis()));
+    this.http = context.owner().createHttpClient(options);
   }
 
   /** A kept connection that still answers, or else a new one. Fails with a FlightFailure. */
   Future<FlightConnection> connection() {
-    FlightConnection kept =
-        open.stream().filter(FlightConnection::takesCalls).findFirst().orElse(null);
-    if (kept != null) {
-      return kept.check()
-          .compose(checked -> kept.takesCalls() ? Future.succeededFuture(kept) : connection());
+    for (FlightConnection kept : open) {
+      if (kept.takesCalls()) {
+        return kept.check()
+            .compose(checked -> kept.takesCalls() ? Future.succeededFuture(kept) : connection());
+      }
     }
     if (connecting == null || connecting.isComplete()) {
       connecting = connect();
@@ -143,22 +137,17 @@ final class FlightConnector {
               .setSslHandshakeTimeoutUnit(TimeUnit.MILLISECONDS));
     }
     URI proxy = settings.proxy();
-    return proxy == null
-        ? options.setServer(SocketAddress.inetSocketAddress(new InetSocketAddress(firstHop, port)))
-        : options.setProxyOptions(proxyOptions(proxy, firstHop, settings.connectTimeout()));
-  }
-
-  private static ProxyOptions proxyOptions(URI proxy, InetAddress address, Duration timeout) {
-    ProxyOptions options =
-        new ProxyOptions()
-            .setHost(address.getHostAddress())
-            .setPort(proxy.getPort() < 0 ? 80 : proxy.getPort())
-            .setConnectTimeout(timeout);
+    if (proxy == null) {
+      return options.setServer(
+          SocketAddress.inetSocketAddress(new InetSocketAddress(firstHop, port)));
+    }
+    ProxyOptions tunnel = new ProxyOptions().setConnectTimeout(settings.connectTimeout());
+    tunnel.setHost(firstHop.getHostAddress()).setPort(Urls.proxyPort(proxy));
     PasswordAuthentication login = Urls.login(proxy);
     if (login != null) {
-      options.setUsername(login.getUserName()).setPassword(new String(login.getPassword()));
+      tunnel.setUsername(login.getUserName()).setPassword(new String(login.getPassword()));
     }
-    return options;
+    return options.setProxyOptions(tunnel);
   }
 
   private FlightConnection adopt(HttpClientConnection made, long connectNanos) {

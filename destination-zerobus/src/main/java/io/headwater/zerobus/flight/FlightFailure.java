@@ -62,11 +62,9 @@ public final class FlightFailure extends Exception {
     if (!(cause instanceof LinkageError)) {
       FatalErrors.check(cause);
     }
+    boolean isRefusal = cause instanceof NotEncodableException;
     return new FlightFailure(
-        reason,
-        cause instanceof NotEncodableException
-            ? String.valueOf(cause.getMessage())
-            : "the encoder failed: " + cause);
+        reason, isRefusal ? String.valueOf(cause.getMessage()) : "the encoder failed: " + cause);
   }
 
   public Reason reason() {

@@ -26,11 +26,9 @@ public record FlightSettings(
     return Math.min(ackTimeout.toNanos() / 6, connectTimeout.toNanos() / 3);
   }
 
-  /**
-   * How long a connection with no calls is kept. By then its probes have cost a new one's bytes.
-   */
-  Duration keepUnused() {
-    return ackTimeout.multipliedBy(60);
+  /** How long a connection with no calls is kept: until its probes have cost a new one's bytes. */
+  long keepUnusedMillis() {
+    return ackTimeout.multipliedBy(60).toMillis();
   }
 
   /** A ping takes one round trip and a new connection several, so a long link gets longer. */

@@ -13,6 +13,7 @@ import io.vertx.core.Context;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicLong;
@@ -31,21 +32,12 @@ final class FlightStream implements TableStream {
       List<Row> rows, long rowBytes, CompletableFuture<List<RejectedRow>> done) {}
 
   /** A written batch, whose last row is the call's {@code endRow}th. */
-  private static final class Sent {
-    final long[] sequences;
-    final long rowBytes;
-    final long releasedBytes;
-    final long endRow;
-    final CompletableFuture<List<RejectedRow>> done;
-
-    Sent(Waiting batch, List<ArrowMessage> messages, long endRow) {
-      this.sequences = batch.rows().stream().mapToLong(Row::sequence).toArray();
-      this.rowBytes = batch.rowBytes();
-      this.releasedBytes = rowBytes - messages.stream().mapToLong(ArrowMessage::bytes).sum();
-      this.endRow = endRow;
-      this.done = batch.done();
-    }
-  }
+  private record Sent(
+      long[] sequences,
+      long rowBytes,
+      long releasedBytes,
+      long endRow,
+      CompletableFuture<List<RejectedRow>> done) {}
 
   private final Context context;
   private final FlightTable table;
@@ -100,12 +92,9 @@ final class FlightStream implements TableStream {
 
   @Override
   public void close() {
-    post(
-        () ->
-            call.close(
-                call.isDrained()
-                    ? new FlightFailure(Reason.CLOSED, "the stream was closed")
-                    : new FlightFailure(Reason.NO_REPLY, "no ack came")));
+    FlightFailure closed = new FlightFailure(Reason.CLOSED, "the stream was closed");
+    FlightFailure unanswered = new FlightFailure(Reason.NO_REPLY, "no ack came");
+    post(() -> call.close(call.isDrained() ? closed : unanswered));
   }
 
   private void step() {
@@ -116,7 +105,8 @@ final class FlightStream implements TableStream {
     } else if (unsupported == null && !call.isRotating()) {
       encodeNext();
     } else if (call.isDrained()) {
-      call.close(unsupported == null ? rotated() : unsupported);
+      FlightFailure rotated = new FlightFailure(Reason.ROTATED, "Zerobus asked for a new stream");
+      call.close(Objects.requireNonNullElse(unsupported, rotated));
     }
   }
 
@@ -166,9 +156,12 @@ final class FlightStream implements TableStream {
       unsupported = FlightFailure.notEncoded(Reason.UNSUPPORTED_ROWS, result.cause());
     } else if (call.failure() == null && !call.isRotating()) {
       Waiting batch = waiting.remove();
-      sent.add(new Sent(batch, result.result(), writtenRows + batch.rows().size()));
-      releasedBytes.addAndGet(sent.getLast().releasedBytes);
-      writtenRows += batch.rows().size();
+      long[] sequences = batch.rows().stream().mapToLong(Row::sequence).toArray();
+      long wireBytes = result.result().stream().mapToLong(ArrowMessage::bytes).sum();
+      long released = batch.rowBytes() - wireBytes;
+      writtenRows += sequences.length;
+      sent.add(new Sent(sequences, batch.rowBytes(), released, writtenRows, batch.done()));
+      releasedBytes.addAndGet(released);
       result.result().forEach(call::write);
     }
     step();
@@ -197,9 +190,5 @@ final class FlightStream implements TableStream {
     } catch (RejectedExecutionException clientClosed) {
       // Closing the client has ended the stream.
     }
-  }
-
-  private static FlightFailure rotated() {
-    return new FlightFailure(Reason.ROTATED, "Zerobus asked for a new stream");
   }
 }

@@ -30,8 +30,6 @@ public interface FlightTable {
 
   void confirmed(long rowBytes);
 
-  /**
-   * Called once if the stream does not open, or when it ends. Returns what its futures fail with.
-   */
+  /** Called once, if the stream does not open or when it ends. Its futures fail with the result. */
   DeliveryFailure ended(FlightFailure failure, Progress progress);
 }

@@ -4,18 +4,18 @@ import io.headwater.core.concurrent.Completions;
 import io.headwater.core.destination.CompressionEstimator;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.TableStream;
+import io.headwater.core.destination.type.DestinationContext;
 import io.headwater.core.egress.Egress;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.text.Sizes;
-import io.headwater.core.uplink.UplinkMeter;
 import io.headwater.zerobus.flight.FlightClient;
 import io.headwater.zerobus.flight.FlightSettings;
 import io.headwater.zerobus.flight.TableEncoding;
 import io.headwater.zerobus.sdk.SdkDestination;
-import io.headwater.zerobus.sdk.SdkNetwork;
 import io.headwater.zerobus.workspace.WorkspaceSettings;
 import io.headwater.zerobus.workspace.ZerobusFailures;
+import java.net.URI;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -38,7 +38,8 @@ public final class MeteredDestination implements Destination {
 
   private final SdkDestination sdk;
   private final FlightClient flight;
-  private final ArrowTable.Services services;
+  private final TableTokens tokens;
+  private final FlightErrors errors;
   private final Duration ackTimeout;
   private final CompressionEstimator allTablesRatio = TableEncoding.firstGuess();
 
@@ -46,23 +47,18 @@ public final class MeteredDestination implements Destination {
   private final Map<TableName, TableState> tables = new LinkedHashMap<>();
   private boolean closed;
 
-  /** Takes proxies and CA certificates from {@code environment}. Contacts nobody yet. */
-  public MeteredDestination(
-      WorkspaceSettings settings,
-      Duration connectTimeout,
-      Duration ackTimeout,
-      Map<String, String> environment,
-      UplinkMeter meter) {
-    this.sdk = new SdkDestination(settings, connectTimeout, environment, meter);
-    SdkNetwork network = sdk.network();
-    Egress egress = network.egress();
-    TableTokens tokens = new TableTokens(settings, egress, connectTimeout);
-    this.services = new ArrowTable.Services(tokens, new FlightErrors(settings), network);
-    this.ackTimeout = ackTimeout;
+  /** Contacts nobody yet. */
+  public MeteredDestination(WorkspaceSettings settings, DestinationContext context) {
+    this.sdk = new SdkDestination(settings, context);
+    this.ackTimeout = context.forwarding().ackTimeout();
+    Duration timeout = context.forwarding().connectTimeout();
+    Egress egress = sdk.network().egress();
+    URI proxy = sdk.network().rowProxy();
+    this.tokens = new TableTokens(settings, egress, timeout);
+    this.errors = new FlightErrors(new ZerobusFailures(settings));
     this.flight =
         new FlightClient(
-            new FlightSettings(
-                settings.endpoint(), network.rowProxy(), egress, connectTimeout, ackTimeout));
+            new FlightSettings(settings.endpoint(), proxy, egress, timeout, ackTimeout));
   }
 
   /** Opens a JSON stream, which takes any row and gets the server's verdict on it. */
@@ -88,9 +84,11 @@ public final class MeteredDestination implements Destination {
     if (choice.isProbeDue()) {
       return probe(table, choice);
     }
+    ArrowTable arrow =
+        new ArrowTable(table, schema, choice, known.encoding(), tokens, errors, sdk.network());
     CompletableFuture<TableStream> opened = new CompletableFuture<>();
     Completions.whenDone(
-        flight.open(new ArrowTable(table, schema, choice, known.encoding(), services)),
+        flight.open(arrow),
         stream -> {
           choice.arrowOpened();
           handOver(stream, opened);
@@ -136,10 +134,8 @@ public final class MeteredDestination implements Destination {
   private TableState use(TableName name) {
     TableState table = tables.remove(name);
     if (table == null) {
-      table =
-          new TableState(
-              new TransportChoice(name, ackTimeout, System::nanoTime),
-              new TableEncoding(allTablesRatio));
+      TransportChoice choice = new TransportChoice(name, ackTimeout, System::nanoTime);
+      table = new TableState(choice, new TableEncoding(allTablesRatio));
     }
     tables.put(name, table);
     if (tables.size() > MAX_TABLES) {
@@ -192,7 +188,7 @@ public final class MeteredDestination implements Destination {
       closed = true;
     }
     flight.close();
-    services.tokens().close();
+    tokens.close();
     sdk.close();
   }
 }

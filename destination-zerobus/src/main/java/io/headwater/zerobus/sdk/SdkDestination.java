@@ -4,14 +4,15 @@ import ch.qos.logback.classic.Level;
 import com.databricks.zerobus.StreamConfigurationOptions;
 import com.databricks.zerobus.ZerobusJsonStream;
 import com.databricks.zerobus.ZerobusSdk;
+import com.google.common.primitives.Ints;
 import io.headwater.core.concurrent.Completions;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.TableStream;
+import io.headwater.core.destination.type.DestinationContext;
 import io.headwater.core.model.TableName;
 import io.headwater.core.text.Sizes;
-import io.headwater.core.uplink.UplinkMeter;
 import io.headwater.zerobus.workspace.UnityCatalog;
 import io.headwater.zerobus.workspace.WorkspaceSettings;
 import io.headwater.zerobus.workspace.ZerobusFailures;
@@ -19,20 +20,19 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Sends rows to Zerobus as JSON, through Databricks' SDK. The native library is loaded by the first
- * open.
+ * Sends rows to Zerobus as JSON through Databricks' SDK, whose native library the first open loads.
  *
  * <p>The opener thread makes every call on the {@code ZerobusSdk}. An open that hangs holds no
  * thread; a stream gets its own once it is open.
@@ -82,25 +82,16 @@ public final class SdkDestination implements Destination {
   private @Nullable ZerobusSdk sdk;
   private int opensOnSdk;
 
-  /**
-   * Contacts nobody yet.
-   *
-   * @param openTimeout after which an open fails, and the SDK releases what the attempt holds
-   * @param environment the process's, in which the SDK finds its proxies and CA certificates
-   */
-  public SdkDestination(
-      WorkspaceSettings settings,
-      Duration openTimeout,
-      Map<String, String> environment,
-      UplinkMeter meter) {
+  /** Contacts nobody yet. The SDK itself reads the process's environment, not the context's. */
+  public SdkDestination(WorkspaceSettings settings, DestinationContext context) {
     this.settings = settings;
-    this.openTimeout = openTimeout;
+    this.openTimeout = context.forwarding().connectTimeout();
     this.failures = new ZerobusFailures(settings);
-    this.errors = new SdkErrors(settings, failures);
-    this.network = new SdkNetwork(settings, environment, meter);
+    this.errors = new SdkErrors(failures);
+    this.network = new SdkNetwork(settings, context.environment(), context.meter());
     this.catalog = new UnityCatalog(settings, network.egress(), openTimeout);
     this.traffic = new SdkTraffic(settings, catalog.traffic(), network.egress());
-    this.tlsProbe = new TlsProbe(settings.workspaceUrl(), network.egress(), failures);
+    this.tlsProbe = new TlsProbe(network.egress(), failures);
   }
 
   @Override
@@ -196,7 +187,8 @@ public final class SdkDestination implements Destination {
     return StreamConfigurationOptions.builder()
         // Its recovery reopens with no backoff, and hides the failure from the forwarder.
         .setRecovery(false)
-        .setRecoveryTimeoutMs((int) Math.min(openTimeout.toMillis(), Integer.MAX_VALUE))
+        // After this an open fails, and the SDK releases what the attempt holds.
+        .setRecoveryTimeoutMs(Ints.saturatedCast(openTimeout.toMillis()))
         // Its ack timer runs from the last message, so it misfires on a quiet stream.
         .setServerLackOfAckTimeoutMs(Integer.MAX_VALUE)
         // Acks come by callback. This only limits close() and waitForOffset(), which must not wait.
@@ -227,19 +219,16 @@ public final class SdkDestination implements Destination {
     if (failure.problem() == Problem.TIMEOUT) {
       suspectConnection();
     }
+    Consumer<DeliveryFailure> report =
+        cause -> {
+          traffic.notOpened(opening.table(), text, cause);
+          refuse(opening, cause);
+        };
     if (SdkErrors.hidesCause(text)) {
-      Completions.whenDone(
-          tlsProbe.explain(failure),
-          cause -> countAndRefuse(opening, text, cause),
-          ignored -> countAndRefuse(opening, text, failure));
+      Completions.whenDone(tlsProbe.explain(failure), report, ignored -> report.accept(failure));
     } else {
-      countAndRefuse(opening, text, failure);
+      report.accept(failure);
     }
-  }
-
-  private void countAndRefuse(Opening opening, String text, DeliveryFailure failure) {
-    traffic.notOpened(opening.table(), text, failure);
-    refuse(opening, failure);
   }
 
   private void refuse(Opening opening, DeliveryFailure failure) {

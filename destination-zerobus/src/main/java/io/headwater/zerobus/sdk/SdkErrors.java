@@ -3,7 +3,6 @@ package io.headwater.zerobus.sdk;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.model.TableName;
-import io.headwater.zerobus.workspace.WorkspaceSettings;
 import io.headwater.zerobus.workspace.ZerobusFailures;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -14,7 +13,7 @@ import java.util.regex.Pattern;
  * <p>A server's message can repeat a sender's field, value or table name. So a text is judged only
  * by the parts that the SDK or the server put at its very start or end.
  */
-final class SdkErrors {
+record SdkErrors(ZerobusFailures failures) {
   private static final String TOKEN_REFUSED = "Specified UC token is in invalid format: ";
   private static final String TOKEN_UNREACHABLE = "Token fetch failed: Network error: ";
   private static final String INVALID_ARGUMENT = "Invalid argument: ";
@@ -23,12 +22,22 @@ final class SdkErrors {
   private static final String ROTATION_CODE = "6002";
   private static final String SDK_NO_TUNNEL = "unsuccessful tunnel";
 
+  private static final String CHECK_TABLE =
+      "Check that %s is a managed Delta table in the workspace's region and not on default storage,"
+          + " and that the workspace is active and has Zerobus.";
+  private static final String CHECK_ROW =
+      "Compare the record's fields and types with the columns of %s.";
+  private static final String CHECK_OLDEST_ROW =
+      "Compare the oldest queued record with the columns of %s, and check that Zerobus can write"
+          + " to it.";
+  private static final String INSTALL_AUTHORITIES =
+      "Install the system's CA certificates (the package ca-certificates), or name a file of them"
+          + " in SSL_CERT_FILE.";
+
   private static final Pattern TOKEN_STATUS =
       Pattern.compile(
-          "(?:"
-              + TOKEN_REFUSED
-              + "Client|Token fetch failed: Unity catalog server) error \\((\\d{3})\\): (.*)\\.?",
-          Pattern.DOTALL);
+          "(?s)(?:%sClient|Token fetch failed: Unity catalog server) error \\((\\d{3})\\): (.*)\\.?"
+              .formatted(TOKEN_REFUSED));
   private static final Pattern GRPC_STATUS =
       Pattern.compile(
           "(?:Failed to create stream|Stream is closed): status: (\\w+), message:"
@@ -45,14 +54,6 @@ final class SdkErrors {
       Pattern.compile(
           "transport error|h2 protocol error|http2 error|connection |error reading a body|operation"
               + " was canceled");
-
-  private final WorkspaceSettings settings;
-  private final ZerobusFailures failures;
-
-  SdkErrors(WorkspaceSettings settings, ZerobusFailures failures) {
-    this.settings = settings;
-    this.failures = failures;
-  }
 
   /** Whether this is the text that the SDK gives alike for DNS, TCP and TLS faults. */
   static boolean hidesCause(String text) {
@@ -74,14 +75,15 @@ final class SdkErrors {
           table, "a token", Integer.parseInt(status.group(1)), status.group(2).strip());
     }
     if (hidesCause(text) || text.startsWith(TOKEN_REFUSED + "Request failed: error sending")) {
-      return failures.of(Problem.UNREACHABLE, "No connection to " + settings.workspaceUrl());
+      return failures.of(
+          Problem.UNREACHABLE, "No connection to " + failures.settings().workspaceUrl());
     }
     if (text.startsWith(TOKEN_REFUSED)) {
       // The rest of the text may be the token.
       return failures.notTheWorkspace("a token");
     }
     if (text.startsWith("Failed to establish TLS connection")) {
-      return failures.noAuthorities(text);
+      return failures.of(Problem.TLS, text, INSTALL_AUTHORITIES);
     }
     return grpcStatus(table, text, true);
   }
@@ -94,7 +96,9 @@ final class SdkErrors {
       boolean namesARecord =
           message.startsWith(UNDECODABLE_RECORD)
               || errorCode(message).equals(UNDECODABLE_RECORD_CODE);
-      return namesARecord ? failures.badRow(table, message) : failures.suspectRow(table, message);
+      return namesARecord
+          ? failures.of(Problem.BAD_ROW, message, CHECK_ROW.formatted(table))
+          : failures.of(Problem.SUSPECT_ROW, message, CHECK_OLDEST_ROW.formatted(table));
     }
     return grpcStatus(table, text, false);
   }
@@ -115,19 +119,20 @@ final class SdkErrors {
     if (NOT_GRPC.matcher(message).lookingAt()) {
       return failures.of(Problem.INTERCEPTED, detail);
     }
+    boolean isLost = CONNECTION_LOST.matcher(message).lookingAt();
     return switch (code) {
       case "Unauthenticated" -> failures.of(opening ? Problem.CREDENTIALS : Problem.OTHER, detail);
       case "NotFound", "PermissionDenied" -> failures.missingTableOrGrant(table, detail);
-      case "FailedPrecondition", "Unimplemented" -> failures.unfitTable(table, detail);
+      case "FailedPrecondition", "Unimplemented" ->
+          failures.of(Problem.TABLE, detail, CHECK_TABLE.formatted(table));
       case "InvalidArgument" ->
-          opening ? failures.unfitTable(table, detail) : failures.of(Problem.OTHER, detail);
+          opening
+              ? failures.of(Problem.TABLE, detail, CHECK_TABLE.formatted(table))
+              : failures.of(Problem.OTHER, detail);
       case "ResourceExhausted" -> failures.of(Problem.THROTTLED, detail);
       case "DeadlineExceeded" -> failures.of(Problem.TIMEOUT, detail);
       case "Unavailable" -> unavailable(message, detail);
-      default ->
-          failures.of(
-              CONNECTION_LOST.matcher(message).lookingAt() ? Problem.UNREACHABLE : Problem.OTHER,
-              detail);
+      default -> failures.of(isLost ? Problem.UNREACHABLE : Problem.OTHER, detail);
     };
   }
 
@@ -136,7 +141,7 @@ final class SdkErrors {
       return failures.of(Problem.ROTATED, detail);
     }
     if (message.startsWith(SDK_NO_TUNNEL)) {
-      return failures.tunnelRefused("No way to " + settings.endpoint() + ": " + message);
+      return failures.tunnelRefused("No way to " + failures.settings().endpoint() + ": " + message);
     }
     boolean isTls = CERTIFICATE_REFUSED.matcher(message).lookingAt();
     return failures.of(isTls ? Problem.TLS : Problem.UNREACHABLE, detail);

@@ -38,7 +38,12 @@ public final class SdkNetwork {
   private static final List<String> ROW_EXEMPT =
       List.of("no_grpc_proxy", "NO_GRPC_PROXY", "no_proxy", "NO_PROXY");
   private static final String CA_FILE = "SSL_CERT_FILE";
-  private static final String FORM = "http://HOST:PORT or http://USER:PASSWORD@HOST:PORT";
+  private static final String BAD_FORM =
+      "The SDK can use only a plain HTTP proxy, written with its scheme; set %s to"
+          + " http://HOST:PORT or http://USER:PASSWORD@HOST:PORT.";
+  private static final String ESCAPED_LOGIN =
+      "The SDK sends the login in %s without decoding its %% escapes; give the proxy's account a"
+          + " name and password that need none.";
   private static final Set<Problem> NETWORK_PROBLEMS =
       Set.of(Problem.UNREACHABLE, Problem.TIMEOUT, Problem.INTERCEPTED, Problem.TLS, Problem.OTHER);
 
@@ -52,10 +57,10 @@ public final class SdkNetwork {
       WorkspaceSettings settings, Map<String, String> environment, UplinkMeter meter) {
     this.settings = settings;
     this.environment = environment;
-    boolean secure = settings.workspaceUrl().getScheme().equals("https");
-    this.tokenProxy =
-        proxyVariable(
-            settings.workspaceUrl(), secure ? TOKEN_PROXY : PLAIN_TOKEN_PROXY, TOKEN_EXEMPT);
+    URI workspace = settings.workspaceUrl();
+    List<String> variables =
+        workspace.getScheme().equals("https") ? TOKEN_PROXY : PLAIN_TOKEN_PROXY;
+    this.tokenProxy = proxyVariable(workspace, variables, TOKEN_EXEMPT);
     this.rowProxy = proxyVariable(settings.endpoint(), ROW_PROXY, ROW_EXEMPT);
     Map<String, String> agreed = new HashMap<>(environment);
     agreed.keySet().removeIf(name -> name.toLowerCase(Locale.ROOT).endsWith("_proxy"));
@@ -84,23 +89,17 @@ public final class SdkNetwork {
   public List<String> faults() {
     Set<String> faults = new LinkedHashSet<>();
     if (rowProxy != null && !isHttpUrl(value(rowProxy))) {
-      faults.add(badForm(rowProxy));
+      faults.add(BAD_FORM.formatted(rowProxy));
     } else if (rowProxy != null && hasEscapedLogin(value(rowProxy))) {
-      faults.add(
-          "The SDK sends the login in "
-              + rowProxy
-              + " without decoding its % escapes; give the proxy's account a name and password that"
-              + " need none.");
+      faults.add(ESCAPED_LOGIN.formatted(rowProxy));
     }
     if (tokenProxy != null && !isHttpUrl(withScheme(value(tokenProxy)))) {
-      faults.add(badForm(tokenProxy));
+      faults.add(BAD_FORM.formatted(tokenProxy));
     }
     if (!value(CA_FILE).isEmpty() && !holdsCertificates()) {
+      String file = Text.quote(value(CA_FILE));
       faults.add(
-          CA_FILE
-              + " names "
-              + Text.quote(value(CA_FILE))
-              + ", which is not a readable PEM file of certificates.");
+          CA_FILE + " names " + file + ", which is not a readable PEM file of certificates.");
     }
     return List.copyOf(faults);
   }
@@ -151,19 +150,9 @@ public final class SdkNetwork {
       return url.getAuthority() + " is reached directly";
     }
     URI proxy = parse(withScheme(value(variable)));
-    String address =
-        proxy == null
-            ? ""
-            : " " + proxy.getHost() + (proxy.getPort() < 0 ? "" : ":" + proxy.getPort());
+    String port = proxy == null || proxy.getPort() < 0 ? "" : ":" + proxy.getPort();
+    String address = proxy == null ? "" : " " + proxy.getHost() + port;
     return url.getAuthority() + " is reached through the proxy" + address + " of " + variable;
-  }
-
-  private static String badForm(String variable) {
-    return "The SDK can use only a plain HTTP proxy, written with its scheme; set "
-        + variable
-        + " to "
-        + FORM
-        + ".";
   }
 
   private @Nullable String proxyVariable(URI url, List<String> proxies, List<String> exemptions) {

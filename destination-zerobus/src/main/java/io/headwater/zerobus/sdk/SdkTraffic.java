@@ -8,6 +8,7 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.text.Sizes;
 import io.headwater.zerobus.workspace.WorkspaceSettings;
 import io.headwater.zerobus.workspace.WorkspaceTraffic;
+import java.net.URI;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -56,7 +57,6 @@ final class SdkTraffic {
   private final WorkspaceSettings settings;
   private final WorkspaceTraffic workspace;
   private final Egress egress;
-  private final boolean isWorkspaceSecure;
   private final boolean isEndpointSecure;
   private boolean isConnected;
   private long lastHeardNanos = System.nanoTime();
@@ -68,7 +68,6 @@ final class SdkTraffic {
     this.settings = settings;
     this.workspace = workspace;
     this.egress = egress;
-    this.isWorkspaceSecure = "https".equals(settings.workspaceUrl().getScheme());
     this.isEndpointSecure = "https".equals(settings.endpoint().getScheme());
   }
 
@@ -154,12 +153,11 @@ final class SdkTraffic {
 
   /** Each token has a connection of its own, which resumes no session. */
   private long tokenExchangeBytes(TableName table) {
-    long request =
-        TOKEN_REQUEST_BYTES
-            + settings.basicCredentials().length()
-            + settings.workspaceUrl().getAuthority().length()
-            + namesBytes(table);
-    return request + workspace.headBytes() + (isWorkspaceSecure ? handshakeBytes() : 0);
+    URI url = settings.workspaceUrl();
+    long names =
+        settings.basicCredentials().length() + url.getAuthority().length() + namesBytes(table);
+    long handshake = "https".equals(url.getScheme()) ? handshakeBytes() : 0;
+    return TOKEN_REQUEST_BYTES + names + workspace.headBytes() + handshake;
   }
 
   private long tokenLength(TableName table) {
@@ -174,10 +172,8 @@ final class SdkTraffic {
   }
 
   private long streamBytes(TableName table) {
-    return STREAM_BYTES
-        + records(STREAM_RECORDS)
-        + (long) (HEADER_SHARE * tokenLength(table))
-        + 2L * table.name().length();
+    long headers = (long) (HEADER_SHARE * tokenLength(table)) + 2L * table.name().length();
+    return STREAM_BYTES + records(STREAM_RECORDS) + headers;
   }
 
   private long handshakeBytes() {

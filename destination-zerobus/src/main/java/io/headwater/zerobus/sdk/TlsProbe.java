@@ -3,12 +3,10 @@ package io.headwater.zerobus.sdk;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.egress.Egress;
 import io.headwater.zerobus.workspace.ZerobusFailures;
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +17,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class TlsProbe {
   private static final int TIMEOUT_MILLIS = 5000;
-  private static final ThreadFactory PROBE_THREADS =
-      new DefaultThreadFactory("zerobus-tls-probe", true);
 
   private final URI workspaceUrl;
   private final Egress egress;
@@ -28,10 +24,10 @@ final class TlsProbe {
   private @Nullable CompletableFuture<DeliveryFailure> latest;
   private @Nullable Thread prober;
 
-  TlsProbe(URI workspaceUrl, Egress egress, ZerobusFailures failures) {
+  TlsProbe(Egress egress, ZerobusFailures failures) {
     this.egress = egress;
     this.failures = failures;
-    this.workspaceUrl = workspaceUrl;
+    this.workspaceUrl = failures.settings().workspaceUrl();
   }
 
   /** The failure with its cause, or as it was if the probe learns nothing in time. */
@@ -43,7 +39,8 @@ final class TlsProbe {
     if (latest == null || prober == null || !prober.isAlive()) {
       CompletableFuture<DeliveryFailure> answer = new CompletableFuture<>();
       latest = answer.completeOnTimeout(unreachable, TIMEOUT_MILLIS, TimeUnit.MILLISECONDS);
-      prober = PROBE_THREADS.newThread(() -> answer.complete(probe(unreachable)));
+      prober = new Thread(() -> answer.complete(probe(unreachable)), "zerobus-tls-probe");
+      prober.setDaemon(true);
       prober.start();
     }
     return latest;

@@ -89,10 +89,8 @@ public final class UnityCatalog implements AutoCloseable {
     }
     boolean refused = false;
     for (Column column : columns) {
-      Tag tag =
-          column.nullable() && column.type() == ColumnType.Scalar.VARIANT
-              ? tag(table, column)
-              : Tag.NONE;
+      boolean canRescue = column.nullable() && column.type() == ColumnType.Scalar.VARIANT;
+      Tag tag = canRescue ? tag(table, column) : Tag.NONE;
       if (tag == Tag.RESCUE) {
         return SchemaAnswer.of(TableSchema.fixed(columns, column.name()));
       }

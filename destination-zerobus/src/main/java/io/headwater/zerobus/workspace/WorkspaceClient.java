@@ -2,6 +2,7 @@ package io.headwater.zerobus.workspace;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.primitives.Ints;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.egress.Egress;
@@ -19,7 +20,6 @@ import java.net.HttpURLConnection;
 import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.time.Duration;
-import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
@@ -33,6 +33,10 @@ public final class WorkspaceClient {
   private static final int CHUNK_BYTES = 8 * Sizes.KB;
   private static final long MAX_TOKEN_SECONDS = 3600;
   private static final Pattern TOKEN = Pattern.compile("[\\w.~+/=-]+");
+
+  /** An expired token gets 401, or 403 with these words. */
+  private static final Pattern EXPIRED =
+      Pattern.compile("(?i)invalid (access )?token|token is expired");
 
   /** An answer of any status. */
   record Reply(int status, String body) {
@@ -68,14 +72,8 @@ public final class WorkspaceClient {
   Reply get(TableName table, String path) throws DeliveryFailure {
     String first = token(table, null);
     Reply reply = exchange(path, "Bearer " + first, null);
-    // An expired token gets 401, or 403 with these words.
     boolean expired =
-        reply.status() == 401
-            || (reply.status() == 403
-                && reply
-                    .body()
-                    .toLowerCase(Locale.ROOT)
-                    .matches("(?s).*(invalid (access )?token|token is expired).*"));
+        reply.status() == 401 || (reply.status() == 403 && EXPIRED.matcher(reply.body()).find());
     return expired ? exchange(path, "Bearer " + token(table, first), null) : reply;
   }
 
@@ -110,7 +108,7 @@ public final class WorkspaceClient {
   private Reply exchange(String path, String authorization, @Nullable String form)
       throws DeliveryFailure {
     long deadlineNanos = System.nanoTime() + timeout.toNanos();
-    int timeoutMillis = (int) Math.min(timeout.toMillis(), Integer.MAX_VALUE);
+    int timeoutMillis = Ints.saturatedCast(timeout.toMillis());
     HttpURLConnection connection = null;
     try {
       connection = egress.connection(URI.create(settings.workspaceUrl() + path));
@@ -133,7 +131,9 @@ public final class WorkspaceClient {
         int sent = path.length() + authorization.length() + (form == null ? 0 : form.length());
         traffic.answered(connection, sent, body.length);
         if (body.length > 0 && "gzip".equalsIgnoreCase(connection.getContentEncoding())) {
-          body = inflate(body, deadlineNanos);
+          try (InputStream inflated = new GZIPInputStream(new ByteArrayInputStream(body))) {
+            body = read(inflated, deadlineNanos);
+          }
         }
         return new Reply(status, new String(body, UTF_8).strip());
       }
@@ -143,12 +143,6 @@ public final class WorkspaceClient {
         connection.disconnect();
       }
       throw failures.noAnswer(e);
-    }
-  }
-
-  private byte[] inflate(byte[] packed, long deadlineNanos) throws IOException, DeliveryFailure {
-    try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(packed))) {
-      return read(in, deadlineNanos);
     }
   }
 

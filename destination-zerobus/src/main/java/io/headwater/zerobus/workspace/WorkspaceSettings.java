@@ -7,6 +7,7 @@ import io.headwater.core.text.Text;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Base64;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -29,55 +30,40 @@ public record WorkspaceSettings(
   private static final Pattern STARTS_WITH_ID = Pattern.compile("\\d+\\..*[a-z].*");
   private static final Pattern GCP_WORKSPACE =
       Pattern.compile("\\d+\\.\\d+\\.gcp\\.databricks\\.com");
-
-  /** An AWS workspace may have any name under cloud.databricks.com, so that domain is not here. */
-  private static final Pattern SHARED_BY_WORKSPACES =
-      Pattern.compile(
-          "([^.]+\\.)?((gcp\\.)?databricks\\.com|azuredatabricks\\.net|databricks\\.azure\\.(us|cn))");
-
-  private static final Pattern ACCOUNT_CONSOLE =
-      Pattern.compile("accounts(-dod)?\\.(.+\\.)?(azure)?databricks\\..+");
-  private static final Pattern OTHER_SITE =
-      Pattern.compile(
-          ".+\\.databricksapps\\.com|portal\\.azure\\.com|console\\.cloud\\.google\\.com");
   private static final Pattern ID_IN_WORKSPACE_URL =
       Pattern.compile("(?:[?&]o=|\\badb-)(\\d{1,20})\\b");
 
-  /**
-   * Reads a host, or any URL of the workspace, down to its scheme, host and port.
-   *
-   * @throws IllegalArgumentException with what would be right
-   */
+  /** Hosts that people mistake for their workspace's. */
+  private record OtherHost(String pattern, String verdict) {}
+
+  private static final List<OtherHost> OTHER_HOSTS =
+      List.of(
+          new OtherHost("(.*\\.)?zerobus\\..*", "is a Zerobus endpoint"),
+          new OtherHost(
+              "accounts(-dod)?\\.(.+\\.)?(azure)?databricks\\..+", "is the account console"),
+          // The SDK keeps no ?o=, so the host alone must name the workspace. On AWS, any name
+          // under cloud.databricks.com may do so.
+          new OtherHost(
+              "([^.]+\\.)?((gcp\\.)?databricks\\.com|azuredatabricks\\.net|databricks\\.azure\\.(us|cn))",
+              "is a custom or regional URL, which several workspaces share"),
+          new OtherHost(
+              ".+\\.databricksapps\\.com|portal\\.azure\\.com|console\\.cloud\\.google\\.com",
+              "is no workspace"));
+
+  /** Cuts a workspace's URL down to scheme, host and port. Throws with what would be right. */
   public static URI parseWorkspaceUrl(String text) {
     URI url = origin(text, WORKSPACE_FORM);
     String host = url.getHost();
-    if (host.contains(".zerobus.") || host.startsWith("zerobus.")) {
-      throw new IllegalArgumentException(
-          Text.quote(host) + " is a Zerobus endpoint; " + WORKSPACE_FORM);
-    }
-    if (ACCOUNT_CONSOLE.matcher(host).matches()) {
-      throw new IllegalArgumentException(
-          Text.quote(host) + " is the account console; " + WORKSPACE_FORM);
-    }
-    // The SDK adds its path to the host and keeps no ?o=, so the host alone must name the
-    // workspace.
-    if (SHARED_BY_WORKSPACES.matcher(host).matches()) {
-      throw new IllegalArgumentException(
-          Text.quote(host)
-              + " is a custom or regional URL, which several workspaces share; "
-              + WORKSPACE_FORM);
-    }
-    if (OTHER_SITE.matcher(host).matches()) {
-      throw new IllegalArgumentException(Text.quote(host) + " is no workspace; " + WORKSPACE_FORM);
+    for (OtherHost other : OTHER_HOSTS) {
+      if (host.matches(other.pattern())) {
+        throw new IllegalArgumentException(
+            Text.quote(host) + " " + other.verdict() + "; " + WORKSPACE_FORM);
+      }
     }
     return url;
   }
 
-  /**
-   * Reads a host or a URL down to its scheme, host and port.
-   *
-   * @throws IllegalArgumentException with what would be right
-   */
+  /** Cuts a host or a URL down to scheme, host and port. Throws with what would be right. */
   public static URI parseEndpoint(String text) {
     URI url = origin(text, ENDPOINT_FORM);
     String host = url.getHost();

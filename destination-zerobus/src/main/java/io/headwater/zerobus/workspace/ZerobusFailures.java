@@ -17,26 +17,28 @@ import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
 
 /** Words the failures of the workspace and of Zerobus, with advice and without secrets. */
-public final class ZerobusFailures {
+public record ZerobusFailures(WorkspaceSettings settings) {
   private static final String NO_TUNNEL = "Unable to tunnel through proxy";
-
   private static final Pattern OAUTH_ERROR = Pattern.compile("\"error\"\\s*:\\s*\"(\\w+)\"");
-
   private static final String HIDDEN = "[hidden]";
   private static final Pattern TOKEN =
       Pattern.compile(
           "(?<=\\b(?:Bearer|Basic)"
               + " )[\\w.~+/=-]{8,}+|(?<=access_token\":\\s?\")[^\"]++|\\beyJ[\\w-]{8,}+[\\w.-]*+");
 
-  private final WorkspaceSettings settings;
-
-  public ZerobusFailures(WorkspaceSettings settings) {
-    this.settings = settings;
-  }
-
   /** A failure with the usual advice for its problem. */
   public DeliveryFailure of(Problem problem, String detail) {
-    return failure(problem, detail, adviceFor(problem));
+    return of(problem, detail, adviceFor(problem));
+  }
+
+  /** The detail came from outside, so it loses the client secret and anything like a token. */
+  public DeliveryFailure of(Problem problem, String detail, String advice) {
+    String secret = settings.clientSecret();
+    String withoutSecret =
+        secret.isEmpty()
+            ? detail
+            : detail.replace(settings.basicCredentials(), HIDDEN).replace(secret, HIDDEN);
+    return new DeliveryFailure(problem, TOKEN.matcher(withoutSecret).replaceAll(HIDDEN), advice);
   }
 
   public static DeliveryFailure closed() {
@@ -97,11 +99,8 @@ public final class ZerobusFailures {
     if (status >= 500 && status != 511) {
       return of(Problem.OTHER, detail);
     }
-    if (status < 400
-        || status == 407
-        || status == 511
-        || page
-        || (!json && status != 401 && status != 403)) {
+    boolean isFromWorkspace = !page && (json || status == 401 || status == 403);
+    if (status < 400 || status == 407 || status == 511 || !isFromWorkspace) {
       return of(Problem.INTERCEPTED, detail);
     }
     Matcher error = OAUTH_ERROR.matcher(body);
@@ -111,62 +110,21 @@ public final class ZerobusFailures {
   }
 
   public DeliveryFailure missingTableOrGrant(TableName table, String detail) {
+    String advice =
+        "Create %1$s if it is missing, then run: GRANT USE CATALOG ON CATALOG `%2$s` TO `%5$s`;"
+            + " GRANT USE SCHEMA ON SCHEMA `%2$s`.`%3$s` TO `%5$s`;"
+            + " GRANT SELECT, MODIFY ON TABLE `%2$s`.`%3$s`.`%4$s` TO `%5$s`;";
     List<String> parts = table.parts();
-    return failure(
+    String principal = settings.clientId().replace("`", "``");
+    return of(
         Problem.TABLE,
         detail,
-        ("Create %1$s if it is missing, then run: GRANT USE CATALOG ON CATALOG `%2$s` TO `%5$s`;"
-                + " GRANT USE SCHEMA ON SCHEMA `%2$s`.`%3$s` TO `%5$s`;"
-                + " GRANT SELECT, MODIFY ON TABLE `%2$s`.`%3$s`.`%4$s` TO `%5$s`;")
-            .formatted(
-                table,
-                parts.get(0),
-                parts.get(1),
-                parts.get(2),
-                settings.clientId().replace("`", "``")));
-  }
-
-  public DeliveryFailure unfitTable(TableName table, String detail) {
-    return failure(
-        Problem.TABLE,
-        detail,
-        "Check that "
-            + table
-            + " is a managed Delta table in the workspace's region and not on default storage, and"
-            + " that the workspace is active and has Zerobus.");
-  }
-
-  public DeliveryFailure badRow(TableName table, String detail) {
-    return failure(
-        Problem.BAD_ROW,
-        detail,
-        "Compare the record's fields and types with the columns of " + table + ".");
-  }
-
-  public DeliveryFailure suspectRow(TableName table, String detail) {
-    return failure(
-        Problem.SUSPECT_ROW,
-        detail,
-        "Compare the oldest queued record with the columns of "
-            + table
-            + ", and check that Zerobus can write to it.");
-  }
-
-  public DeliveryFailure noAuthorities(String detail) {
-    return failure(
-        Problem.TLS,
-        detail,
-        "Install the system's CA certificates (the package ca-certificates), or name a file of"
-            + " them in SSL_CERT_FILE.");
+        advice.formatted(table, parts.get(0), parts.get(1), parts.get(2), principal));
   }
 
   public DeliveryFailure tunnelRefused(String detail) {
-    return failure(
-        Problem.INTERCEPTED,
-        detail,
-        "Have the proxy allow CONNECT to "
-            + hosts()
-            + "; for 407, write the login as https_proxy=http://USER:PASSWORD@HOST:PORT.");
+    String login = "; for 407, write the login as https_proxy=http://USER:PASSWORD@HOST:PORT.";
+    return of(Problem.INTERCEPTED, detail, "Have the proxy allow CONNECT to " + hosts() + login);
   }
 
   private String adviceFor(Problem problem) {
@@ -205,15 +163,5 @@ public final class ZerobusFailures {
 
   private String hosts() {
     return settings.workspaceUrl().getAuthority() + " and " + settings.endpoint().getAuthority();
-  }
-
-  /** The detail came from outside, so it loses the client secret and anything like a token. */
-  private DeliveryFailure failure(Problem problem, String detail, String advice) {
-    String secret = settings.clientSecret();
-    String withoutSecret =
-        secret.isEmpty()
-            ? detail
-            : detail.replace(settings.basicCredentials(), HIDDEN).replace(secret, HIDDEN);
-    return new DeliveryFailure(problem, TOKEN.matcher(withoutSecret).replaceAll(HIDDEN), advice);
   }
 }

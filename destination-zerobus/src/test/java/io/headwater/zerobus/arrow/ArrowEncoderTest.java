@@ -181,7 +181,10 @@ class ArrowEncoderTest {
   void aVariantsNumberKeepsItsValue(String number, Variant.Type type) throws Exception {
     VariantWriter.Variant written =
         VariantWriter.fromJson(
-            new ColumnPart("c", Scalar.VARIANT), number.getBytes(UTF_8), 0, number.length());
+            new ColumnPart("c", Scalar.VARIANT, true, new MessageSize()),
+            number.getBytes(UTF_8),
+            0,
+            number.length());
     Variant read =
         new Variant(
             ByteBuffer.wrap(written.value().array()), ByteBuffer.wrap(written.metadata().array()));

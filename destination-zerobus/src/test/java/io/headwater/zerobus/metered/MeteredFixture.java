@@ -9,6 +9,7 @@ import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.TableSchema;
+import io.headwater.core.testing.TestLink;
 import io.headwater.zerobus.ZerobusFixture;
 import io.headwater.zerobus.workspace.WorkspaceSettings;
 import java.time.Duration;
@@ -36,7 +37,9 @@ public final class MeteredFixture implements AutoCloseable {
       WorkspaceSettings settings, Map<String, String> environment, Duration ackTimeout) {
     destination =
         new MeteredDestination(
-            settings, ZerobusFixture.PATIENCE, ackTimeout, environment, bytes::addAndGet);
+            settings,
+            new TestLink(ZerobusFixture.PATIENCE, ackTimeout, true)
+                .context(environment, bytes::addAndGet));
   }
 
   TableSchema schema(TableName table) {

@@ -3,6 +3,7 @@ package io.headwater.zerobus.standin;
 import io.headwater.core.testing.Certificates;
 import io.headwater.core.testing.CountingProxy;
 import io.headwater.core.testing.LoopbackServer;
+import io.headwater.core.testing.TestLink;
 import io.headwater.core.uplink.UplinkMeter;
 import io.headwater.zerobus.sdk.SdkDestination;
 import io.headwater.zerobus.workspace.WorkspaceSettings;
@@ -120,7 +121,8 @@ public final class ZerobusStandIn implements AutoCloseable {
   }
 
   public static SdkDestination destination(WorkspaceSettings settings, Duration openTimeout) {
-    return new SdkDestination(settings, openTimeout, System.getenv(), UplinkMeter.NONE);
+    return new SdkDestination(
+        settings, new TestLink(openTimeout).context(System.getenv(), UplinkMeter.NONE));
   }
 
   /** A new proxy that leads to its two ports. */

@@ -66,7 +66,7 @@ public final class Egress {
     Proxy via = Proxy.NO_PROXY;
     PasswordAuthentication login = null;
     if (proxy != null) {
-      int port = proxy.getPort() < 0 ? 80 : proxy.getPort();
+      int port = Urls.proxyPort(proxy);
       via = new Proxy(Proxy.Type.HTTP, InetSocketAddress.createUnresolved(proxy.getHost(), port));
       login = Urls.login(proxy);
     }

@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the URLs of endpoints and proxies, as operators type them. */
 public final class Urls {
-
   private Urls() {}
 
   /** Reads a URL, or a bare host, which gets {@code usualScheme}. */
@@ -27,6 +26,11 @@ public final class Urls {
     }
     int usual = url.getScheme().equals("https") ? 443 : 80;
     return url.getPort() < 0 ? usual : url.getPort();
+  }
+
+  /** The port in a proxy's URL, or that of plain HTTP. */
+  public static int proxyPort(URI proxy) {
+    return proxy.getPort() < 0 ? 80 : proxy.getPort();
   }
 
   /** The user name and the password in a proxy's URL, or null if it has none. */

@@ -94,7 +94,7 @@ class BigQueryGatewayTest {
         GatewayProcess gateway = gateway(standIn, standIn.config())) {
       try (BigQueryDestination untrusting =
           new BigQueryDestination(
-              standIn.settings(), BigQueryCalls.LINK, Map.of(), UplinkMeter.NONE)) {
+              standIn.settings(), BigQueryCalls.LINK.context(Map.of(), UplinkMeter.NONE))) {
         assertThat(BigQueryCalls.failure(untrusting.open(new TableName(TABLE))).problem())
             .isEqualTo(Problem.TLS);
       }

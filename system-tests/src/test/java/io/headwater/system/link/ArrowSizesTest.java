@@ -7,6 +7,7 @@ import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
 import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.TestLink;
 import io.headwater.core.uplink.UplinkMeter;
 import io.headwater.zerobus.metered.MeteredDestination;
 import io.headwater.zerobus.standin.ZerobusStandIn;
@@ -26,7 +27,8 @@ class ArrowSizesTest {
     try (ZerobusStandIn standIn = ZerobusStandIn.start();
         MeteredDestination destination =
             new MeteredDestination(
-                standIn.settings(), TIMEOUT, TIMEOUT, Map.of(), UplinkMeter.NONE)) {
+                standIn.settings(),
+                new TestLink(TIMEOUT, TIMEOUT, true).context(Map.of(), UplinkMeter.NONE))) {
       TableStream first = open(standIn, destination, 0);
       assertThat(first.wireCost().ratio()).isEqualTo(0.3);
 
