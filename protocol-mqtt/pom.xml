@@ -46,7 +46,6 @@
     <dependency>
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
-      <version>33.3.1-jre</version>
     </dependency>
     <!-- The bridge's packets. A client library would read ahead of the disk into buffers of its own. -->
     <dependency>
