@@ -16,7 +16,9 @@ import java.util.List;
  * one.
  */
 public record Adapters(List<SourceType> sources, List<DestinationType> destinations) {
-  /** The first destination is the default of {@code init} and {@code table ddl}. */
+  /** The type that {@code init} and {@code table ddl} write for, unless they are told another. */
+  public static final String DEFAULT_DESTINATION = "zerobus";
+
   public static final Adapters BUILT_IN =
       new Adapters(
           List.of(

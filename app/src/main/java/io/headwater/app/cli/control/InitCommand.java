@@ -26,10 +26,11 @@ public final class InitCommand extends CliCommand implements Callable<Integer> {
   @Option(
       names = "--destination",
       paramLabel = "TYPE",
-      description = "${COMPLETION-CANDIDATES}. Default: the first.",
+      defaultValue = Adapters.DEFAULT_DESTINATION,
+      description = "${COMPLETION-CANDIDATES}. Default: ${DEFAULT-VALUE}.",
       completionCandidates = DestinationTypeNames.class,
       converter = DestinationTypeNames.class)
-  DestinationType destination = Adapters.BUILT_IN.destinations().get(0);
+  DestinationType destination;
 
   @Override
   public Integer call() throws IOException {

@@ -1,6 +1,8 @@
 package io.headwater.app.cli.table;
 
 import io.headwater.app.cli.context.CliCommand;
+import io.headwater.app.cli.context.DestinationTypeNames;
+import io.headwater.app.config.Adapters;
 import io.headwater.app.config.Config;
 import io.headwater.app.run.HealthTable;
 import io.headwater.core.backlog.DeadLetterTable;
@@ -51,8 +53,9 @@ public final class TableCommand extends CliCommand {
     TableSql sql = options.choose(config, this).sql();
     if (!options.isGiven()) {
       // The local destination needs no SQL, so whoever asks is preparing for a cloud.
-      sql =
-          sql.dialect().growsTables() ? config.adapters().destinations().get(0).exampleSql() : sql;
+      if (sql.dialect().growsTables()) {
+        sql = new DestinationTypeNames().convert(Adapters.DEFAULT_DESTINATION).exampleSql();
+      }
       mentionOtherClouds(config);
     }
     String schema = SqlOptions.usualSchema(config, sql.dialect());

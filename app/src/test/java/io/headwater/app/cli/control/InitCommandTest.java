@@ -2,10 +2,13 @@ package io.headwater.app.cli.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.app.cli.Main;
 import io.headwater.app.config.Adapters;
 import io.headwater.app.testing.OfflineCommand;
 import io.headwater.core.destination.type.DestinationType;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -23,5 +26,14 @@ class InitCommandTest {
 
       assertThat(Files.readString(file)).contains("\ndestinations:\n", "    type: " + type.name());
     }
+  }
+
+  @Test
+  void theHelpNamesTheDefaultDestination() {
+    StringWriter help = new StringWriter();
+
+    Main.run(new PrintWriter(help), new PrintWriter(help), "init", "--help");
+
+    assertThat(help.toString()).containsIgnoringWhitespaces("Default: zerobus.");
   }
 }
