@@ -29,22 +29,16 @@ public final class AccessControl {
   public AccessControl(Config config, Clients clients, int connections) throws IOException {
     this.tokenKey = KeyFile.readOrCreate(config.dataDir().resolve("token.key"));
     byte[] key = HexFormat.of().parseHex(tokenKey.key());
-    this.logins =
-        new Logins(
-            clients,
-            new Tokens(key, config.tokenLifetime(), MachineClock.system()::now, clients),
-            FAILED_LOGIN_DELAY);
+    Tokens tokens = new Tokens(key, config.tokenLifetime(), MachineClock.system()::now, clients);
+    this.logins = new Logins(clients, tokens, FAILED_LOGIN_DELAY);
     this.connectionLimiter =
         new ConnectionLimiter(connections, config.limits().connectionsPerAddress());
   }
 
   public ListenerPort listenerPort(ListenerConfig listener) throws IOException {
+    Tls tls = tls(listener.tls());
     Endpoint endpoint =
-        new Endpoint(
-            listener.address(),
-            tls(listener.tls()),
-            listener.anonymous(),
-            listener.plaintextSecrets());
+        new Endpoint(listener.address(), tls, listener.anonymous(), listener.plaintextSecrets());
     return new ListenerPort(endpoint, logins, connectionLimiter);
   }
 

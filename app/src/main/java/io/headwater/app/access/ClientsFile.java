@@ -1,5 +1,9 @@
 package io.headwater.app.access;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -10,10 +14,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -32,7 +34,16 @@ public final class ClientsFile {
       String secretHash,
       List<String> tables,
       List<String> topics,
-      List<String> subscriptions) {}
+      List<String> subscriptions) {
+    static Entry of(Client one) {
+      return new Entry(
+          one.name(), one.secret().text(), one.tables(), one.topics(), one.subscriptions());
+    }
+
+    Client toClient() {
+      return new Client(name, new SecretHash(secretHash), tables, topics, subscriptions);
+    }
+  }
 
   /** A change to the list, by name. */
   @FunctionalInterface
@@ -54,14 +65,7 @@ public final class ClientsFile {
     Map<String, Client> clients = new TreeMap<>();
     try (InputStream in = Files.newInputStream(file)) {
       for (Entry entry : MAPPER.readValue(in, new TypeReference<List<Entry>>() {})) {
-        clients.put(
-            entry.name(),
-            new Client(
-                entry.name(),
-                new SecretHash(entry.secretHash()),
-                entry.tables(),
-                entry.topics(),
-                entry.subscriptions()));
+        clients.put(entry.name(), entry.toClient());
       }
     } catch (NoSuchFileException none) {
       return clients;
@@ -82,24 +86,12 @@ public final class ClientsFile {
     }
     try (FileChannel lock =
         FileChannel.open(
-            lockFile,
-            Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS),
-            PrivateFiles.OWNER_ONLY)) {
+            lockFile, Set.of(CREATE, WRITE, NOFOLLOW_LINKS), PrivateFiles.OWNER_ONLY)) {
       lock.lock();
       PrivateFiles.handOver(lockFile);
       Map<String, Client> clients = read();
       edit.apply(clients);
-      List<Entry> entries =
-          clients.values().stream()
-              .map(
-                  client ->
-                      new Entry(
-                          client.name(),
-                          client.secret().text(),
-                          client.tables(),
-                          client.topics(),
-                          client.subscriptions()))
-              .toList();
+      List<Entry> entries = clients.values().stream().map(Entry::of).toList();
       PrivateFiles.replace(
           file, MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(entries) + "\n");
     }

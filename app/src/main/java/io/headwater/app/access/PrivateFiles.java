@@ -15,7 +15,6 @@ import java.nio.file.attribute.FileOwnerAttributeView;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,29 +25,23 @@ public final class PrivateFiles {
 
   private static final Set<PosixFilePermission> DIRECTORY =
       PosixFilePermissions.fromString("rwx------");
-  private static final Pattern GATEWAY_FILES =
-      Pattern.compile(
-          "queue|local|lost\\+found|(admin\\.token|token\\.key|clients\\.json)(\\.\\w+)?");
+  private static final String GATEWAY_FILES =
+      "queue|local|lost\\+found|(admin\\.token|token\\.key|clients\\.json)(\\.\\w+)?";
 
   private PrivateFiles() {}
 
-  /**
-   * Makes the data directory, and closes it to other users unless it holds another program's files.
-   */
+  /** Makes the data directory, for its owner alone unless it holds another program's files. */
   public static void prepareDataDir(Path directory) throws IOException {
     Files.createDirectories(directory);
     try (Stream<Path> entries = Files.list(directory)) {
       boolean hasOnlyGatewayFiles =
-          entries.allMatch(
-              entry -> GATEWAY_FILES.matcher(String.valueOf(entry.getFileName())).matches());
+          entries.allMatch(entry -> String.valueOf(entry.getFileName()).matches(GATEWAY_FILES));
       boolean mayChange =
           Files.getOwner(directory).getName().equals(System.getProperty("user.name"));
       // The sticky bit marks a directory for everybody, such as /tmp.
       boolean isShared = ((int) Files.getAttribute(directory, "unix:mode") & 01000) != 0;
-      if (hasOnlyGatewayFiles
-          && mayChange
-          && !isShared
-          && !Files.getPosixFilePermissions(directory).equals(DIRECTORY)) {
+      boolean isPrivate = Files.getPosixFilePermissions(directory).equals(DIRECTORY);
+      if (hasOnlyGatewayFiles && mayChange && !isShared && !isPrivate) {
         Files.setPosixFilePermissions(directory, DIRECTORY);
       }
     }

@@ -108,7 +108,7 @@ public final class AdminClient {
     // A kept connection would hide that the gateway has stopped since.
     call.setRequestProperty("Connection", "close");
     if (call instanceof HttpsURLConnection secured) {
-      pinCertificate(secured);
+      pinCertificate(secured, Objects.requireNonNull(admin.tls()).cert());
     }
     String token = KeyFile.read(tokenFile);
     if (token != null) {
@@ -121,10 +121,8 @@ public final class AdminClient {
     try {
       call.connect();
     } catch (ConnectException e) {
-      throw new NotRunningException(
-          "no gateway answers at "
-              + address
-              + ". Start it with `headwater run`, or name its config with --config.");
+      String advice = "Start it with `headwater run`, or name its config with --config.";
+      throw new NotRunningException("no gateway answers at " + address + ". " + advice);
     }
     if (body != null) {
       Json.MAPPER.writeValue(call.getOutputStream(), body);
@@ -133,25 +131,21 @@ public final class AdminClient {
   }
 
   /** Trusts only the very certificate in the config, whatever names it has. */
-  private void pinCertificate(HttpsURLConnection call) throws IOException {
+  private static void pinCertificate(HttpsURLConnection call, Path cert) throws IOException {
     try {
       SSLContext context = SSLContext.getInstance("TLS");
-      context.init(
-          null,
-          PemFiles.trust(Objects.requireNonNull(admin.tls()).cert()).getTrustManagers(),
-          null);
+      context.init(null, PemFiles.trust(cert).getTrustManagers(), null);
       call.setSSLSocketFactory(context.getSocketFactory());
-      call.setHostnameVerifier((host, session) -> hasPinnedCertificate(session));
+      call.setHostnameVerifier((host, session) -> presents(session, cert));
     } catch (GeneralSecurityException e) {
       throw new IOException(e);
     }
   }
 
-  private boolean hasPinnedCertificate(SSLSession session) {
-    try (InputStream pem = Files.newInputStream(Objects.requireNonNull(admin.tls()).cert())) {
-      return CertificateFactory.getInstance("X.509")
-          .generateCertificate(pem)
-          .equals(session.getPeerCertificates()[0]);
+  private static boolean presents(SSLSession session, Path cert) {
+    try (InputStream pem = Files.newInputStream(cert)) {
+      CertificateFactory x509 = CertificateFactory.getInstance("X.509");
+      return x509.generateCertificate(pem).equals(session.getPeerCertificates()[0]);
     } catch (IOException | GeneralSecurityException e) {
       return false;
     }
@@ -160,12 +154,9 @@ public final class AdminClient {
   private <A> A answer(HttpURLConnection call, Class<A> type) throws IOException {
     int status = call.getResponseCode();
     if (status == HttpURLConnection.HTTP_UNAUTHORIZED) {
+      String problem = "the gateway at " + address + " does not take the token in " + tokenFile;
       throw new NotRunningException(
-          "the gateway at "
-              + address
-              + " does not take the token in "
-              + tokenFile
-              + ". Use the config, the directory and the user that it was started with.");
+          problem + ". Use the config, the directory and the user that it was started with.");
     }
     if (!"application/json".equals(call.getContentType())) {
       throw new IOException("the program at " + address + " is not a Headwater gateway");
@@ -177,6 +168,15 @@ public final class AdminClient {
         throw new IOException(body.path("message").asText("the gateway answered " + status));
       }
       return Json.MAPPER.treeToValue(body, type);
+    }
+  }
+
+  /** No gateway with this config's data directory answers at its admin address. */
+  public static final class NotRunningException extends IOException {
+    private static final long serialVersionUID = 1L;
+
+    NotRunningException(String message) {
+      super(message);
     }
   }
 }

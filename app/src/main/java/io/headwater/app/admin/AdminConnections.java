@@ -42,10 +42,9 @@ final class AdminConnections {
     String address = Channels.peerAddress(connection);
     boolean isLocal = new Address(address, 0).isLoopback();
     Map<Channel, ConnectionState> open = isLocal ? local : remote;
+    Predicate<ConnectionState> sameAddress = state -> state.address().equals(address);
     boolean hasRoom =
-        (isLocal
-                || makeRoom(
-                    open, state -> state.address().equals(address), max / FRACTION_FOR_ONE_ADDRESS))
+        (isLocal || makeRoom(open, sameAddress, max / FRACTION_FOR_ONE_ADDRESS))
             && makeRoom(open, state -> true, max);
     if (hasRoom) {
       open.put(connection, new ConnectionState(address, null));

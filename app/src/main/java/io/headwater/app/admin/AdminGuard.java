@@ -43,18 +43,14 @@ final class AdminGuard {
             || config.plaintextSecrets()
             || new Address(request.remoteAddress().hostAddress(), 0).isLoopback();
     if (!isPrivate) {
-      return new ApiError(
-          401,
-          "UNAUTHENTICATED",
+      return ApiError.unauthenticated(
           "this needs the admin token, which is taken from another machine only over TLS, or with"
               + " admin.plaintext_secrets");
     }
     String given = Objects.requireNonNullElse(request.getHeader(HttpHeaders.AUTHORIZATION), "");
     return MessageDigest.isEqual(given.getBytes(UTF_8), authorization)
         ? null
-        : new ApiError(
-            401,
-            "UNAUTHENTICATED",
+        : ApiError.unauthenticated(
             "send the contents of admin.token, from the data directory, as a bearer token");
   }
 

@@ -39,9 +39,7 @@ public record AdminRoute(
   }
 
   static void reply(HttpServerResponse response, int status, String json) {
-    response
-        .setStatusCode(status)
-        .putHeader(HttpHeaders.CONTENT_TYPE, "application/json")
-        .end(json + "\n");
+    response.putHeader(HttpHeaders.CONTENT_TYPE, "application/json");
+    response.setStatusCode(status).end(json + "\n");
   }
 }

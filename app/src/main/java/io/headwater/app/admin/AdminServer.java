@@ -1,6 +1,8 @@
 package io.headwater.app.admin;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.config.AdminConfig;
+import io.headwater.app.json.Json;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.FatalErrors;
 import io.headwater.core.net.AdmittedSocket;
@@ -65,10 +67,8 @@ public final class AdminServer extends VerticleBase {
         socket ->
             request -> {
               connections.onRequest(socket.channel(), request);
-              request
-                  .response()
-                  .putHeader("X-Content-Type-Options", "nosniff")
-                  .putHeader(HttpHeaders.CACHE_CONTROL, "no-store");
+              request.response().putHeader("X-Content-Type-Options", "nosniff");
+              request.response().putHeader(HttpHeaders.CACHE_CONTROL, "no-store");
               router.handle(new LenientRequest(request, LenientRequest.pathAsSent(request)));
             });
   }
@@ -130,7 +130,9 @@ public final class AdminServer extends VerticleBase {
             ? known
             : new ApiError(500, "INTERNAL_ERROR", String.valueOf(failure));
     if (!failed.response().headWritten()) {
-      AdminRoute.reply(failed.response(), error.status(), error.toJson());
+      ObjectNode json = Json.MAPPER.createObjectNode();
+      json.put("error_code", error.code).put("message", error.getMessage());
+      AdminRoute.reply(failed.response(), error.status, json.toString());
     }
   }
 }

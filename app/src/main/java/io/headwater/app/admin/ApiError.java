@@ -1,14 +1,13 @@
 package io.headwater.app.admin;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import org.jspecify.annotations.Nullable;
 
 /** An admin call that is answered with an error. */
 public final class ApiError extends Exception {
   private static final long serialVersionUID = 1L;
 
-  private final int status;
-  private final String code;
+  final int status;
+  final String code;
 
   ApiError(int status, String code, String message) {
     super(message, null, false, false);
@@ -25,21 +24,11 @@ public final class ApiError extends Exception {
   }
 
   static ApiError notFound() {
-    return new ApiError(
-        404,
-        "NOT_FOUND",
-        "the admin listener has no such request; records go to the http listener");
+    String message = "the admin listener has no such request; records go to the http listener";
+    return new ApiError(404, "NOT_FOUND", message);
   }
 
-  int status() {
-    return status;
-  }
-
-  String toJson() {
-    return JsonNodeFactory.instance
-        .objectNode()
-        .put("error_code", code)
-        .put("message", getMessage())
-        .toString();
+  static ApiError unauthenticated(String message) {
+    return new ApiError(401, "UNAUTHENTICATED", message);
   }
 }

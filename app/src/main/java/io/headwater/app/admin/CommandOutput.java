@@ -18,12 +18,12 @@ public interface CommandOutput {
   default void flush() throws IOException {}
 
   default void item(Object item) throws IOException {
-    send(ITEM, item instanceof JsonNode json ? json : Json.MAPPER.valueToTree(item));
+    send(ITEM, Json.tree(item));
   }
 
   /** Says how much is done so far: a count, or a size. */
   default void progress(Object done) throws IOException {
-    send(PROGRESS, Json.MAPPER.valueToTree(done));
+    send(PROGRESS, Json.tree(done));
     flush();
   }
 }

@@ -46,9 +46,8 @@ public final class CommandRunner {
     } else if (permits.tryAcquire()) {
       THREADS.newThread(() -> runAndRelease(work, permits).run()).start();
     } else {
-      request.fail(
-          ApiError.unavailable(
-              kind.maxThreads + " " + kind.plural + " are running; try again when one has ended"));
+      String busy = kind.maxThreads + " " + kind.plural + " are running";
+      request.fail(ApiError.unavailable(busy + "; try again when one has ended"));
     }
   }
 
@@ -65,9 +64,8 @@ public final class CommandRunner {
   private static <C, Q extends Record> Runnable execute(
       AdminCommand<C, Q, ?> command, C context, RoutingContext request) {
     try {
-      Q arguments =
-          RequestReader.read(
-              Objects.requireNonNullElse(request.body().buffer(), Buffer.buffer()), command);
+      Buffer body = Objects.requireNonNullElse(request.body().buffer(), Buffer.buffer());
+      Q arguments = RequestReader.read(body, command);
       if (command.kind().streams()) {
         Buffer rest = new StreamedOutput(request.response()).run(command, context, arguments);
         return () -> request.response().end(rest);
@@ -99,11 +97,9 @@ public final class CommandRunner {
     /** Returns the last chunk, which is not yet sent. */
     <C, Q extends Record> Buffer run(AdminCommand<C, Q, ?> command, C context, Q arguments) {
       try {
-        append("result", Json.MAPPER.valueToTree(command.run(context, arguments, this)));
+        append("result", Json.tree(command.run(context, arguments, this)));
       } catch (IOException | RuntimeException e) {
-        append(
-            "error",
-            Json.MAPPER.valueToTree(e instanceof IOException ? e.getMessage() : e.toString()));
+        append("error", Json.tree(e instanceof IOException ? e.getMessage() : e.toString()));
       }
       return chunk;
     }

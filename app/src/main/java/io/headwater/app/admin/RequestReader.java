@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies.SnakeCaseStrategy;
 import io.headwater.app.json.Json;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.text.Text;
@@ -20,9 +20,9 @@ final class RequestReader {
   private RequestReader() {}
 
   static <Q extends Record> Q read(Buffer body, AdminCommand<?, Q, ?> command) throws IOException {
-    if (body.length() > command.kind().maxBodyBytes()) {
-      throw new IOException(
-          "the body is longer than " + Sizes.format(command.kind().maxBodyBytes()));
+    int maxBytes = command.kind().maxBodyBytes();
+    if (body.length() > maxBytes) {
+      throw new IOException("the body is longer than " + Sizes.format(maxBytes));
     }
     try {
       JsonNode json = Json.MAPPER.readTree(body.getBytes());
@@ -49,9 +49,8 @@ final class RequestReader {
             fields.isEmpty() ? "send no fields" : "use " + String.join(", ", fields.keySet());
         throw new IOException(Text.quote(given.getKey()) + " is not known here; " + advice);
       }
-      if (field.getType() == String.class
-          && !given.getValue().isTextual()
-          && !given.getValue().isNull()) {
+      JsonNode value = given.getValue();
+      if (field.getType() == String.class && !value.isTextual() && !value.isNull()) {
         throw new IOException(given.getKey() + " must be a string");
       }
     }
@@ -70,9 +69,7 @@ final class RequestReader {
       if (component.getAccessor().isAnnotationPresent(JsonUnwrapped.class)) {
         fields.putAll(fieldsOf(component.getType()));
       } else {
-        fields.put(
-            new PropertyNamingStrategies.SnakeCaseStrategy().translate(component.getName()),
-            component);
+        fields.put(new SnakeCaseStrategy().translate(component.getName()), component);
       }
     }
     return fields;

@@ -1,5 +1,7 @@
 package io.headwater.app.api;
 
+import static io.headwater.app.api.StoreContext.command;
+
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.headwater.app.admin.AdminCommand;
 import io.headwater.app.admin.CommandOutput;
@@ -22,16 +24,13 @@ import org.slf4j.LoggerFactory;
 /** The commands on dead letters. */
 public final class DeadLetterApi {
   public static final AdminCommand<StoreContext, ListRequest, Count> LIST =
-      StoreContext.command(
-          "dead-letters/list", ListRequest.class, Count.class, DeadLetterApi::list);
+      command("dead-letters/list", ListRequest.class, Count.class, DeadLetterApi::list);
   public static final AdminCommand<StoreContext, Filter, Matches> COUNT =
-      StoreContext.command("dead-letters/count", Filter.class, Matches.class, DeadLetterApi::count);
+      command("dead-letters/count", Filter.class, Matches.class, DeadLetterApi::count);
   public static final AdminCommand<StoreContext, Filter, Replayed> REPLAY =
-      StoreContext.command(
-          "dead-letters/replay", Filter.class, Replayed.class, DeadLetterApi::replay);
+      command("dead-letters/replay", Filter.class, Replayed.class, DeadLetterApi::replay);
   public static final AdminCommand<StoreContext, PurgeRequest, Count> PURGE =
-      StoreContext.command(
-          "dead-letters/purge", PurgeRequest.class, Count.class, DeadLetterApi::purge);
+      command("dead-letters/purge", PurgeRequest.class, Count.class, DeadLetterApi::purge);
 
   private static final Logger LOG = LoggerFactory.getLogger(DeadLetterApi.class);
 

@@ -44,9 +44,8 @@ final class DeviceDiagnosis {
           "A message was not taken " + ago(refusal.time()) + ": " + sentence(refusal.text()));
     }
     if (device.deadLetters() > 0) {
-      findings.add(
-          device.deadLetters()
-              + " of its messages became dead letters; see `headwater dead-letters list`.");
+      String advice = "see `headwater dead-letters list`.";
+      findings.add(device.deadLetters() + " of its messages became dead letters; " + advice);
     }
     TableName table = device.lastTable();
     if (table != null) {
@@ -54,23 +53,18 @@ final class DeviceDiagnosis {
     }
     Duration skew = device.clockSkew();
     if (skew != null && skew.abs().compareTo(NOTABLE_SKEW) > 0) {
+      String offset = span(skew.abs()) + (skew.isNegative() ? " behind" : " ahead of");
       findings.add(
-          "Its times are "
-              + span(skew.abs())
-              + (skew.isNegative() ? " behind" : " ahead of")
-              + " the gateway's clock, so a query by time may miss its rows. Check its clock and"
-              + " the route's time_zone.");
+          "Its times are %s the gateway's clock, so a query by time may miss its rows."
+              .formatted(offset));
+      findings.add("Check its clock and the route's time_zone.");
     }
     if (device.lastSeen().isBefore(now.minus(LATELY))) {
-      findings.add(
-          "It was last heard "
-              + ago(device.lastSeen())
-              + ". If it should have sent since, check its power and its network.");
+      findings.add("It was last heard " + ago(device.lastSeen()) + ".");
+      findings.add("If it should have sent since, check its power and its network.");
     }
-    if (findings.isEmpty() && table != null) {
+    if (findings.isEmpty()) {
       findings.add(whereRecordsGo(device, omissions.isEmpty()));
-    } else if (findings.isEmpty()) {
-      findings.add("None of its messages has given a record.");
     }
     if (!omissions.isEmpty()) {
       findings.add("Left out since the start: " + String.join("; ", omissions) + ".");
@@ -79,15 +73,16 @@ final class DeviceDiagnosis {
   }
 
   private String whereRecordsGo(DeviceSummary device, boolean isWhole) {
+    TableName table = device.lastTable();
     Instant delivered = device.lastDelivered();
-    return delivered == null
-        ? "Its records are stored for " + device.lastTable() + ", and wait their turn in the queue."
-        : (isWhole ? "Nothing is wrong here. " : "")
-            + "Its records go to "
-            + device.lastTable()
-            + ", and one was delivered "
-            + ago(delivered)
-            + ".";
+    if (table == null) {
+      return "None of its messages has given a record.";
+    }
+    if (delivered == null) {
+      return "Its records are stored for " + table + ", and wait their turn in the queue.";
+    }
+    return (isWhole ? "Nothing is wrong here. " : "")
+        + "Its records go to %s, and one was delivered %s.".formatted(table, ago(delivered));
   }
 
   private List<String> describeHolds(TableName table) {
@@ -101,14 +96,9 @@ final class DeviceDiagnosis {
         findings.add(
             waiting + ", because forwarding to " + name + " is paused. Run `headwater resume`.");
       } else if (queued > 0 && hold != null) {
-        findings.add(
-            waiting
-                + ", because delivery to "
-                + name
-                + (hold.failure().problem() == Problem.BUDGET ? " waits: " : " fails: ")
-                + sentence(hold.failure().detail())
-                + " "
-                + hold.failure().advice());
+        String state = hold.failure().problem() == Problem.BUDGET ? " waits: " : " fails: ";
+        String cause = sentence(hold.failure().detail()) + " " + hold.failure().advice();
+        findings.add(waiting + ", because delivery to " + name + state + cause);
       }
     }
     return findings;

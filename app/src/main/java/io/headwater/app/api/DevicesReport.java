@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import io.headwater.app.admin.AdminCommand;
 import io.headwater.app.admin.CommandKind;
 import io.headwater.app.admin.CommandOutput;
+import io.headwater.app.json.Json;
 import io.headwater.app.run.Gateway;
 import io.headwater.core.status.DeviceStatus;
 import io.headwater.core.status.DeviceStatus.Event;
@@ -14,7 +15,6 @@ import io.headwater.core.watch.DeviceRegistry;
 import io.headwater.core.watch.DeviceSummary;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -71,7 +71,7 @@ public record DevicesReport(
     return new DeviceStatus(
         device.name(),
         device.protocol().label(),
-        time(device.lastSeen()),
+        Json.time(device.lastSeen()),
         device.accepted(),
         device.refused(),
         device.deadLetters(),
@@ -82,16 +82,12 @@ public record DevicesReport(
         device.earlierRefusals().stream().map(DevicesReport::event).toList(),
         device.clash() == null ? null : event(device.clash()),
         skew == null ? null : skew.toMillis() / 1000,
-        device.lastDelivered() == null ? null : time(device.lastDelivered()),
+        device.lastDelivered() == null ? null : Json.time(device.lastDelivered()),
         diagnosis.of(device, routes.stream().map(RouteOmissions::inWords).toList()));
   }
 
   private static Event event(DeviceSummary.Note note) {
-    return new Event(time(note.time()), note.text());
-  }
-
-  private static String time(Instant time) {
-    return time.truncatedTo(ChronoUnit.SECONDS).toString();
+    return new Event(Json.time(note.time()), note.text());
   }
 
   private static List<String> namesLike(String name, List<DeviceSummary> all) {

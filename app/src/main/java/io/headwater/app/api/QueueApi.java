@@ -1,5 +1,7 @@
 package io.headwater.app.api;
 
+import static io.headwater.app.api.StoreContext.command;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.AdminCommand;
@@ -29,29 +31,20 @@ import org.slf4j.LoggerFactory;
 /** The commands on the backlog. */
 public final class QueueApi {
   public static final AdminCommand<StoreContext, Selection, BacklogSize> LIST =
-      StoreContext.command("queue/list", Selection.class, BacklogSize.class, QueueApi::list);
+      command("queue/list", Selection.class, BacklogSize.class, QueueApi::list);
 
-  /**
-   * Answers with an {@link StoreInspection} when it reads a stopped store, and else with nothing.
-   */
+  /** Answers with a {@link StoreInspection} if it reads a stopped store, and else with nothing. */
   public static final AdminCommand<StoreContext, Selection, JsonNode> EXPORT =
-      StoreContext.command("queue/export", Selection.class, JsonNode.class, QueueApi::export);
+      command("queue/export", Selection.class, JsonNode.class, QueueApi::export);
 
   public static final AdminCommand<StoreContext, ImportRequest, Imported> IMPORT =
-      StoreContext.command(
-          "queue/import", ImportRequest.class, Imported.class, QueueApi::importPart);
+      command("queue/import", ImportRequest.class, Imported.class, QueueApi::importPart);
   public static final AdminCommand<StoreContext, MoveRequest, Count> MOVE =
-      StoreContext.command("queue/move", MoveRequest.class, Count.class, QueueApi::move);
+      command("queue/move", MoveRequest.class, Count.class, QueueApi::move);
   public static final AdminCommand<StoreContext, ClearRequest, Count> CLEAR =
-      StoreContext.command("queue/clear", ClearRequest.class, Count.class, QueueApi::clear);
+      command("queue/clear", ClearRequest.class, Count.class, QueueApi::clear);
   public static final AdminCommand<StoreContext, NoArguments, StoreInspection> VERIFY =
-      StoreContext.command(
-          "queue/verify",
-          NoArguments.class,
-          StoreInspection.class,
-          (context, none, output) ->
-              StoreInspection.of(
-                  context.store().queue().verify(StoreInspection.progressTo(output))));
+      command("queue/verify", NoArguments.class, StoreInspection.class, QueueApi::verify);
 
   private static final Logger LOG = LoggerFactory.getLogger(QueueApi.class);
 
@@ -96,9 +89,8 @@ public final class QueueApi {
     RocksQueue queue = context.store().queue();
     output.item(ExportFile.header(queue.id(), queue.state(Shaper.NAMESPACE)));
     for (TableProgress table : matching(context, request)) {
-      context
-          .backlog(null)
-          .export(Objects.requireNonNull(table.table()), one -> output.item(RecordJson.of(one)));
+      TableName name = Objects.requireNonNull(table.table());
+      context.backlog(null).export(name, one -> output.item(RecordJson.of(one)));
     }
     return Json.MAPPER.createObjectNode();
   }
@@ -139,13 +131,17 @@ public final class QueueApi {
     BacklogOperations backlog = context.backlog(request.destination());
     long cleared = 0;
     for (Map.Entry<String, Long> table : request.through().entrySet()) {
-      cleared +=
-          backlog.clear(
-              new TableName(table.getKey()), Objects.requireNonNullElse(table.getValue(), 0L));
+      long through = Objects.requireNonNullElse(table.getValue(), 0L);
+      cleared += backlog.clear(new TableName(table.getKey()), through);
     }
     LOG.warn("An operator cleared queued records: count={}", cleared);
     context.retryDeliveries().run();
     return new Count(cleared);
+  }
+
+  private static StoreInspection verify(StoreContext context, NoArguments none, CommandOutput out)
+      throws IOException {
+    return StoreInspection.of(context.store().queue().verify(StoreInspection.progressTo(out)));
   }
 
   private static List<TableProgress> matching(StoreContext context, Selection request) {

@@ -59,9 +59,8 @@ public final class TableApi {
     long deadlineNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(WRITE_TIMEOUT_SECONDS);
     if (!store.awaitDelivery(request.destination(), parsed.table(), last, deadlineNanos)) {
       return new Written(
-          "it is queued, and was not delivered within "
-              + WRITE_TIMEOUT_SECONDS
-              + " s; `status` says why");
+          "it is queued, and was not delivered within %s s; `status` says why"
+              .formatted(WRITE_TIMEOUT_SECONDS));
     }
     List<FiledDeadLetter> dead = new ArrayList<>();
     store.deadLetters().list(letter -> letter.id().equals(parsed.record().id()), 1, dead::add);

@@ -77,7 +77,7 @@ public final class TailApi implements TrafficTap.Reader {
       output.item(item);
     }
     if (skipped > 0) {
-      output.send(SKIPPED, Json.MAPPER.valueToTree(skipped));
+      output.send(SKIPPED, Json.tree(skipped));
     }
     output.flush();
     return skipped > 0 || !items.isEmpty();
@@ -118,20 +118,18 @@ public final class TailApi implements TrafficTap.Reader {
 
   private static Envelope cut(Envelope envelope) {
     Sender sender = envelope.sender();
+    String device = Text.shorten(sender.device(), MAX_NAME_CHARS);
     return new Envelope(
-        new Sender(
-            sender.protocol(), Text.shorten(sender.device(), MAX_NAME_CHARS), sender.client()),
+        new Sender(sender.protocol(), device, sender.client()),
         Text.shorten(envelope.source(), MAX_NAME_CHARS),
-        envelope.headers().stream()
-            .limit(MAX_HEADERS)
-            .map(
-                header ->
-                    new Header(
-                        Text.shorten(header.name(), MAX_HEADER_BYTES),
-                        cut(header.value(), MAX_HEADER_BYTES)))
-            .toList(),
+        envelope.headers().stream().limit(MAX_HEADERS).map(TailApi::cut).toList(),
         envelope.routing(),
         envelope.receipt());
+  }
+
+  private static Header cut(Header header) {
+    String name = Text.shorten(header.name(), MAX_HEADER_BYTES);
+    return new Header(name, cut(header.value(), MAX_HEADER_BYTES));
   }
 
   /** Cuts between characters, so that text stays text. */

@@ -3,12 +3,11 @@ package io.headwater.app.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.app.cli.check.CheckCommand;
+import io.headwater.app.cli.context.CliCommand;
 import io.headwater.app.cli.control.ClientCommand;
+import io.headwater.app.cli.control.ControlCommands;
 import io.headwater.app.cli.control.DrainCommand;
 import io.headwater.app.cli.control.InitCommand;
-import io.headwater.app.cli.control.PauseCommand;
-import io.headwater.app.cli.control.ReloadCommand;
-import io.headwater.app.cli.control.ResumeCommand;
 import io.headwater.app.cli.control.RunCommand;
 import io.headwater.app.cli.demo.DemoCommand;
 import io.headwater.app.cli.observe.ConsoleCommand;
@@ -28,16 +27,14 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
+import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
-/**
- * The {@code headwater} command. It exits with 0 when done, 1 on failure, 2 on wrong usage or
- * config.
- */
+/** The {@code headwater} command. Its exit status is 0 (done), 1 (failed) or 2 (usage, config). */
 @Command(
     name = "headwater",
     description = "An edge proxy for IoT fleets that acknowledges only what is on disk.",
@@ -52,9 +49,9 @@ import picocli.CommandLine.ScopeType;
       StatusCommand.class,
       DevicesCommand.class,
       TailCommand.class,
-      PauseCommand.class,
-      ResumeCommand.class,
-      CompletionCommand.class,
+      ControlCommands.Pause.class,
+      ControlCommands.Resume.class,
+      Main.Completion.class,
       DrainCommand.class,
       CheckCommand.class,
       InitCommand.class,
@@ -62,7 +59,7 @@ import picocli.CommandLine.ScopeType;
       QueueCommand.class,
       TableCommand.class,
       ClientCommand.class,
-      ReloadCommand.class
+      ControlCommands.Reload.class
     })
 public final class Main {
   @Option(
@@ -114,6 +111,16 @@ public final class Main {
     @Override
     public String[] getVersion() {
       return new String[] {"headwater " + Main.class.getPackage().getImplementationVersion()};
+    }
+  }
+
+  @Command(
+      name = "completion",
+      description = "Prints the completion script for bash and zsh: source <(headwater completion)")
+  static final class Completion extends CliCommand implements Runnable {
+    @Override
+    public void run() {
+      out().println(AutoComplete.bash("headwater", spec.root().commandLine()));
     }
   }
 }

@@ -11,10 +11,7 @@ import io.headwater.rest.HttpSourceType;
 import io.headwater.zerobus.ZerobusDestinationType;
 import java.util.List;
 
-/**
- * The types of source and destination that a config may use. No other class of this module names
- * one.
- */
+/** The types of source and destination that a config may use. Only this class names them. */
 public record Adapters(List<SourceType> sources, List<DestinationType> destinations) {
   /** The type that {@code init} and {@code table ddl} write for, unless they are told another. */
   public static final String DEFAULT_DESTINATION = "zerobus";

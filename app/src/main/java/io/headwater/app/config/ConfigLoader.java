@@ -1,5 +1,15 @@
 package io.headwater.app.config;
 
+import static com.google.common.base.Preconditions.checkArgument;
+import static io.headwater.core.config.ValueParsers.duration;
+import static io.headwater.core.config.ValueParsers.intSize;
+import static io.headwater.core.config.ValueParsers.integer;
+import static io.headwater.core.config.ValueParsers.oneOf;
+import static io.headwater.core.config.ValueParsers.size;
+import static io.headwater.core.text.Sizes.GB;
+import static io.headwater.core.text.Sizes.KB;
+import static io.headwater.core.text.Sizes.MB;
+
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.ConfigFile;
 import io.headwater.core.config.Section;
@@ -14,7 +24,6 @@ import io.headwater.core.source.ListenersReader;
 import io.headwater.core.source.SourceConfig;
 import io.headwater.core.source.SourceType;
 import io.headwater.core.source.SourceType.ListenerEntry;
-import io.headwater.core.text.Sizes;
 import io.headwater.storage.disk.QueueSettings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -24,7 +33,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a {@link Config} from a file, or the built-in one. It contacts nothing. */
@@ -103,21 +111,17 @@ public final class ConfigLoader {
   private static Config read(@Nullable Path path, ConfigFile file, Section root, Adapters adapters)
       throws ConfigException {
     root.allow(withSourceKeys(KEYS, adapters, SourceType::topLevelKeys));
-    Limits limits =
-        limits(
-            root.section("limits")
-                .allow(withSourceKeys(LIMIT_KEYS, adapters, SourceType::limitKeys)));
-    Section queue =
-        root.section("queue")
-            .allow("max_size", "when_full", "compression", "max_tables", "commit_delay");
+    List<String> limitKeys = withSourceKeys(LIMIT_KEYS, adapters, SourceType::limitKeys);
+    Limits limits = limits(root.section("limits").allow(limitKeys));
+    Section queue = root.section("queue");
+    queue.allow("max_size", "when_full", "compression", "max_tables", "commit_delay");
     String gatewayId = root.get("gateway_id", Function.identity(), hostName());
     GatewayLocation location = location(file, root);
     AdminConfig admin = location.admin();
-    WhenFull whenFull = queue.get("when_full", ValueParsers.oneOf(WhenFull.class), WhenFull.BLOCK);
+    WhenFull whenFull = queue.get("when_full", oneOf(WhenFull.class), WhenFull.BLOCK);
+    boolean dropsOldest = whenFull != WhenFull.BLOCK;
     List<DestinationConfig> destinations =
-        new DestinationsReader(
-                adapters.destinations(), location.dataDir(), whenFull != WhenFull.BLOCK)
-            .read(root);
+        new DestinationsReader(adapters.destinations(), location.dataDir(), dropsOldest).read(root);
     Function<String, String> destination = nameAmong(destinations);
     List<String> defaults = root.values("default_destinations", destination);
     List<ListenerEntry> listeners = ListenersReader.read(root, adapters.sources(), admin.address());
@@ -131,7 +135,7 @@ public final class ConfigLoader {
         queue(queue, whenFull),
         whenFull,
         limits,
-        root.get("token_lifetime", ValueParsers.duration(1000), TOKEN_LIFETIME),
+        root.get("token_lifetime", duration(1000), TOKEN_LIFETIME),
         sources(root, adapters, gatewayId, listeners),
         destinations,
         defaults,
@@ -164,18 +168,16 @@ public final class ConfigLoader {
 
   private static List<String> withSourceKeys(
       List<String> common, Adapters adapters, Function<SourceType, List<String>> keysOf) {
-    return Stream.concat(
-            common.stream(), adapters.sources().stream().map(keysOf).flatMap(List::stream))
-        .toList();
+    List<String> keys = new ArrayList<>(common);
+    adapters.sources().forEach(type -> keys.addAll(keysOf.apply(type)));
+    return keys;
   }
 
   /** Reads the name of one of these destinations. */
   private static Function<String, String> nameAmong(List<DestinationConfig> destinations) {
     List<String> names = destinations.stream().map(DestinationConfig::name).toList();
     return name -> {
-      if (!names.contains(name)) {
-        throw new IllegalArgumentException("the destinations are " + String.join(", ", names));
-      }
+      checkArgument(names.contains(name), "the destinations are %s", String.join(", ", names));
       return name;
     };
   }
@@ -188,7 +190,7 @@ public final class ConfigLoader {
             .filter(one -> defaults.isEmpty() || defaults.contains(one.name()))
             .anyMatch(one -> one.forwarding().metered());
     Duration usual = isMetered ? Duration.ofHours(1) : Duration.ofMinutes(1);
-    Duration interval = root.get("health_interval", ValueParsers.duration(1000), usual);
+    Duration interval = root.get("health_interval", duration(1000), usual);
     if (!root.has("health_table") && root.has("health_interval")) {
       throw root.error("health_interval", "health_interval needs a health_table");
     }
@@ -198,48 +200,33 @@ public final class ConfigLoader {
   private static LogConfig log(Section log) throws ConfigException {
     log.allow("format", "level");
     return new LogConfig(
-        log.get("format", ValueParsers.oneOf(LogConfig.Style.class), LogConfig.DEFAULT.format()),
-        log.get("level", ValueParsers.oneOf(LogConfig.Level.class), LogConfig.DEFAULT.level()));
+        log.get("format", oneOf(LogConfig.Style.class), LogConfig.DEFAULT.format()),
+        log.get("level", oneOf(LogConfig.Level.class), LogConfig.DEFAULT.level()));
   }
 
   private static QueueSettings queue(Section queue, WhenFull whenFull) throws ConfigException {
-    QueueSettings defaults = QueueSettings.DEFAULTS;
+    QueueSettings usual = QueueSettings.DEFAULTS;
     return new QueueSettings(
         queue.get(
-            "max_size",
-            ValueParsers.size(QueueSettings.SMALLEST_QUOTA, 1024 * 1024 * Sizes.GB),
-            defaults.maxBytes()),
+            "max_size", size(QueueSettings.SMALLEST_QUOTA, 1024 * 1024 * GB), usual.maxBytes()),
+        queue.get("compression", oneOf(QueueSettings.Compression.class), usual.compression()),
+        queue.get("max_tables", integer(1, 10_000), usual.maxTables()),
         queue.get(
-            "compression",
-            ValueParsers.oneOf(QueueSettings.Compression.class),
-            defaults.compression()),
-        queue.get("max_tables", ValueParsers.integer(1, 10_000), defaults.maxTables()),
-        queue.get(
-            "commit_delay",
-            ValueParsers.duration(0, QueueSettings.LONGEST_COMMIT_DELAY),
-            defaults.commitDelay()),
+            "commit_delay", duration(0, QueueSettings.LONGEST_COMMIT_DELAY), usual.commitDelay()),
         whenFull == WhenFull.DROP_OLDEST);
   }
 
   private static Limits limits(Section limits) throws ConfigException {
-    Limits defaults = Limits.DEFAULTS;
+    Limits usual = Limits.DEFAULTS;
     return new Limits(
-        limits.get(
-            "record_size", ValueParsers.intSize(Sizes.KB, 128 * Sizes.MB), defaults.recordBytes()),
-        limits.get(
-            "request_size",
-            ValueParsers.intSize(Sizes.KB, 256 * Sizes.MB),
-            defaults.requestBytes()),
-        limits.get("nesting", ValueParsers.integer(1, 500), defaults.nestingDepth()),
-        limits.get(
-            "buffer_size", ValueParsers.size(64L * Sizes.KB, Sizes.GB), defaults.bufferBytes()),
-        limits.get("connections", ValueParsers.integer(1, 1_000_000), defaults.connections()),
-        limits.get("request_timeout", ValueParsers.duration(100), defaults.requestTimeout()),
-        limits.get(
-            "connections_per_address",
-            ValueParsers.integer(1, 1_000_000),
-            defaults.connectionsPerAddress()),
-        limits.get("connect_timeout", ValueParsers.duration(100), defaults.connectTimeout()));
+        limits.get("record_size", intSize(KB, 128 * MB), usual.recordBytes()),
+        limits.get("request_size", intSize(KB, 256 * MB), usual.requestBytes()),
+        limits.get("nesting", integer(1, 500), usual.nestingDepth()),
+        limits.get("buffer_size", size(64L * KB, GB), usual.bufferBytes()),
+        limits.get("connections", integer(1, 1_000_000), usual.connections()),
+        limits.get("request_timeout", duration(100), usual.requestTimeout()),
+        limits.get("connections_per_address", integer(1, 1_000_000), usual.connectionsPerAddress()),
+        limits.get("connect_timeout", duration(100), usual.connectTimeout()));
   }
 
   /** From the kernel, since Java's own call asks DNS and hangs when the uplink is down. */

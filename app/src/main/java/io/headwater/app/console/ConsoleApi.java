@@ -12,7 +12,6 @@ import io.headwater.app.console.RateHistory.Chart;
 import io.headwater.app.run.Gateway;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The web console: its files, and the commands that only it uses. */
@@ -31,9 +30,7 @@ public final class ConsoleApi {
           CommandKind.CONSOLE_VIEW,
           Period.class,
           Chart.class,
-          (trends, period, output) ->
-              trends.history(
-                  Objects.requireNonNullElse(period.seconds(), (long) RateHistory.KEPT_SECONDS)));
+          (trends, period, output) -> trends.history(period.seconds()));
   private static final AdminCommand<DeadLetterGroups, NoArguments, Groups> GROUPS =
       task(
           "dead-letters", NoArguments.class, Groups.class, (groups, none, output) -> groups.list());
@@ -61,7 +58,7 @@ public final class ConsoleApi {
   /** Makes the routes, and starts to sample the gateway's status, until the gateway closes. */
   public static List<AdminRoute> routes(Gateway gateway, CommandRunner runner) {
     Trends trends = new Trends(gateway::status);
-    trends.start();
+    trends.sample();
     gateway.onClose(trends::close);
     DeadLetterGroups groups = new DeadLetterGroups(gateway.store().deadLetters());
     List<AdminRoute> routes = new ArrayList<>(ConsoleFiles.routes());

@@ -1,16 +1,16 @@
 package io.headwater.app.console;
 
+import com.google.common.io.Resources;
 import io.headwater.app.admin.AdminRoute;
+import io.headwater.app.admin.AdminRoute.Access;
 import io.headwater.app.admin.GzipReply;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServerRequest;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.UUID;
 
 /** The console's own files, from the jar. */
@@ -54,10 +54,7 @@ final class ConsoleFiles {
     byte[] content = read(file);
     String tag = "W/\"" + UUID.nameUUIDFromBytes(content) + "\"";
     return new AdminRoute(
-        HttpMethod.GET,
-        path,
-        AdminRoute.Access.PAGE,
-        match -> send(match.request(), type, tag, content));
+        HttpMethod.GET, path, Access.PAGE, match -> send(match.request(), type, tag, content));
   }
 
   private static void send(HttpServerRequest request, String type, String tag, byte[] content) {
@@ -77,9 +74,8 @@ final class ConsoleFiles {
   }
 
   private static byte[] read(String file) {
-    try (InputStream in =
-        Objects.requireNonNull(ConsoleFiles.class.getResourceAsStream(file), file)) {
-      return in.readAllBytes();
+    try {
+      return Resources.toByteArray(Resources.getResource(ConsoleFiles.class, file));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -21,16 +21,15 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The dead letters, grouped by table and reason. Every call blocks. */
-final class DeadLetterGroups {
+record DeadLetterGroups(DeadLetterOperations deadLetters) {
   private static final int MAX_READ = 200_000;
   private static final int MAX_GROUPS = 100;
   private static final int SHOWN_PAYLOAD_BYTES = 600;
   private static final int SHOWN_NAME_CHARS = 300;
-
-  private final DeadLetterOperations deadLetters;
 
   /** With {@code partial}, more dead letters are stored than the {@code count} that were read. */
   record Groups(List<Group> groups, long count, long ungrouped, boolean partial) {}
@@ -57,23 +56,10 @@ final class DeadLetterGroups {
 
   record Replayed(long count, long left, String firstReason) {}
 
-  DeadLetterGroups(DeadLetterOperations deadLetters) {
-    this.deadLetters = deadLetters;
-  }
-
   /** Lists the largest group first. Dead letters beyond the last group are only counted. */
   Groups list() throws IOException {
     Map<Key, GroupBuilder> builders = new LinkedHashMap<>();
-    long read =
-        deadLetters.list(
-            letter -> true,
-            MAX_READ,
-            filed -> {
-              Key key = Key.of(filed.letter());
-              if (builders.size() < MAX_GROUPS || builders.containsKey(key)) {
-                builders.computeIfAbsent(key, first -> new GroupBuilder(filed.letter())).add(filed);
-              }
-            });
+    long read = deadLetters.list(letter -> true, MAX_READ, filed -> add(filed, builders));
     List<Group> groups =
         builders.entrySet().stream()
             .map(entry -> entry.getValue().build(entry.getKey()))
@@ -85,12 +71,17 @@ final class DeadLetterGroups {
 
   /** Sends the dead letters of one group through today's routes. */
   Replayed replay(String groupId) throws IOException, Refusal {
+    Predicate<DeadLetter> inGroup = letter -> Key.of(letter).id().equals(groupId);
     DeadLetterOperations.Replayed result =
-        deadLetters.replay(
-            letter -> Key.of(letter).id().equals(groupId),
-            DeadLetterOperations.ReplayCheck.ANY,
-            done -> {});
+        deadLetters.replay(inGroup, DeadLetterOperations.ReplayCheck.ANY, done -> {});
     return new Replayed(result.replayed(), result.left(), result.firstReason());
+  }
+
+  private static void add(FiledDeadLetter filed, Map<Key, GroupBuilder> builders) {
+    Key key = Key.of(filed.letter());
+    if (builders.size() < MAX_GROUPS || builders.containsKey(key)) {
+      builders.computeIfAbsent(key, first -> new GroupBuilder(filed.letter())).add(filed);
+    }
   }
 
   private record Key(@Nullable String table, String reason) {
@@ -135,15 +126,9 @@ final class DeadLetterGroups {
 
     Group build(Key key) {
       String names = String.join(", ", destinations);
-      return new Group(
-          key.id(),
-          key.table(),
-          names,
-          key.reason(),
-          count,
-          first.toString(),
-          last.toString(),
-          example);
+      String from = first.toString();
+      String to = last.toString();
+      return new Group(key.id(), key.table(), names, key.reason(), count, from, to, example);
     }
   }
 }

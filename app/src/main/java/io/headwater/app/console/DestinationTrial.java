@@ -21,9 +21,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Signs in to a destination, then reads the schema and opens a stream of its tables. Sends no row.
- */
+/** Signs in to a destination, reads its tables' schemas and opens their streams. Sends no row. */
 final class DestinationTrial {
   private static final int MAX_TABLES = 5;
   private static final String NO_TABLE = "No table yet";

@@ -2,6 +2,7 @@ package io.headwater.app.console;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.google.common.collect.EvictingQueue;
 import io.headwater.core.text.Sizes;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -11,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalDouble;
+import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +36,7 @@ final class Forecast {
   private static final int IN_FLIGHT_SECONDS = 5;
 
   private final Deque<CounterSnapshot> window = new ArrayDeque<>();
-  private final Map<String, Deque<BusyPeriod>> busyPeriods = new HashMap<>();
+  private final Map<String, Queue<BusyPeriod>> busyPeriods = new HashMap<>();
 
   /** The fastest that a backlog has gone between two samples, which the link can at least do. */
   private final Map<String, Double> speedLowerBounds = new HashMap<>();
@@ -99,11 +101,9 @@ final class Forecast {
     long delivered = after.delivered() - before.delivered();
     // Only a backlog that outlasts the period shows what the link can do, and not what was offered.
     if (!before.held() && !after.held() && delivered > 0 && before.queued() > delivered) {
-      Deque<BusyPeriod> periods = busyPeriods.computeIfAbsent(name, unused -> new ArrayDeque<>());
-      if (periods.size() == BUSY_PERIODS_KEPT) {
-        periods.removeFirst();
-      }
-      periods.addLast(new BusyPeriod(to.seconds() - lastProgress(name, from), delivered));
+      busyPeriods
+          .computeIfAbsent(name, unused -> EvictingQueue.create(BUSY_PERIODS_KEPT))
+          .add(new BusyPeriod(to.seconds() - lastProgress(name, from), delivered));
     } else if (before.queued() > 2 * (after.accepted() - before.accepted())
         && delivered >= before.queued()) {
       speedLowerBounds.merge(
@@ -163,7 +163,7 @@ final class Forecast {
     boolean hasRate = seconds >= SHORTEST_WINDOW_SECONDS;
     double arriving =
         hasRate ? (counts.accepted() - start.destination(name).accepted()) / seconds : 0;
-    Deque<BusyPeriod> periods = hasRate ? busyPeriods.get(name) : null;
+    Queue<BusyPeriod> periods = hasRate ? busyPeriods.get(name) : null;
     double speed = periods == null ? speedLowerBounds.getOrDefault(name, 0.0) : speed(periods);
     double gain = speed - arriving;
     boolean isKnown = periods != null || (hasRate && gain > 0);
@@ -181,7 +181,7 @@ final class Forecast {
     return new CatchUp(name, queued, counts.held(), rates, state, null, null);
   }
 
-  private static double speed(Deque<BusyPeriod> periods) {
+  private static double speed(Queue<BusyPeriod> periods) {
     return periods.stream().mapToLong(BusyPeriod::delivered).sum()
         / periods.stream().mapToDouble(BusyPeriod::seconds).sum();
   }

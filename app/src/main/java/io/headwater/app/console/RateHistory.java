@@ -1,10 +1,10 @@
 package io.headwater.app.console;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import java.util.ArrayDeque;
+import com.google.common.collect.EvictingQueue;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
+import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /** The latest snapshots, for the console's charts. The oldest is dropped first. Thread-safe. */
@@ -14,7 +14,8 @@ final class RateHistory {
 
   private static final int MAX_POINTS = 120;
 
-  private final Deque<CounterSnapshot> samples = new ArrayDeque<>();
+  private final Queue<CounterSnapshot> samples =
+      EvictingQueue.create(KEPT_SECONDS / PERIOD_SECONDS + 1);
 
   record Chart(List<Point> points) {}
 
@@ -29,10 +30,7 @@ final class RateHistory {
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Double ackMillis) {}
 
   synchronized void add(CounterSnapshot sample) {
-    if (samples.size() > KEPT_SECONDS / PERIOD_SECONDS) {
-      samples.removeFirst();
-    }
-    samples.addLast(sample);
+    samples.add(sample);
   }
 
   /** The rates over the last seconds, oldest first, each a mean over the same number of samples. */

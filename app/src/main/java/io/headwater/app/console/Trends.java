@@ -1,10 +1,12 @@
 package io.headwater.app.console;
 
+import static java.util.concurrent.CompletableFuture.delayedExecutor;
+
 import io.headwater.core.status.GatewayStatus;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,20 +26,12 @@ final class Trends implements AutoCloseable {
    * sample is too little work to deserve one.
    */
   Trends(Supplier<GatewayStatus> status) {
-    this(
-        status,
-        CompletableFuture.delayedExecutor(
-            RateHistory.PERIOD_SECONDS, TimeUnit.SECONDS, Runnable::run));
+    this(status, delayedExecutor(RateHistory.PERIOD_SECONDS, TimeUnit.SECONDS, Runnable::run));
   }
 
   Trends(Supplier<GatewayStatus> status, Executor afterAPeriod) {
     this.status = status;
     this.afterAPeriod = afterAPeriod;
-  }
-
-  /** Takes the first sample at once. */
-  void start() {
-    sample();
   }
 
   /** Waits for a sample that is under way, and takes no more. */
@@ -54,11 +48,13 @@ final class Trends implements AutoCloseable {
     return new Overview(present, forecast.outlook(CounterSnapshot.of(present, now())));
   }
 
-  RateHistory.Chart history(long seconds) {
-    return history.chart(now(), seconds);
+  /** The rates over the last seconds, or over all that are kept. */
+  RateHistory.Chart history(@Nullable Long seconds) {
+    return history.chart(now(), seconds == null ? RateHistory.KEPT_SECONDS : seconds);
   }
 
-  private synchronized void sample() {
+  /** Takes a sample at once, and another after each period until it is closed. */
+  synchronized void sample() {
     if (closed) {
       return;
     }

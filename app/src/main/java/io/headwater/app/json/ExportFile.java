@@ -38,32 +38,21 @@ public final class ExportFile {
   private long records;
 
   public static ObjectNode header(UUID store, Map<String, byte[]> routes) {
-    ObjectNode header =
-        Json.MAPPER
-            .createObjectNode()
-            .put(VERSION_FIELD, VERSION)
-            .put("store_id", store.toString());
-    ObjectNode definitions = header.putObject(ROUTES);
-    routes.forEach(
-        (key, definition) -> definitions.put(key, Base64.getEncoder().encodeToString(definition)));
+    ObjectNode header = Json.MAPPER.createObjectNode().put(VERSION_FIELD, VERSION);
+    ObjectNode definitions = header.put("store_id", store.toString()).putObject(ROUTES);
+    routes.forEach((key, bytes) -> definitions.put(key, Base64.getEncoder().encodeToString(bytes)));
     return header;
   }
 
   public static Map<String, byte[]> routes(JsonNode definitions) {
     Map<String, byte[]> routes = new HashMap<>();
-    definitions
-        .properties()
-        .forEach(
-            route ->
-                routes.put(route.getKey(), Base64.getDecoder().decode(route.getValue().asText())));
+    for (Map.Entry<String, JsonNode> route : definitions.properties()) {
+      routes.put(route.getKey(), Base64.getDecoder().decode(route.getValue().asText()));
+    }
     return routes;
   }
 
-  /**
-   * Reads a file, and hands over each record's line.
-   *
-   * @param partial whether to take the whole records of a file that is cut short or changed
-   */
+  /** Hands over each record's line. With {@code partial}, a cut or changed file is no error. */
   public static ExportFile read(Path file, boolean partial, ResultSink<JsonNode> sink)
       throws IOException {
     ExportFile export = new ExportFile();
@@ -91,12 +80,8 @@ public final class ExportFile {
       problem = "it is cut short or damaged after record ";
     }
     if (!partial) {
-      throw new IOException(
-          file
-              + ": "
-              + problem
-              + export.records
-              + ". Copy it again, or import what it has with --partial.");
+      String advice = "Copy it again, or import what it has with --partial.";
+      throw new IOException(file + ": " + problem + export.records + ". " + advice);
     }
     return export;
   }
@@ -105,13 +90,12 @@ public final class ExportFile {
   public void add(JsonNode line) {
     if (header.isMissingNode()) {
       header = line;
-      checksum.update(line.toString().getBytes(UTF_8));
-      return;
+    } else {
+      TableRecord record = RecordJson.parse(line);
+      through.put(record.table().name(), record.record().sequence());
+      records++;
     }
-    TableRecord record = RecordJson.parse(line);
     checksum.update(line.toString().getBytes(UTF_8));
-    through.put(record.table().name(), record.record().sequence());
-    records++;
   }
 
   public JsonNode header() {
@@ -123,11 +107,8 @@ public final class ExportFile {
   }
 
   public JsonNode trailer() {
-    return Json.MAPPER
-        .createObjectNode()
-        .put(END, true)
-        .put("records", records)
-        .put("crc32c", checksum.getValue());
+    ObjectNode trailer = Json.MAPPER.createObjectNode().put(END, true);
+    return trailer.put("records", records).put("crc32c", checksum.getValue());
   }
 
   public long records() {

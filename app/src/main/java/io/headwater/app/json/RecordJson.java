@@ -22,7 +22,6 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.queue.FiledDeadLetter;
 import java.time.DateTimeException;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
@@ -35,10 +34,8 @@ public final class RecordJson {
 
   public static ObjectNode of(TableRecord item) {
     QueuedRecord record = item.record();
-    return withPayload(
-        head(record.id(), item.table(), record.sequence(), record.envelope()),
-        record.envelope(),
-        record.payload());
+    ObjectNode head = head(record.id(), item.table(), record.sequence(), record.envelope());
+    return withPayload(head, record.envelope(), record.payload());
   }
 
   /** Without its payload and the envelope's details. */
@@ -46,7 +43,7 @@ public final class RecordJson {
     DeadLetter letter = filed.letter();
     return head(letter.id(), letter.table(), letter.sequence(), letter.envelope())
         .put("destination", filed.destination())
-        .put("cause", lower(letter.cause()))
+        .put("cause", Json.label(letter.cause()))
         .put("reason", letter.reason());
   }
 
@@ -54,42 +51,36 @@ public final class RecordJson {
     return withPayload(summary(filed), filed.letter().envelope(), filed.letter().payload());
   }
 
-  /**
-   * Reads what {@link #of(TableRecord)} wrote. Throws IllegalArgumentException if it is not that.
-   */
+  /** Reads what {@link #of(TableRecord)} wrote, or throws IllegalArgumentException. */
   public static TableRecord parse(JsonNode json) {
-    try {
-      List<Header> headers = new ArrayList<>();
-      json.path("headers")
-          .forEach(header -> headers.add(new Header(text(header, "name"), bytes(header, "value"))));
-      Envelope envelope =
-          new Envelope(
-              new Sender(
-                  constant(Protocol.class, json, "protocol"),
-                  text(json, "device"),
-                  text(json, "client")),
-              text(json, "source"),
-              List.copyOf(headers),
-              new Routing(
-                  text(json, "named_table"),
-                  text(json, "route"),
-                  Formats.BUILT_IN.named(text(json, "format")),
-                  List.of()),
-              new Receipt(
-                  micros(Instant.parse(text(json, "received_at"))),
-                  UUID.fromString(text(json, "boot_id")),
-                  json.required("monotonic_micros").asLong(),
-                  constant(Receipt.ClockState.class, json, "clock")));
-      return new TableRecord(
-          new TableName(text(json, "table")),
-          new QueuedRecord(
-              json.path("sequence").asLong(),
-              RecordId.parse(text(json, "id")),
-              envelope,
-              bytes(json, "payload")));
-    } catch (DateTimeException | ArithmeticException e) {
-      throw new IllegalArgumentException("received_at is not a time", e);
-    }
+    Envelope envelope = envelope(json);
+    TableName table = new TableName(text(json, "table"));
+    RecordId id = RecordId.parse(text(json, "id"));
+    long sequence = json.path("sequence").asLong();
+    return new TableRecord(table, new QueuedRecord(sequence, id, envelope, bytes(json, "payload")));
+  }
+
+  private static Envelope envelope(JsonNode json) {
+    List<Header> headers =
+        json.path("headers")
+            .valueStream()
+            .map(header -> new Header(text(header, "name"), bytes(header, "value")))
+            .toList();
+    Protocol protocol = constant(Protocol.class, json, "protocol");
+    return new Envelope(
+        new Sender(protocol, text(json, "device"), text(json, "client")),
+        text(json, "source"),
+        headers,
+        new Routing(
+            text(json, "named_table"),
+            text(json, "route"),
+            Formats.BUILT_IN.named(text(json, "format")),
+            List.of()),
+        new Receipt(
+            micros(text(json, "received_at")),
+            UUID.fromString(text(json, "boot_id")),
+            json.required("monotonic_micros").asLong(),
+            constant(Receipt.ClockState.class, json, "clock")));
   }
 
   /** The bytes of a field that is written as text, or as base64 under its {@code _base64} twin. */
@@ -115,18 +106,16 @@ public final class RecordJson {
   private static ObjectNode withPayload(ObjectNode json, Envelope envelope, byte[] payload) {
     putBytes(json, "payload", payload);
     ArrayNode headers = json.putArray("headers");
-    envelope
-        .headers()
-        .forEach(
-            header ->
-                putBytes(headers.addObject().put("name", header.name()), "value", header.value()));
+    for (Header header : envelope.headers()) {
+      putBytes(headers.addObject().put("name", header.name()), "value", header.value());
+    }
     Routing routing = envelope.routing();
     Receipt receipt = envelope.receipt();
     return json.put("format", routing.format().label())
         .put("client", envelope.sender().client())
         .put("route", routing.route())
         .put("named_table", routing.namedTable())
-        .put("clock", lower(receipt.clock()))
+        .put("clock", Json.label(receipt.clock()))
         .put("boot_id", receipt.bootId().toString())
         .put("monotonic_micros", receipt.monotonicMicros());
   }
@@ -139,9 +128,14 @@ public final class RecordJson {
     }
   }
 
-  private static long micros(Instant time) {
-    return Math.addExact(
-        Math.multiplyExact(time.getEpochSecond(), 1_000_000), time.getNano() / 1000);
+  private static long micros(String receivedAt) {
+    try {
+      Instant time = Instant.parse(receivedAt);
+      long microsOfSeconds = Math.multiplyExact(time.getEpochSecond(), 1_000_000);
+      return Math.addExact(microsOfSeconds, time.getNano() / 1000);
+    } catch (DateTimeException | ArithmeticException e) {
+      throw new IllegalArgumentException("received_at is not a time", e);
+    }
   }
 
   private static String text(JsonNode json, String field) {
@@ -153,9 +147,5 @@ public final class RecordJson {
 
   private static <E extends Enum<E>> E constant(Class<E> type, JsonNode json, String field) {
     return Enum.valueOf(type, text(json, field).toUpperCase(Locale.ROOT));
-  }
-
-  private static String lower(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT);
   }
 }

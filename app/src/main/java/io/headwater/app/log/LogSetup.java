@@ -6,12 +6,14 @@ import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.spi.Configurator;
 import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.Appender;
 import ch.qos.logback.core.ConsoleAppender;
 import ch.qos.logback.core.LayoutBase;
 import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
 import ch.qos.logback.core.spi.ContextAwareBase;
 import io.headwater.app.config.LogConfig;
 import io.headwater.app.json.Json;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,19 +32,16 @@ public final class LogSetup extends ContextAwareBase implements Configurator {
     encoder.setLayout(new OneLine());
     encoder.start();
     ConsoleAppender<ILoggingEvent> console = new ConsoleAppender<>();
-    console.setContext(loggers);
     console.setEncoder(encoder);
-    console.start();
-    loggers.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(console);
-    RecentLogs recent = new RecentLogs();
-    recent.setContext(loggers);
-    recent.start();
-    loggers.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(recent);
+    for (Appender<ILoggingEvent> appender : List.of(console, new RecentLogs())) {
+      appender.setContext(loggers);
+      appender.start();
+      loggers.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(appender);
+    }
     CaughtErrors errors = new CaughtErrors();
     errors.start();
     loggers.addTurboFilter(errors);
-    loggers.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(Level.WARN);
-    loggers.getLogger("io.headwater").setLevel(Level.INFO);
+    setLevel(loggers, Level.INFO);
     // These report each odd packet, in the sender's words; our listeners say what matters.
     loggers.getLogger("com.hivemq").setLevel(Level.OFF);
     loggers.getLogger("org.apache.kafka").setLevel(Level.OFF);
@@ -52,12 +51,14 @@ public final class LogSetup extends ContextAwareBase implements Configurator {
   /** Applies to the events from now on. The libraries never log below warnings. */
   public static void applyConfig(LogConfig config) {
     asJson = config.format() == LogConfig.Style.JSON;
-    Level level = Level.toLevel(config.level().name());
     LoggerContext loggers = (LoggerContext) LoggerFactory.getILoggerFactory();
+    setLevel(loggers, Level.toLevel(config.level().name()));
+  }
+
+  private static void setLevel(LoggerContext loggers, Level level) {
+    Level ofLibraries = level.isGreaterOrEqual(Level.WARN) ? level : Level.WARN;
     loggers.getLogger("io.headwater").setLevel(level);
-    loggers
-        .getLogger(Logger.ROOT_LOGGER_NAME)
-        .setLevel(level.isGreaterOrEqual(Level.WARN) ? level : Level.WARN);
+    loggers.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(ofLibraries);
   }
 
   private static final class OneLine extends LayoutBase<ILoggingEvent> {

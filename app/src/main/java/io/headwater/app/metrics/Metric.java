@@ -3,14 +3,11 @@ package io.headwater.app.metrics;
 import static io.headwater.app.metrics.MetricSource.bridge;
 import static io.headwater.app.metrics.MetricSource.budget;
 import static io.headwater.app.metrics.MetricSource.destination;
-import static io.headwater.app.metrics.MetricSource.discards;
 import static io.headwater.app.metrics.MetricSource.diskWrites;
 import static io.headwater.app.metrics.MetricSource.flag;
 import static io.headwater.app.metrics.MetricSource.gateway;
-import static io.headwater.app.metrics.MetricSource.healths;
-import static io.headwater.app.metrics.MetricSource.omissions;
+import static io.headwater.app.metrics.MetricSource.labelled;
 import static io.headwater.app.metrics.MetricSource.table;
-import static io.headwater.app.metrics.MetricSource.unstored;
 
 import io.headwater.core.status.ConnectorStatus;
 import io.headwater.core.status.DestinationStatus;
@@ -33,15 +30,18 @@ enum Metric {
   SENT_BYTES_TOTAL(
       gateway(GatewayStatus::bytesOut),
       "The size as JSON of the rows that destinations answered for."),
-  UNSTORED_MESSAGES_TOTAL(unstored(), "Messages that did not become records."),
-  LEFT_OUT_TOTAL(omissions(), "Messages, records or fields that were acknowledged and left out."),
+  UNSTORED_MESSAGES_TOTAL(
+      labelled(MetricSource::unstored, "outcome"), "Messages that did not become records."),
+  LEFT_OUT_TOTAL(
+      labelled(MetricSource::omissions, "route", "reason"),
+      "Messages, records or fields that were acknowledged and left out."),
   ACKS_TOTAL(gateway(GatewayStatus::acks), "Writes of records that were synced."),
   ACK_WAIT_SECONDS_TOTAL(
       gateway(s -> s.ackMicros() / 1e6), "The time that those writes waited for their syncs."),
   QUEUE_SYNCS_TOTAL(gateway(GatewayStatus::syncs), "Commits to the queue, each with one sync."),
   QUEUE_WRITTEN_BYTES_TOTAL(gateway(GatewayStatus::bytesWritten), "The size of those commits."),
   DISK_WRITTEN_BYTES_TOTAL(
-      diskWrites(),
+      labelled((now, series) -> diskWrites(series)),
       "All that the process wrote to storage, by the kernel's count. Absent if it keeps none."),
   QUEUE_USED_BYTES(gateway(s -> s.queue().usedBytes()), "The size of the queue's files."),
   QUEUE_MAX_BYTES(gateway(s -> s.queue().maxBytes()), "The queue's quota."),
@@ -60,7 +60,9 @@ enum Metric {
       gateway(s -> flag(s.queue().fault() != null)), "1 while the queue cannot be written."),
   QUEUE_INCIDENTS(
       gateway(s -> s.incidents().size()), "Cases of damage to the store that the status lists."),
-  DESTINATION_HEALTH(healths(), "1 for a destination's present health, and 0 for the others."),
+  DESTINATION_HEALTH(
+      labelled(MetricSource::healths, "destination", "health"),
+      "1 for a destination's present health, and 0 for the others."),
   UPLINK_BYTES_TOTAL(
       destination(DestinationStatus::uplinkBytes),
       "Bytes sent and received, without TCP/IP headers."),
@@ -81,7 +83,9 @@ enum Metric {
       table(t -> t.counts().delivered()), "Records that the destination confirmed."),
   QUEUED_RECORDS(table(t -> t.counts().queued()), "Records that wait for the destination."),
   DEAD_LETTERS(table(t -> t.counts().deadLetters()), "Dead letters that are kept."),
-  DISCARDED_RECORDS_TOTAL(discards(), "Records that were accepted and will never be delivered."),
+  DISCARDED_RECORDS_TOTAL(
+      labelled(MetricSource::discards, "destination", "reason"),
+      "Records that were accepted and will never be delivered."),
   DROPPED_FIELDS_TOTAL(
       table(TableStatus::droppedFields),
       "Fields that a route dropped because the table lacks them."),

@@ -4,11 +4,13 @@ import io.headwater.app.admin.AdminRoute;
 import io.headwater.core.status.GatewayStatus;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
+import io.vertx.ext.web.RoutingContext;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -32,21 +34,16 @@ public final class MetricsPage {
   }
 
   public AdminRoute route() {
-    return new AdminRoute(
-        HttpMethod.GET,
-        "/metrics",
-        AdminRoute.Access.HEALTH,
-        request ->
-            request
-                .vertx()
-                .executeBlocking(this::scrape)
-                .onComplete(
-                    text ->
-                        request
-                            .response()
-                            .putHeader(HttpHeaders.CONTENT_TYPE, CONTENT_TYPE)
-                            .end(text),
-                    request::fail));
+    return new AdminRoute(HttpMethod.GET, "/metrics", AdminRoute.Access.HEALTH, this::answer);
+  }
+
+  private void answer(RoutingContext request) {
+    request
+        .vertx()
+        .executeBlocking(this::scrape)
+        .onComplete(
+            text -> request.response().putHeader(HttpHeaders.CONTENT_TYPE, CONTENT_TYPE).end(text),
+            request::fail);
   }
 
   /** A registry for each scrape keeps no series of a bridge that has gone, and no idle memory. */
@@ -56,30 +53,23 @@ public final class MetricsPage {
     try {
       for (Metric metric : Metric.values()) {
         Map<Tags, Double> sums = new LinkedHashMap<>();
-        metric
-            .source
-            .read()
-            .apply(now)
-            .forEach(one -> sums.merge(tags(metric, one.labels()), one.value(), Double::sum));
-        sums.forEach(
-            (tags, value) -> {
-              if (metric.isCounter()) {
-                Counter.builder(metric.fullName())
-                    .description(metric.help)
-                    .tags(tags)
-                    .register(registry)
-                    .increment(value);
-              } else {
-                Gauge.builder(metric.fullName(), () -> value)
-                    .description(metric.help)
-                    .tags(tags)
-                    .register(registry);
-              }
-            });
+        MetricSource.Series series =
+            (value, labels) -> sums.merge(tags(metric, labels), value.doubleValue(), Double::sum);
+        metric.source.read().accept(now, series);
+        sums.forEach((tags, value) -> register(registry, metric, tags, value));
       }
       return registry.scrape();
     } finally {
       registry.close();
+    }
+  }
+
+  private static void register(MeterRegistry registry, Metric metric, Tags tags, double value) {
+    String name = metric.fullName();
+    if (metric.isCounter()) {
+      Counter.builder(name).description(metric.help).tags(tags).register(registry).increment(value);
+    } else {
+      Gauge.builder(name, () -> value).description(metric.help).tags(tags).register(registry);
     }
   }
 

@@ -16,6 +16,7 @@ import io.headwater.core.shape.Shaper;
 import io.headwater.core.source.ConnectorConfig;
 import io.headwater.storage.RocksQueue;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
@@ -45,11 +46,8 @@ final class ActiveRules {
   }
 
   static Router router(Config config, RocksQueue queue) {
-    return new Router(
-        config.routes(),
-        config.unroutedTable(),
-        config.defaultDestinations(),
-        queue::destinationKey);
+    List<String> defaults = config.defaultDestinations();
+    return new Router(config.routes(), config.unroutedTable(), defaults, queue::destinationKey);
   }
 
   /** The config as it was last read. */

@@ -8,6 +8,7 @@ import io.headwater.storage.RocksQueue;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** The clients that are in force, as last read from their file. Thread-safe; reading blocks. */
 public final class ClientList {
@@ -62,12 +63,8 @@ public final class ClientList {
       count = listed.size();
       grantsText = listed.stream().map(one -> one.name() + one.tables()).toList().toString();
       clients.replaceAll(listed);
-      queue.reserve(
-          listed.stream()
-              .flatMap(one -> one.tables().stream())
-              .map(TableName::parse)
-              .filter(Objects::nonNull)
-              .toList());
+      Stream<String> patterns = listed.stream().flatMap(one -> one.tables().stream());
+      queue.reserve(patterns.map(TableName::parse).filter(Objects::nonNull).toList());
     }
   }
 }

@@ -63,11 +63,8 @@ public final class DestinationProbe {
 
   /** Opens a stream and closes it, even if it opens only after the timeout. */
   public void openAndClose(TableName table) throws DeliveryFailure {
-    retryIfRoutine(
-        () ->
-            await(
-                open(table).thenAccept(TableStream::close).thenApply(closed -> true),
-                timeouts.connectTimeout()));
+    Duration timeout = timeouts.connectTimeout();
+    retryIfRoutine(() -> await(open(table).thenAccept(TableStream::close), timeout));
   }
 
   /** Returns once the destination has answered: with why it did not take the row, or with null. */
@@ -90,9 +87,7 @@ public final class DestinationProbe {
     return known == null ? destination.open(table) : destination.open(table, known.schema());
   }
 
-  /**
-   * After a routine failure the destination changes its transport, as it would for the forwarder.
-   */
+  /** After a routine failure the destination changes its transport, as for the forwarder. */
   private static <T> T retryIfRoutine(Call<T> call) throws DeliveryFailure {
     try {
       return call.run();

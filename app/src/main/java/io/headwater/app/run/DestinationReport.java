@@ -1,5 +1,6 @@
 package io.headwater.app.run;
 
+import io.headwater.app.json.Json;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination.TableTransport;
 import io.headwater.core.destination.database.LocalDatabase;
@@ -20,14 +21,11 @@ import io.headwater.core.status.TableStatus;
 import io.headwater.core.uplink.UplinkUsage;
 import io.headwater.storage.ledger.Ledgers.DestinationProgress;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -91,29 +89,21 @@ final class DestinationReport {
   private TableStatus table(TableProgress progress, String nameIfNoTable) {
     TableName table = progress.table();
     String destination = running.name();
+    RecordCounts counts = progress.counts();
     Map<String, Long> discards = new LinkedHashMap<>();
     new TreeMap<>(progress.discards())
-        .forEach((reason, count) -> discards.put(label(reason), count));
+        .forEach((reason, count) -> discards.put(Json.label(reason), count));
     if (table == null) {
       DeliveryStatus ok = status(false, null, List.of());
       return new TableStatus(
-          nameIfNoTable,
-          destination,
-          progress.counts(),
-          discards,
-          ok,
-          null,
-          null,
-          null,
-          null,
-          null);
+          nameIfNoTable, destination, counts, discards, ok, null, null, null, null, null);
     }
     KnownSchema known = forwarder.schemas().known(table);
     TableTransport transport = running.destination().transport(table);
     return new TableStatus(
         table.name(),
         destination,
-        progress.counts(),
+        counts,
         discards,
         status(
             forwarder.isPaused(), holds.get(table), Stream.ofNullable(badRows.get(table)).toList()),
@@ -152,24 +142,15 @@ final class DestinationReport {
     }
     if (hold != null) {
       DeliveryFailure failure = hold.failure();
+      String problem = Json.label(failure.problem());
+      String since = Json.time(hold.since());
       return new DeliveryStatus(
-          healthOf(hold),
-          label(failure.problem()),
-          failure.detail(),
-          failure.advice(),
-          time(hold.since()),
-          rows,
-          streams);
+          healthOf(hold), problem, failure.detail(), failure.advice(), since, rows, streams);
     }
     BadRowReport costliest = Collections.max(badRows, Comparator.comparing(BadRowReport::streams));
+    String since = Json.time(costliest.since());
     return new DeliveryStatus(
-        Health.DEGRADED,
-        null,
-        costliest.reason(),
-        costliest.advice(),
-        time(costliest.since()),
-        rows,
-        streams);
+        Health.DEGRADED, null, costliest.reason(), costliest.advice(), since, rows, streams);
   }
 
   private static Health healthOf(DeliveryHold hold) {
@@ -189,13 +170,5 @@ final class DestinationReport {
       return "unconfirmed";
     }
     return schema.isFixed() ? "known" : "growing";
-  }
-
-  private static String time(Instant time) {
-    return time.truncatedTo(ChronoUnit.SECONDS).toString();
-  }
-
-  private static String label(Enum<?> constant) {
-    return constant.name().toLowerCase(Locale.ROOT);
   }
 }

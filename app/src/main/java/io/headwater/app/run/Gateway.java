@@ -13,12 +13,12 @@ import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.model.Address;
 import io.headwater.core.net.EventLoops;
 import io.headwater.core.net.ListenException;
+import io.headwater.core.net.Tls;
 import io.headwater.core.status.GatewayStatus;
 import io.headwater.core.watch.TrafficMonitor;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
-import io.vertx.core.file.FileSystemOptions;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,9 +30,7 @@ import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * A running gateway: wires the queue, the sources and the destinations, and stops them in order.
- */
+/** A running gateway. It wires the queue, sources and destinations, and stops them in order. */
 public final class Gateway implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
   private static final Duration TASK_PERIOD = Duration.ofSeconds(2);
@@ -152,9 +150,7 @@ public final class Gateway implements AutoCloseable {
     closers.add(action);
   }
 
-  /**
-   * Stops taking records, answers those in flight, collects the destinations' last acks, closes.
-   */
+  /** Stops taking records, answers those in flight, and collects the destinations' last acks. */
   @Override
   public void close() throws IOException {
     store.ingest().stopTaking();
@@ -172,7 +168,7 @@ public final class Gateway implements AutoCloseable {
     vertx.close().await();
   }
 
-  static void await(Future<?> step) throws IOException {
+  private static void await(Future<?> step) throws IOException {
     try {
       step.toCompletionStage().toCompletableFuture().join();
     } catch (CompletionException e) {
@@ -198,13 +194,11 @@ public final class Gateway implements AutoCloseable {
     // New at each start, so a program that took the port meanwhile has caught nothing of use.
     KeyFile adminToken = KeyFile.renew(config.location().adminTokenFile());
 
+    Tls tls = accessControl.tls(config.admin().tls());
+    int connections = descriptors.adminConnections();
     AdminServer admin =
         new AdminServer(
-            config.admin(),
-            accessControl.tls(config.admin().tls()),
-            adminToken.key(),
-            descriptors.adminConnections(),
-            adminRoutes.apply(this));
+            config.admin(), tls, adminToken.key(), connections, adminRoutes.apply(this));
     // The admin listener stays until Vert.x closes, so that /readyz shows the shutdown.
     await(vertx.deployVerticle(admin));
     adminAddress = admin.address();
@@ -231,12 +225,9 @@ public final class Gateway implements AutoCloseable {
         new VertxOptions()
             .setEventLoopPoolSize(Math.min(4, Math.max(2, cores)))
             .setWorkerPoolSize(2)
-            .setInternalBlockingPoolSize(2)
-            // Either would make a cache directory under the temp directory.
-            .setFileSystemOptions(
-                new FileSystemOptions()
-                    .setClassPathResolvingEnabled(false)
-                    .setFileCachingEnabled(false));
+            .setInternalBlockingPoolSize(2);
+    // Either would make a cache directory under the temp directory.
+    options.getFileSystemOptions().setClassPathResolvingEnabled(false).setFileCachingEnabled(false);
     return EventLoops.forListeners(options, acceptBatch);
   }
 }

@@ -61,20 +61,14 @@ public final class HealthTable {
     dueNanos = now + config.healthInterval().toNanos();
     List<String> destinations =
         config.defaultDestinations().stream().map(store.queue()::destinationKey).toList();
-    Envelope envelope =
-        new Envelope(
-            new Sender(Protocol.HTTP, store.config().gatewayId()),
-            table.name(),
-            List.of(),
-            new Routing(table.name(), "", JsonFormat.JSON, destinations),
-            store.clock().now());
+    Sender sender = new Sender(Protocol.HTTP, store.config().gatewayId());
+    Routing routing = new Routing(table.name(), "", JsonFormat.JSON, destinations);
+    Envelope envelope = new Envelope(sender, table.name(), List.of(), routing, store.clock().now());
     RecordId id = new RecordId(origin, ++rows);
     byte[] row = row(present, id, envelope.receipt());
     store.queue().admit(table, envelope, row.length);
-    store
-        .queue()
-        .write(List.of(new Change.Enqueue(table, RecordGroup.of(id, envelope, row))))
-        .join();
+    Change enqueue = new Change.Enqueue(table, RecordGroup.of(id, envelope, row));
+    store.queue().write(List.of(enqueue)).join();
   }
 
   private static byte[] row(GatewayStatus status, RecordId id, Receipt receipt) {

@@ -4,6 +4,7 @@ import io.headwater.core.backlog.DeadLetterTable;
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.queue.Change;
+import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.SideState;
 import io.headwater.core.queue.TableProgress;
 import io.headwater.storage.RocksQueue;
@@ -12,9 +13,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
-/**
- * Queues rows in the dead-letter table for what the store lost to damage, once for each incident.
- */
+/** Queues rows in the dead-letter table for what the store lost, once for each incident. */
 final class LossReporter {
   private static final String NAMESPACE = "dead-letter-table";
 
@@ -42,9 +41,8 @@ final class LossReporter {
     for (Incident incident : queue.incidents()) {
       if (incident.number() > reported) {
         List<Change> changes = rowsFor(incident);
-        changes.add(
-            new Change.SetState(
-                NAMESPACE, destination, new ByteWriter(4).varint(incident.number()).toArray()));
+        byte[] number = new ByteWriter(4).varint(incident.number()).toArray();
+        changes.add(new Change.SetState(NAMESPACE, destination, number));
         queue.write(changes).join();
         reported = incident.number();
       }
@@ -55,37 +53,22 @@ final class LossReporter {
     String when = " (damage found at " + incident.time() + ")";
     List<Change> rows = new ArrayList<>();
     for (Incident.Loss loss : incident.losses()) {
-      loss.ranges()
-          .forEach(
-              range ->
-                  rows.add(
-                      table.row(
-                          "lost", loss.table(), range, "the disk no longer has them" + when)));
+      for (SequenceRange range : loss.ranges()) {
+        rows.add(table.row("lost", loss.table(), range, "the disk no longer has them" + when));
+      }
       if (loss.deadLetters() > 0) {
-        rows.add(
-            table.row(
-                "lost",
-                loss.table(),
-                null,
-                "the disk no longer has " + loss.deadLetters() + " dead letters" + when));
+        String reason = "the disk no longer has " + loss.deadLetters() + " dead letters";
+        rows.add(table.row("lost", loss.table(), null, reason + when));
       }
     }
     if (incident.moreMayBeMissing()) {
-      rows.add(
-          table.row(
-              "lost", null, null, "an unknown number of the newest records may be missing" + when));
+      String missing = "an unknown number of the newest records may be missing";
+      String settled = "they were settled before the store took a new id";
+      rows.add(table.row("lost", null, null, missing + when));
       for (TableProgress progress : queue.progress(destination)) {
-        progress
-            .settled()
-            .ranges()
-            .forEach(
-                range ->
-                    rows.add(
-                        table.row(
-                            "earlier_store",
-                            progress.table(),
-                            range,
-                            "they were settled before the store took a new id" + when)));
+        for (SequenceRange range : progress.settled().ranges()) {
+          rows.add(table.row("earlier_store", progress.table(), range, settled + when));
+        }
       }
     }
     return rows;

@@ -9,12 +9,9 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.schema.TableSchema;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +29,6 @@ final class MaintenanceScheduler implements AutoCloseable {
       Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "maintenance"));
   private final ScheduledExecutorService retryThread =
       Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "healer"));
-  private final List<ScheduledFuture<?>> scheduled = new CopyOnWriteArrayList<>();
 
   /** Work that may block. */
   @FunctionalInterface
@@ -48,13 +44,10 @@ final class MaintenanceScheduler implements AutoCloseable {
       every(Duration.ofSeconds(1), new LossReporter(store.queue(), name, table)::runOnce);
     }
     Forwarder forwarder = running.forwarder();
+    CurrentConditions current = new CurrentConditions(store, forwarder);
     DeadLetterRetrier retrier =
         new DeadLetterRetrier(
-            name,
-            store.queue(),
-            store.deadLetters(),
-            forwarder.rowMaker(),
-            new CurrentConditions(store, forwarder));
+            name, store.queue(), store.deadLetters(), forwarder.rowMaker(), current);
     schedule(retryThread, Duration.ofSeconds(1), () -> retrier.runOnce(store.clock().nanos()));
   }
 
@@ -63,17 +56,16 @@ final class MaintenanceScheduler implements AutoCloseable {
     schedule(thread, period, task);
   }
 
-  private void schedule(ScheduledExecutorService executor, Duration period, Task task) {
+  @SuppressWarnings("FutureReturnValueIgnored") // An attempt never throws, and shutdown cancels it.
+  private static void schedule(ScheduledExecutorService executor, Duration period, Task task) {
     AtomicBoolean hasLoggedAFault = new AtomicBoolean();
-    scheduled.add(
-        executor.scheduleWithFixedDelay(
-            () -> attempt(task, hasLoggedAFault), 0, period.toMillis(), TimeUnit.MILLISECONDS));
+    executor.scheduleWithFixedDelay(
+        () -> attempt(task, hasLoggedAFault), 0, period.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   /** A task that is under way ends when the queue closes. */
   @Override
   public void close() {
-    scheduled.forEach(future -> future.cancel(false));
     thread.shutdown();
     retryThread.shutdown();
   }

@@ -10,6 +10,7 @@ import io.headwater.core.clock.MachineClock;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Rerouter;
 import io.headwater.core.model.TableName;
+import io.headwater.core.route.Router;
 import io.headwater.core.shape.Shaper;
 import io.headwater.storage.RocksQueue;
 import java.io.IOException;
@@ -72,9 +73,8 @@ public record OpenStore(
 
   private static OpenStore assemble(RocksQueue queue, Config config, MachineClock clock)
       throws IOException {
-    Ingest ingest =
-        new Ingest(
-            queue, ActiveRules.router(config, queue), config.limits(), config.whenFull(), clock);
+    Router router = ActiveRules.router(config, queue);
+    Ingest ingest = new Ingest(queue, router, config.limits(), config.whenFull(), clock);
     Shaper shaper = Shaper.open(config.routes(), queue);
     Map<String, DeadLetterTable> tables = new HashMap<>();
     TableName table = config.deadLetterTable();

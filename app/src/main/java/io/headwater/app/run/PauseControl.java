@@ -15,17 +15,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Pauses and resumes forwarding. The store keeps each pause, so that it outlasts a restart. */
-public final class PauseControl {
+public record PauseControl(RecordQueue queue, List<RunningDestination> destinations) {
   private static final Logger LOG = LoggerFactory.getLogger(PauseControl.class);
   private static final String NAMESPACE = "paused";
-
-  private final RecordQueue queue;
-  private final List<RunningDestination> destinations;
-
-  PauseControl(RecordQueue queue, List<RunningDestination> destinations) {
-    this.queue = queue;
-    this.destinations = destinations;
-  }
 
   /** Applies the stored pauses. Call it before the forwarders start. Blocks. */
   void restore() throws IOException {
@@ -46,11 +38,8 @@ public final class PauseControl {
             .filter(running -> destination == null || running.name().equals(destination))
             .toList();
     if (chosen.isEmpty()) {
-      throw new IOException(
-          "no destination is named "
-              + Text.quote(String.valueOf(destination))
-              + "; this gateway has "
-              + names(destinations));
+      String unknown = "no destination is named " + Text.quote(String.valueOf(destination));
+      throw new IOException(unknown + "; this gateway has " + names(destinations));
     }
     List<Change> changes = new ArrayList<>();
     for (RunningDestination running : chosen) {
@@ -62,12 +51,8 @@ public final class PauseControl {
       changes.add(
           new Change.SetState(NAMESPACE, queue.destinationKey(name), paused ? new byte[1] : null));
     }
-    String outcome =
-        paused
-            ? "Forwarding to "
-                + names(chosen)
-                + " is paused. Records are still taken, and wait in the queue."
-            : "Forwarding to " + names(chosen) + " is on.";
+    String state = paused ? "paused. Records are still taken, and wait in the queue." : "on.";
+    String outcome = "Forwarding to " + names(chosen) + " is " + state;
     try {
       queue.write(changes).join();
       return outcome;

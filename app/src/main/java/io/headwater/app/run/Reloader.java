@@ -6,6 +6,7 @@ import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.source.SourceConfig;
+import io.vertx.core.Future;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -19,9 +20,7 @@ import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Applies a changed config file to a running gateway, or none of it if any part cannot be prepared.
- */
+/** Applies a changed config file to a gateway, or none of it if any part cannot be prepared. */
 record Reloader(
     OpenStore store,
     List<RunningDestination> destinations,
@@ -49,11 +48,10 @@ record Reloader(
     changes.forEach(PreparedChange::apply);
 
     List<String> left = needingARestart(started, next);
-    String outcome =
-        "Reloaded the routes, clients, secrets, certificates and bridges."
-            + (left.isEmpty()
-                ? ""
-                : " These changes need a restart: " + String.join(", ", left) + ".");
+    String outcome = "Reloaded the routes, clients, secrets, certificates and bridges.";
+    if (!left.isEmpty()) {
+      outcome += " These changes need a restart: " + String.join(", ", left) + ".";
+    }
     LOG.info("{}", outcome);
     return outcome;
   }
@@ -73,13 +71,10 @@ record Reloader(
     changes.add(access::refreshCertificates);
     // A connector retries all that can fail, so only a gateway that is stopping does not start it.
     changes.add(
-        () ->
-            sources
-                .applyConfig(next.connectors())
-                .otherwiseEmpty()
-                .toCompletionStage()
-                .toCompletableFuture()
-                .join());
+        () -> {
+          Future<?> applied = sources.applyConfig(next.connectors()).otherwiseEmpty();
+          applied.toCompletionStage().toCompletableFuture().join();
+        });
   }
 
   private static List<String> destinationNamesAndTypes(Config config) {

@@ -12,6 +12,7 @@ import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.Forwarder;
 import io.headwater.core.forward.batch.ForwardObserver;
+import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.uplink.UplinkAccount;
 import io.headwater.storage.RocksQueue;
 import java.io.IOException;
@@ -33,32 +34,22 @@ public final class RunningDestination {
       DestinationConfig target, OpenStore store, ClockHistory clock, ForwardObserver observer)
       throws IOException {
     RocksQueue queue = store.queue();
+    String name = target.name();
+    ForwardSettings forwarding = target.forwarding();
     this.config = target;
     this.uplink =
         new UplinkAccount(
-            target.name(),
-            target.monthlyBudgetBytes(),
-            target.forwarding().flushPeriod(),
-            queue,
-            store.clock());
-    this.context =
-        new DestinationContext(
-            target.forwarding(),
-            System.getenv(),
-            store.clock(),
-            uplink,
-            new QueueView(
-                store.config().queue().maxBytes(),
-                queue::usedBytes,
-                table -> queue.progress(target.name(), table)));
+            name, target.monthlyBudgetBytes(), forwarding.flushPeriod(), queue, store.clock());
+    long quota = store.config().queue().maxBytes();
+    QueueView view = new QueueView(quota, queue::usedBytes, table -> queue.progress(name, table));
+    this.context = new DestinationContext(forwarding, System.getenv(), store.clock(), uplink, view);
     this.destination = new ReplaceableDestination(target.settings().create(context));
     GatewayIdentity identity =
         new GatewayIdentity(store.config().gatewayId(), queue::id, target.systemColumns());
     RowMaker rowMaker =
         new RowMaker(store.shaper(), clock, identity, destination.traits().timeColumn());
     this.forwarder =
-        new Forwarder(
-            target.name(), destination, target.forwarding(), queue, rowMaker, uplink, observer);
+        new Forwarder(name, destination, forwarding, queue, rowMaker, uplink, observer);
   }
 
   public String name() {

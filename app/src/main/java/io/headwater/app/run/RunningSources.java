@@ -59,11 +59,9 @@ public final class RunningSources implements SourceContext {
     for (SourceConfig source : store.config().sources()) {
       made.addAll(source.createListeners(this));
     }
-    return Future.join(
-            made.stream()
-                .map(listener -> vertx.deployVerticle(listener).map(listenerDeployments::add))
-                .toList())
-        .map(started -> listeners = List.copyOf(made));
+    List<Future<?>> starts = new ArrayList<>();
+    made.forEach(one -> starts.add(vertx.deployVerticle(one).map(listenerDeployments::add)));
+    return Future.join(starts).map(started -> listeners = List.copyOf(made));
   }
 
   /** Stops the connectors that are gone or changed, then starts the new ones. */
@@ -76,14 +74,7 @@ public final class RunningSources implements SourceContext {
             stops.add(vertx.undeploy(running.deployment()));
           }
         });
-    return Future.join(stops)
-        .transform(
-            stopped ->
-                Future.join(
-                    wanted.stream()
-                        .filter(config -> !connectors.containsKey(config))
-                        .map(this::start)
-                        .toList()));
+    return Future.join(stops).transform(stopped -> Future.join(startNew(wanted)));
   }
 
   Future<?> stop() {
@@ -124,10 +115,15 @@ public final class RunningSources implements SourceContext {
     return type.cast(shared.get(type));
   }
 
-  private Future<?> start(ConnectorConfig config) {
-    Connector connector = config.create(this);
-    return vertx
-        .deployVerticle(connector)
-        .onSuccess(id -> connectors.put(config, new Running(connector, id)));
+  private List<Future<?>> startNew(List<ConnectorConfig> wanted) {
+    List<Future<?>> starts = new ArrayList<>();
+    for (ConnectorConfig config : wanted) {
+      if (!connectors.containsKey(config)) {
+        Connector connector = config.create(this);
+        Future<String> deployed = vertx.deployVerticle(connector);
+        starts.add(deployed.onSuccess(id -> connectors.put(config, new Running(connector, id))));
+      }
+    }
+    return starts;
   }
 }

@@ -1,6 +1,8 @@
 package io.headwater.app.run;
 
 import io.headwater.app.access.AccessControl;
+import io.headwater.core.destination.database.LocalDatabase;
+import io.headwater.core.destination.database.LocalStatus;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.source.Listener;
@@ -14,10 +16,9 @@ import io.headwater.core.status.TableStatus;
 import io.headwater.core.watch.OmissionCounts;
 import io.headwater.core.watch.TrafficMonitor;
 import io.headwater.storage.RocksQueue;
+import io.headwater.storage.salvage.Incident;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
 
 /** Gathers the gateway's status, from memory alone. Thread-safe. */
 record StatusCollector(
@@ -75,22 +76,19 @@ record StatusCollector(
   }
 
   private List<Damage> damage() {
-    Stream<Damage> ofQueue =
-        store.queue().incidents().stream()
-            .map(
-                one ->
-                    new Damage(
-                        one.time().toString(), one.lost(), one.moreMayBeMissing(), one.summary()));
-    Stream<Damage> ofDatabase =
-        destinations.stream()
-            .map(RunningDestination::local)
-            .filter(Objects::nonNull)
-            .flatMap(database -> database.status().incidents().stream())
-            .map(
-                one ->
-                    new Damage(
-                        one.time().toString(), one.lost(), one.moreMayBeMissing(), one.summary()));
-    return Stream.concat(ofQueue, ofDatabase).toList();
+    List<Damage> all = new ArrayList<>();
+    for (Incident one : store.queue().incidents()) {
+      all.add(new Damage(one.time().toString(), one.lost(), one.moreMayBeMissing(), one.summary()));
+    }
+    for (RunningDestination running : destinations) {
+      LocalDatabase database = running.local();
+      LocalStatus local = database == null ? LocalStatus.EMPTY : database.status();
+      for (LocalStatus.LocalIncident one : local.incidents()) {
+        all.add(
+            new Damage(one.time().toString(), one.lost(), one.moreMayBeMissing(), one.summary()));
+      }
+    }
+    return all;
   }
 
   private List<ListenerAddress> listeners() {

@@ -17,7 +17,7 @@ class TrendsTest {
   @Test
   void samplingOutlastsAFailureAndEndsAtTheClose() {
     try (Trends trends = new Trends(this::statusThatFailsAtFirst, due::add)) {
-      trends.start();
+      trends.sample();
       due.remove().run();
       assertThat(readings).isEqualTo(2);
     }

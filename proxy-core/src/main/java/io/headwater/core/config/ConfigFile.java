@@ -30,10 +30,7 @@ import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.schema.FailsafeSchema;
 
-/**
- * A YAML file, with the environment that its values may read, and the files in which secrets were
- * met.
- */
+/** A YAML file, the environment that its values may read, and the files that held secrets. */
 public record ConfigFile(Path path, Map<String, String> environment, Set<Path> withSecrets) {
   public ConfigFile(Path path, Map<String, String> environment) {
     this(path, environment, new LinkedHashSet<>());
@@ -149,11 +146,8 @@ public record ConfigFile(Path path, Map<String, String> environment, Set<Path> w
     }
     String value = environment.get(variable.group(2));
     if (value == null) {
-      throw error(
-          at,
-          "the environment variable "
-              + variable.group(2)
-              + " is not set; export it, or write the value here");
+      String unset = "the environment variable " + variable.group(2) + " is not set";
+      throw error(at, unset + "; export it, or write the value here");
     }
     return value;
   }

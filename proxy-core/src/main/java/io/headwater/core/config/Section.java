@@ -47,9 +47,8 @@ public final class Section {
           throw file.error(key, "YAML's merge key << is not read; write the keys out in " + name);
         }
         if (entries.put(key.getValue(), entry) != null) {
-          throw file.error(
-              key,
-              "the key " + Text.quote(key.getValue()) + " comes twice in " + name + "; keep one");
+          String quoted = Text.quote(key.getValue());
+          throw file.error(key, "the key " + quoted + " comes twice in " + name + "; keep one");
         }
       }
     } else if (!isBlank(node)) {
@@ -73,18 +72,10 @@ public final class Section {
   public Section allow(List<String> keys) throws ConfigException {
     for (String key : entries.keySet()) {
       if (!keys.contains(key)) {
-        // With no space after the colon, YAML takes the value, perhaps a secret, as part of the
-        // key.
+        // Without a space after the colon, YAML takes the value, maybe a secret, into the key.
         String shown = key.replaceFirst("(?s)([:=]).+", "$1...");
-        throw error(
-            key,
-            "unknown key "
-                + Text.quote(shown)
-                + " in "
-                + name
-                + likelyCause(key)
-                + "; the keys are "
-                + String.join(", ", keys));
+        String problem = "unknown key " + Text.quote(shown) + " in " + name + likelyCause(key);
+        throw error(key, problem + "; the keys are " + String.join(", ", keys));
       }
     }
     return this;
@@ -144,11 +135,8 @@ public final class Section {
   public YamlScalar scalar(String key, Set<Lookalike> unread) throws ConfigException {
     YamlScalar value = read(key, single(key), unread, NOTHING);
     if (value.text().isEmpty()) {
-      throw error(
-          key,
-          key
-              + " has no value; give one, in quotes if it starts with #, or remove the line. A list"
-              + " is written [a, b]");
+      String advice = "give one, in quotes if it starts with #, or remove the line";
+      throw error(key, key + " has no value; " + advice + ". A list is written [a, b]");
     }
     return value;
   }
@@ -176,9 +164,7 @@ public final class Section {
     return values;
   }
 
-  /**
-   * A list of single values. One that matches {@code readAs} has a meaning, and is no lookalike.
-   */
+  /** A list of single values. One that matches {@code readAs} is never taken for a lookalike. */
   public List<YamlScalar> scalars(String key, Set<Lookalike> unread, Pattern readAs)
       throws ConfigException {
     List<YamlScalar> values = new ArrayList<>();
@@ -242,19 +228,16 @@ public final class Section {
   }
 
   public Section section(String key) throws ConfigException {
-    NodeTuple entry = entries.get(key);
-    return entry == null
-        ? new Section(file, key, new ScalarNode(node.getTag(), "", ScalarStyle.PLAIN))
-        : new Section(file, key, entry.getValueNode());
+    Node blank = new ScalarNode(node.getTag(), "", ScalarStyle.PLAIN);
+    return new Section(file, key, has(key) ? value(key) : blank);
   }
 
   /** The mappings of a list; none if the key is missing or blank. */
   public List<Section> list(String key, String itemName) throws ConfigException {
-    NodeTuple entry = entries.get(key);
-    if (entry == null || isBlank(entry.getValueNode())) {
+    if (!has(key) || isBlank(value(key))) {
       return List.of();
     }
-    if (!(entry.getValueNode() instanceof SequenceNode sequence)) {
+    if (!(value(key) instanceof SequenceNode sequence)) {
       throw error(key, key + " must be a list, with a - before each entry");
     }
     List<Section> items = new ArrayList<>();
@@ -283,13 +266,11 @@ public final class Section {
       return new YamlScalar(node.getValue(), true, true);
     }
     String text = file.expand(node, node.getValue()).strip();
-    Lookalike lookalike = null;
-    if (!readAs.matcher(text).matches()) {
-      // A variable's value, or what $${ leaves, may have any dollar sign or brace.
-      boolean hasVariables = node.getValue().contains("${");
-      lookalike = Lookalike.find(unread, hasVariables ? text.replaceAll("[${}]", "") : text);
-    }
-    if (lookalike != null) {
+    // A variable's value, or what $${ leaves, may have any dollar sign or brace.
+    boolean hasVariables = node.getValue().contains("${");
+    Lookalike lookalike =
+        Lookalike.find(unread, hasVariables ? text.replaceAll("[${}]", "") : text);
+    if (lookalike != null && !readAs.matcher(text).matches()) {
       throw file.error(node, key + " has " + shown(node) + ", which " + lookalike.advice());
     }
     return new YamlScalar(text, !node.isPlain(), false);

@@ -1,5 +1,7 @@
 package io.headwater.core.config;
 
+import static com.google.common.base.Preconditions.checkArgument;
+
 import io.headwater.core.auth.TableGrant;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.TableName;
@@ -12,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -32,14 +35,13 @@ public final class ValueParsers {
   private ValueParsers() {}
 
   public static Function<String, Long> size(long min, long max) {
+    String range = "it must be from " + Sizes.format(min) + " to " + Sizes.format(max);
     return text -> {
       Matcher size = match(SIZE, text, "write a size with its unit, such as 64MB or 5GB");
       int power =
           size.group(2) == null ? 0 : 1 + "kmgt".indexOf(size.group(2).toLowerCase(Locale.ROOT));
       double bytes = Double.parseDouble(size.group(1)) * Math.pow(Sizes.KB, power);
-      require(
-          bytes >= min && bytes <= max,
-          "it must be from " + Sizes.format(min) + " to " + Sizes.format(max));
+      checkArgument(bytes >= min && bytes <= max, range);
       return (long) bytes;
     };
   }
@@ -56,14 +58,13 @@ public final class ValueParsers {
   public static Function<String, Duration> duration(long minMillis, Duration longest) {
     String shortMax = longest.toHours() > 0 ? longest.toHours() + "h" : longest.toSeconds() + "s";
     String max = longest.toDays() > 1 ? longest.toDays() + "d" : shortMax;
+    String range = "it must be from " + minMillis + "ms to " + max;
     return text -> {
       Matcher time =
           match(DURATION, text, "write a duration with its unit, such as 250ms, 30s, 5m or 7d");
       long unit = Objects.requireNonNull(MILLIS.get(time.group(2).toLowerCase(Locale.ROOT)));
       long millis = new BigDecimal(time.group(1)).multiply(BigDecimal.valueOf(unit)).longValue();
-      require(
-          millis >= minMillis && millis <= longest.toMillis(),
-          "it must be from " + minMillis + "ms to " + max);
+      checkArgument(millis >= minMillis && millis <= longest.toMillis(), range);
       return Duration.ofMillis(millis);
     };
   }
@@ -72,7 +73,7 @@ public final class ValueParsers {
     return text -> {
       String right = "write a whole number from " + min + " to " + max;
       int number = Integer.parseInt(match(INTEGER, text, right).group());
-      require(number >= min && number <= max, right);
+      checkArgument(number >= min && number <= max, right);
       return number;
     };
   }
@@ -82,11 +83,8 @@ public final class ValueParsers {
   }
 
   public static boolean bool(String text) {
-    return switch (text.toLowerCase(Locale.ROOT)) {
-      case "true", "yes", "on" -> true;
-      case "false", "no", "off" -> false;
-      default -> throw new IllegalArgumentException("write true or false");
-    };
+    checkArgument(isBool(text), "write true or false");
+    return text.matches("(?i)true|yes|on");
   }
 
   public static <E extends Enum<E>> Function<String, E> oneOf(Class<E> type) {
@@ -107,11 +105,10 @@ public final class ValueParsers {
   }
 
   public static Address address(String text) {
-    Matcher address =
-        match(
-            ADDRESS, text, "write a host and a port, such as \"127.0.0.1:1883\" or \"[::1]:1883\"");
+    String right = "write a host and a port, such as \"127.0.0.1:1883\" or \"[::1]:1883\"";
+    Matcher address = match(ADDRESS, text, right);
     int port = Integer.parseInt(address.group(3));
-    require(port <= 65_535, "a port is at most 65535");
+    checkArgument(port <= 65_535, "a port is at most 65535");
     return new Address(address.group(1) != null ? address.group(1) : address.group(2), port);
   }
 
@@ -124,17 +121,14 @@ public final class ValueParsers {
   }
 
   public static String decimalMark(String text) {
-    require(text.equals(".") || text.equals(","), "write \".\" or \",\"");
+    checkArgument(text.equals(".") || text.equals(","), "write \".\" or \",\"");
     return text;
   }
 
   public static ZoneId zone(String text) {
     try {
-      return ZoneId.of(
-          ZoneId.getAvailableZoneIds().stream()
-              .filter(text::equalsIgnoreCase)
-              .findAny()
-              .orElse(text));
+      Set<String> known = ZoneId.getAvailableZoneIds();
+      return ZoneId.of(known.stream().filter(text::equalsIgnoreCase).findAny().orElse(text));
     } catch (DateTimeException e) {
       throw new IllegalArgumentException("write a zone such as Europe/Berlin, UTC or +01:00", e);
     }
@@ -147,13 +141,7 @@ public final class ValueParsers {
 
   private static Matcher match(Pattern pattern, String text, String right) {
     Matcher matcher = pattern.matcher(text);
-    require(matcher.matches(), right);
+    checkArgument(matcher.matches(), right);
     return matcher;
-  }
-
-  private static void require(boolean condition, String right) {
-    if (!condition) {
-      throw new IllegalArgumentException(right);
-    }
   }
 }

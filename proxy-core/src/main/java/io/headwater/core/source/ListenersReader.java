@@ -1,5 +1,7 @@
 package io.headwater.core.source;
 
+import static io.headwater.core.config.ValueParsers.oneOf;
+
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
 import io.headwater.core.config.ValueParsers;
@@ -8,6 +10,7 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.net.Tls;
 import io.headwater.core.source.SourceType.ListenerEntry;
 import io.headwater.core.source.SourceType.ListenerKind;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -63,15 +66,11 @@ public final class ListenersReader {
       throw tls.error(
           "client_certificate", "client certificates need the client_ca that signed them");
     }
-    return new Tls.Paths(
-        tls.path("cert"),
-        tls.secretPath("key"),
-        tls.findPath("client_ca"),
-        tls.get(
-                "client_certificate",
-                ValueParsers.oneOf(ClientCertificate.class),
-                ClientCertificate.REQUIRED)
-            == ClientCertificate.OPTIONAL);
+    Path cert = tls.path("cert");
+    Path key = tls.secretPath("key");
+    Path clientCa = tls.findPath("client_ca");
+    ClientCertificate need = tls.find("client_certificate", oneOf(ClientCertificate.class));
+    return new Tls.Paths(cert, key, clientCa, need == ClientCertificate.OPTIONAL);
   }
 
   /** Reads an entry's protocol, and refuses any key that this protocol does not have. */
@@ -79,14 +78,12 @@ public final class ListenersReader {
     entry.allow(
         Stream.concat(COMMON_KEYS.stream(), kinds.stream().flatMap(kind -> kind.keys().stream()))
             .toList());
-    ListenerKind own =
-        entry.require("protocol", ValueParsers.oneOf(kinds, kind -> kind.protocol().label()));
+    ListenerKind own = entry.require("protocol", oneOf(kinds, kind -> kind.protocol().label()));
     for (ListenerKind other : kinds) {
       for (String key : other.keys()) {
         if (entry.has(key) && !own.keys().contains(key)) {
-          throw entry.error(
-              key,
-              "only a listener for " + other.protocol().label() + " has " + key + "; remove it");
+          String label = other.protocol().label();
+          throw entry.error(key, "only a listener for " + label + " has " + key + "; remove it");
         }
       }
     }
@@ -95,17 +92,10 @@ public final class ListenersReader {
 
   private static ListenerConfig listener(Section entry, Protocol protocol) throws ConfigException {
     Address address = entry.require("address", ValueParsers::address);
-    ListenerConfig listener =
-        new ListenerConfig(
-            protocol,
-            address,
-            tls(entry),
-            entry.get("anonymous", ValueParsers::bool, address.isLoopback()),
-            entry.get("plaintext_secrets", ValueParsers::bool, false));
-    if (!listener.anonymous()
-        && !address.isLoopback()
-        && listener.tls() == null
-        && !listener.plaintextSecrets()) {
+    Tls.Paths tls = tls(entry);
+    boolean anonymous = entry.get("anonymous", ValueParsers::bool, address.isLoopback());
+    boolean plaintextSecrets = entry.get("plaintext_secrets", ValueParsers::bool, false);
+    if (!anonymous && !address.isLoopback() && tls == null && !plaintextSecrets) {
       throw entry.error(
           "address",
           "off loopback a listener needs credentials, and "
@@ -113,6 +103,6 @@ public final class ListenersReader {
               + " would take them in the clear; add `tls`, or write `plaintext_secrets: true` to"
               + " allow that, or write `anonymous: true` to let anyone in");
     }
-    return listener;
+    return new ListenerConfig(protocol, address, tls, anonymous, plaintextSecrets);
   }
 }

@@ -4,8 +4,7 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
 
 /**
- * How a connector, such as a bridge, is doing. The counts are of messages, since the process
- * started.
+ * How a connector, such as a bridge, is doing. It counts messages since the process started.
  *
  * @param lastError the latest problem, which is over if the state is {@code CONNECTED}; or empty
  * @param advice what to do about that problem, or empty

@@ -5,11 +5,7 @@ import io.headwater.core.watch.DeviceSummary;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One device, as a {@link DeviceSummary} has it.
- *
- * @param diagnosis why its data may be missing, and what to do
- */
+/** One device's {@link DeviceSummary}, with a diagnosis of why its data may be missing. */
 public record DeviceStatus(
     String name,
     String protocol,

@@ -63,9 +63,7 @@ public record GatewayStatus(
       @Nullable String pushback,
       @Nullable String fault) {}
 
-  /**
-   * Damage that the queue or the local database met, with the records that are known to be lost.
-   */
+  /** Damage to the queue or the local database, with the records that are known to be lost. */
   public record Damage(String time, long lost, boolean moreMayBeMissing, String summary) {}
 
   /** One address that a listener is bound to. */

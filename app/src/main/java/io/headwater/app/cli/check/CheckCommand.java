@@ -158,20 +158,13 @@ public final class CheckCommand extends CliCommand implements Callable<Integer> 
     if (type != null) {
       all.add(type);
     }
-    return new Message(
-        sample.get(0),
-        null,
-        all,
-        InputFiles.payload(sample.get(1), config.limits().requestBytes()));
+    byte[] payload = InputFiles.payload(sample.get(1), config.limits().requestBytes());
+    return new Message(sample.get(0), null, all, payload);
   }
 
   private QueuedRecord recordToWrite(Config config) throws IOException {
-    Message message =
-        new Message(
-            write.get(0),
-            write.get(0),
-            List.of(),
-            InputFiles.payload(write.get(1), config.limits().requestBytes()));
+    byte[] payload = InputFiles.payload(write.get(1), config.limits().requestBytes());
+    Message message = new Message(write.get(0), write.get(0), List.of(), payload);
     Router router = new Router(List.of(), null);
     Sender sender = new Sender(Protocol.HTTP, "check");
     try {
@@ -204,8 +197,7 @@ public final class CheckCommand extends CliCommand implements Callable<Integer> 
   private static void summarize(Config config, PrintWriter out) {
     config
         .listeners()
-        .forEach(
-            listener -> ConfigSummary.line(out, listener.protocol().label(), listener.address()));
+        .forEach(one -> ConfigSummary.line(out, one.protocol().label(), one.address()));
     ConfigSummary.line(out, "admin", config.admin().address());
     ConfigSummary.whereDataGoes(out, config);
     for (Route route : config.routes()) {
@@ -215,10 +207,7 @@ public final class CheckCommand extends CliCommand implements Callable<Integer> 
       ConfigSummary.line(out, "route", route.match() + fate);
     }
     TableName unrouted = config.unroutedTable();
-    ConfigSummary.line(
-        out,
-        "others",
-        "go to the table that they name, or else "
-            + (unrouted == null ? "have none" : "to " + unrouted + ", as raw"));
+    String otherwise = unrouted == null ? "have none" : "to " + unrouted + ", as raw";
+    ConfigSummary.line(out, "others", "go to the table that they name, or else " + otherwise);
   }
 }

@@ -2,7 +2,7 @@ package io.headwater.app.cli.check;
 
 import io.headwater.app.access.PrivateFiles;
 import io.headwater.app.admin.AdminClient;
-import io.headwater.app.admin.NotRunningException;
+import io.headwater.app.admin.AdminClient.NotRunningException;
 import io.headwater.app.api.TableApi;
 import io.headwater.app.cli.context.LocalQueries;
 import io.headwater.app.config.Config;
@@ -68,9 +68,7 @@ final class CheckedDestination implements AutoCloseable {
     return isHeldByGateway;
   }
 
-  /**
-   * Makes rows under a store id of their own, so that they leave no gap in the gateway's sequences.
-   */
+  /** Makes rows under their own store id, so that they leave no gap in the gateway's sequences. */
   RowMaker rowMaker() {
     UUID store = UUID.randomUUID();
     return new RowMaker(
@@ -111,11 +109,17 @@ final class CheckedDestination implements AutoCloseable {
 
   /** Returns once the destination has answered: with why it did not take the row, or with null. */
   @Nullable String write(TableName table, QueuedRecord record, Row row) throws DeliveryFailure {
-    if (isHeldByGateway()) {
-      return writeThroughGateway(table, record);
+    if (!isHeldByGateway) {
+      prepareToOpen();
+      return probe.write(table, row);
     }
-    prepareToOpen();
-    return probe.write(table, row);
+    TableApi.WriteRequest request =
+        new TableApi.WriteRequest(target.name(), RecordJson.of(new TableRecord(table, record)));
+    try {
+      return new AdminClient(config.location()).call(TableApi.WRITE_ROW, request).failure();
+    } catch (IOException e) {
+      throw localFailure(e);
+    }
   }
 
   /** The transport that the table's last stream took, if the destination has more than one. */
@@ -152,17 +156,6 @@ final class CheckedDestination implements AutoCloseable {
       } else if (PrivateFiles.ownerThatRootWouldLockOut(config.dataDir()) != null) {
         throw new IOException("the gateway is stopped, and its data directory is not root's");
       }
-    } catch (IOException e) {
-      throw localFailure(e);
-    }
-  }
-
-  private @Nullable String writeThroughGateway(TableName table, QueuedRecord record)
-      throws DeliveryFailure {
-    TableApi.WriteRequest request =
-        new TableApi.WriteRequest(target.name(), RecordJson.of(new TableRecord(table, record)));
-    try {
-      return new AdminClient(config.location()).call(TableApi.WRITE_ROW, request).failure();
     } catch (IOException e) {
       throw localFailure(e);
     }

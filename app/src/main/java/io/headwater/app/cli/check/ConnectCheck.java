@@ -16,14 +16,7 @@ import java.util.List;
 import java.util.Set;
 
 /** {@code check --connect} and {@code check --write}, for one destination. */
-final class ConnectCheck {
-  private final CheckedDestination destination;
-  private final CheckReport report;
-
-  ConnectCheck(CheckedDestination destination, CheckReport report) {
-    this.destination = destination;
-    this.report = report;
-  }
+record ConnectCheck(CheckedDestination destination, CheckReport report) {
 
   void connect(List<TableName> tables) {
     DestinationConfig target = destination.target();

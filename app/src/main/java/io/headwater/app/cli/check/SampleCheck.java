@@ -38,20 +38,12 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 
-/** {@code check --sample}: what one message would become. It sends and queues nothing. */
-final class SampleCheck {
-  private final CliCommand cli;
-  private final Config config;
-  private final CheckReport report;
-  private final boolean live;
-
-  /** With {@code live}, rows are fitted to the destination's schema and not to the kept one. */
-  SampleCheck(CliCommand cli, Config config, CheckReport report, boolean live) {
-    this.cli = cli;
-    this.config = config;
-    this.report = report;
-    this.live = live;
-  }
+/**
+ * {@code check --sample}: what one message would become. It sends and queues nothing.
+ *
+ * @param live whether rows are fitted to the destination's schema, and not to the kept one
+ */
+record SampleCheck(CliCommand cli, Config config, CheckReport report, boolean live) {
 
   void run(Protocol protocol, Message message, List<CheckedDestination> destinations)
       throws ConfigException {
@@ -64,9 +56,8 @@ final class SampleCheck {
     try {
       outcome = MessagePreview.of(router, config.limits(), new Sender(protocol, "check"), message);
     } catch (Refusal why) {
-      report.fail(
-          describeRefusal(why.kind() == Refusal.Kind.UNDECODABLE && protocol.keepsUndecodable())
-              + why.reason());
+      boolean isKept = why.kind() == Refusal.Kind.UNDECODABLE && protocol.keepsUndecodable();
+      report.fail(describeRefusal(isKept) + why.reason());
       return;
     }
     if (outcome.target() instanceof RouteTarget.None none) {
@@ -74,22 +65,20 @@ final class SampleCheck {
     } else if (!(outcome.target() instanceof RouteTarget.Table table)) {
       report.fail("it is ignored: acknowledged, counted and not stored");
     } else if (outcome.records().isEmpty()) {
-      report.fail(
-          "it is acknowledged and makes no row: "
-              + (outcome.filtered() > 0
-                  ? "the route's filter takes it out"
-                  : "it holds no record"));
+      String why =
+          outcome.filtered() > 0 ? "the route's filter takes it out" : "it holds no record";
+      report.fail("it is acknowledged and makes no row: " + why);
     } else {
       if (outcome.filtered() > 0) {
         report.line("filter", "takes out " + outcome.filtered() + " of its records");
       }
-      List<String> named = table.routing().destinations();
       List<CheckedDestination> chosen =
           destinations.stream()
               .filter(destination -> table.routing().isFor(destination.target().name()))
               .toList();
       if (chosen.isEmpty()) {
-        report.fail("its route sends it only to " + String.join(", ", named));
+        String named = String.join(", ", table.routing().destinations());
+        report.fail("its route sends it only to " + named);
       }
       for (CheckedDestination destination : chosen) {
         fit(destination, table.table(), outcome.records());
@@ -152,20 +141,13 @@ final class SampleCheck {
     empty.remove(schema.rescueColumn());
     try {
       maker.fit(draft, TableSchema.fixed(schema.columns(), null), Set.of(), false);
-      report.ok(
-          "it fits"
-              + list("; converted: ", converted)
-              + list("; left NULL: ", empty)
-              + (fitted.droppedFields() == 0
-                  ? ""
-                  : "; unknown fields dropped: " + fitted.droppedFields()));
+      String changes = list("; converted: ", converted) + list("; left NULL: ", empty);
+      long dropped = fitted.droppedFields();
+      report.ok("it fits" + changes + (dropped == 0 ? "" : "; unknown fields dropped: " + dropped));
     } catch (UnfitException why) {
-      report.line(
-          "note",
-          (judged
-                  ? "the destination will judge it: "
-                  : "it fits only thanks to the rescue column: ")
-              + why.reason());
+      String note =
+          judged ? "the destination will judge it" : "it fits only thanks to the rescue column";
+      report.line("note", note + ": " + why.reason());
     }
   }
 
@@ -185,13 +167,13 @@ final class SampleCheck {
     if (live || destination.isLocal()) {
       try {
         SchemaAnswer answer = destination.schema(table);
-        report.line(
-            "schema",
-            destination.isLocal()
-                ? "the table gets columns as rows come"
-                : answer.schema() == null
-                    ? "hidden, so the destination judges the rows"
-                    : "as the destination shows it now");
+        if (destination.isLocal()) {
+          report.line("schema", "the table gets columns as rows come");
+        } else if (answer.schema() == null) {
+          report.line("schema", "hidden, so the destination judges the rows");
+        } else {
+          report.line("schema", "as the destination shows it now");
+        }
         return answer;
       } catch (DeliveryFailure failure) {
         report.fail("read the schema of " + table, failure);

@@ -25,21 +25,13 @@ public final class ConfigSummary {
     config.connectors().forEach(one -> line(out, one.kind(), one.name() + ", from " + one.peer()));
     line(out, "queue", config.queueDir() + ", up to " + Sizes.format(config.queue().maxBytes()));
     for (DestinationConfig destination : config.destinations()) {
-      line(
-          out,
-          "rows",
-          (config.destinations().size() > 1 ? "for " + destination.name() + " " : "")
-              + destination.settings().whereRowsGo());
+      String whose = config.destinations().size() > 1 ? "for " + destination.name() + " " : "";
+      line(out, "rows", whose + destination.settings().whereRowsGo());
     }
     for (Path file : config.filesWithSecrets()) {
       if (othersMayRead(file)) {
-        line(
-            out,
-            "warning",
-            "every user may read the secret in "
-                + file
-                + "; run: chmod o-r "
-                + forShell(file.toString()));
+        String remedy = "chmod o-r " + forShell(file.toString());
+        line(out, "warning", "every user may read the secret in " + file + "; run: " + remedy);
       }
     }
   }
@@ -58,10 +50,8 @@ public final class ConfigSummary {
         Files.isRegularFile(Path.of("headwater"))
             ? "./headwater"
             : System.getProperty("headwater.launcher", "headwater");
-    return forShell(program)
-        + " "
-        + name
-        + (configFile == null ? "" : " --config " + forShell(configFile.toString()));
+    String option = configFile == null ? "" : " --config " + forShell(configFile.toString());
+    return forShell(program) + " " + name + option;
   }
 
   private static String forShell(String word) {

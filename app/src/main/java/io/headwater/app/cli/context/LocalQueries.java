@@ -1,7 +1,7 @@
 package io.headwater.app.cli.context;
 
 import io.headwater.app.admin.AdminClient;
-import io.headwater.app.admin.NotRunningException;
+import io.headwater.app.admin.AdminClient.NotRunningException;
 import io.headwater.app.api.SqlApi;
 import io.headwater.app.config.GatewayLocation;
 import io.headwater.core.destination.database.LocalDatabaseSettings;
@@ -13,14 +13,7 @@ import java.nio.file.Files;
 import java.util.List;
 
 /** Reads the local destination: through the gateway if one runs, since that holds its lock. */
-public final class LocalQueries {
-  private final GatewayLocation location;
-  private final LocalDatabaseSettings database;
-
-  public LocalQueries(GatewayLocation location, LocalDatabaseSettings database) {
-    this.location = location;
-    this.database = database;
-  }
+public record LocalQueries(GatewayLocation location, LocalDatabaseSettings database) {
 
   /** The table's columns; none if it does not exist yet. */
   public List<String> columns(TableName table) throws IOException {

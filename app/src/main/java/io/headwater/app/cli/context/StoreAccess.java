@@ -3,9 +3,9 @@ package io.headwater.app.cli.context;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.access.PrivateFiles;
 import io.headwater.app.admin.AdminClient;
+import io.headwater.app.admin.AdminClient.NotRunningException;
 import io.headwater.app.admin.AdminCommand;
 import io.headwater.app.admin.CommandOutput;
-import io.headwater.app.admin.NotRunningException;
 import io.headwater.app.api.QueueApi;
 import io.headwater.app.api.StoreContext;
 import io.headwater.app.config.GatewayLocation;
@@ -69,9 +69,8 @@ public final class StoreAccess implements AutoCloseable {
         return new AdminClient(location).call(command, request, output);
       } catch (NotRunningException notRunning) {
         if (!command.equals(QueueApi.IMPORT) && !Files.isDirectory(location.queueDir())) {
-          throw new IOException(
-              "there is no queue in " + location.queueDir() + ", and " + notRunning.getMessage(),
-              notRunning);
+          String missing = "there is no queue in " + location.queueDir();
+          throw new IOException(missing + ", and " + notRunning.getMessage(), notRunning);
         }
       }
       requireOwner(location.dataDir());

@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Prints rows in aligned columns. Values are senders' text, so control characters are escaped. */
@@ -24,21 +23,8 @@ public final class TextTable {
   public static void printFields(PrintWriter out, List<String> fields, Iterable<?> objects) {
     List<List<Value>> rows = new ArrayList<>();
     for (Object each : objects) {
-      JsonNode object = Json.MAPPER.valueToTree(each);
-      rows.add(
-          fields.stream()
-              .map(object::path)
-              .map(
-                  field ->
-                      new Value(
-                          field.isNumber() ? Kind.NUMBER : Kind.STRING,
-                          field.isArray()
-                              ? field
-                                  .valueStream()
-                                  .map(JsonNode::asText)
-                                  .collect(Collectors.joining(","))
-                              : field.asText("")))
-              .toList());
+      JsonNode object = Json.tree(each);
+      rows.add(fields.stream().map(object::path).map(TextTable::cell).toList());
     }
     print(out, fields, rows);
   }
@@ -69,6 +55,12 @@ public final class TextTable {
       }
       out.println(line.toString().stripTrailing());
     }
+  }
+
+  private static Value cell(JsonNode field) {
+    String items = String.join(",", field.valueStream().map(JsonNode::asText).toList());
+    Kind kind = field.isNumber() ? Kind.NUMBER : Kind.STRING;
+    return new Value(kind, field.isArray() ? items : field.asText(""));
   }
 
   private static int width(String text) {

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.app.access.ClientsFile;
 import io.headwater.app.admin.AdminClient;
-import io.headwater.app.admin.NotRunningException;
+import io.headwater.app.admin.AdminClient.NotRunningException;
 import io.headwater.app.api.ControlApi;
 import io.headwater.app.cli.context.CliCommand;
-import io.headwater.app.cli.context.JsonOutput;
 import io.headwater.app.cli.context.TextTable;
 import io.headwater.app.config.GatewayLocation;
+import io.headwater.app.json.Json;
 import io.headwater.core.auth.Client;
 import io.headwater.core.auth.SecretHash;
 import io.headwater.core.config.ConfigException;
@@ -68,14 +68,10 @@ public final class ClientCommand extends CliCommand {
       if (topics != null && topics.isEmpty()) {
         throw new IllegalArgumentException("--topics names no filter; write '#' for any topic");
       }
-      return new Client(
-          name,
-          secret,
-          allowed,
-          given(topics, old, Client::topics),
-          List.of("").equals(subscriptions)
-              ? List.of()
-              : given(subscriptions, old, Client::subscriptions));
+      boolean isNowhere = List.of("").equals(subscriptions);
+      List<String> filters =
+          isNowhere ? List.of() : given(subscriptions, old, Client::subscriptions);
+      return new Client(name, secret, allowed, given(topics, old, Client::topics), filters);
     }
 
     private static List<String> given(
@@ -110,18 +106,16 @@ public final class ClientCommand extends CliCommand {
     try {
       SecretHash hash =
           hasPassword ? SecretHash.ofPassword(secret) : SecretHash.ofNewSecret(secret);
-      new ClientsFile(location)
-          .edit(
-              clients -> {
-                Client old = clients.get(name);
-                if (old != null && !replace) {
-                  throw new IOException(
-                      "there is a client named "
-                          + name
-                          + "; give --replace to change it, which also changes its secret");
-                }
-                clients.put(name, grants.applyTo(old, name, hash));
-              });
+      ClientsFile.Edit add =
+          clients -> {
+            Client old = clients.get(name);
+            if (old != null && !replace) {
+              String advice = "give --replace to change it, which also changes its secret";
+              throw new IOException("there is a client named " + name + "; " + advice);
+            }
+            clients.put(name, grants.applyTo(old, name, hash));
+          };
+      new ClientsFile(location).edit(add);
     } catch (IllegalArgumentException e) {
       throw usageError(e.getMessage());
     }
@@ -140,7 +134,7 @@ public final class ClientCommand extends CliCommand {
       rows.add(new Listed(client.name(), client.tables(), topics, client.subscriptions()));
     }
     if (json) {
-      out().println(JsonOutput.pretty(rows));
+      out().println(Json.pretty(rows));
     } else {
       TextTable.printFields(out(), List.of("name", "tables", "topics", "subscribe"), rows);
     }
@@ -173,11 +167,8 @@ public final class ClientCommand extends CliCommand {
     try {
       new AdminClient(location).call(ControlApi.RELOAD_CLIENTS);
     } catch (NotRunningException stopped) {
-      err()
-          .println(
-              "No gateway answered. One that uses "
-                  + location.dataDir()
-                  + " applies this within seconds, or from its start.");
+      String when = "applies this within seconds, or from its start.";
+      err().println("No gateway answered. One that uses " + location.dataDir() + " " + when);
     }
   }
 }

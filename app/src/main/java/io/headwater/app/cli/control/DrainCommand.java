@@ -45,11 +45,9 @@ public final class DrainCommand extends CliCommand implements Callable<Integer> 
     GatewayStatus status = awaitEmptyOrTimeout(admin);
     long deadLetters = status.counts().deadLetters();
     if (deadLetters > 0) {
+      out.print("Dead letters left on this gateway: " + deadLetters + ". ");
       out.println(
-          "Dead letters left on this gateway: "
-              + deadLetters
-              + ". Replay or export them with `headwater dead-letters` before you delete its"
-              + " data.");
+          "Replay or export them with `headwater dead-letters` before you delete its data.");
     }
     if (status.counts().queued() > 0) {
       throw new IOException(

@@ -45,21 +45,16 @@ final class ReadyMessage {
     // A sample row for Databricks would wait for ever for a table that does not exist.
     if (config.localDatabase() != null && config.destinations().size() == 1 && sample.isPresent()) {
       out.println("  " + sample.get());
-      out.println(
-          "  "
-              + ConfigSummary.command("sql", config.file())
-              + " \"SELECT * FROM "
-              + SAMPLE_TABLE
-              + "\"");
+      String sql = ConfigSummary.command("sql", config.file());
+      out.println("  " + sql + " \"SELECT * FROM " + SAMPLE_TABLE + "\"");
     }
     out.println("  " + ConfigSummary.command("status", config.file()));
   }
 
   private static void summarize(PrintWriter out, Config config, Gateway gateway) {
     for (Listener listener : gateway.sources().listeners()) {
-      listener
-          .addresses()
-          .forEach(one -> ConfigSummary.line(out, listener.protocol().label(), one));
+      String protocol = listener.protocol().label();
+      listener.addresses().forEach(one -> ConfigSummary.line(out, protocol, one));
     }
     ConfigSummary.line(out, "admin", gateway.adminAddress());
     ConfigSummary.whereDataGoes(out, config);

@@ -20,18 +20,19 @@ public final class RunCommand extends CliCommand implements Callable<Integer> {
   private static final Logger LOG = LoggerFactory.getLogger("io.headwater.Gateway");
   private static final long STOP_SECONDS = 9;
 
+  /** Completes with the exit status that the first reason to stop asks for. */
+  private final CompletableFuture<Integer> stop = new CompletableFuture<>();
+
+  private final CompletableFuture<Integer> status = new CompletableFuture<>();
+
   @Override
   public Integer call() throws ConfigException, IOException {
     Config config = config();
     LogSetup.applyConfig(config.log());
     CompletableFuture<Gateway> started = new CompletableFuture<>();
     SighupHandler.on(() -> reload(started.join()));
-    // Completes with the exit status that the first reason to stop asks for.
-    CompletableFuture<Integer> stop = new CompletableFuture<>();
-    CompletableFuture<Integer> status = new CompletableFuture<>();
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> exit(stop, status), "stop"));
-    Thread.setDefaultUncaughtExceptionHandler(
-        (thread, cause) -> onThreadDeath(thread, cause, stop, status));
+    Runtime.getRuntime().addShutdownHook(new Thread(this::exit, "stop"));
+    Thread.setDefaultUncaughtExceptionHandler(this::onThreadDeath);
     try {
       try (Gateway gateway = Gateway.start(config, AdminApi::routes)) {
         started.complete(gateway);
@@ -59,16 +60,12 @@ public final class RunCommand extends CliCommand implements Callable<Integer> {
   }
 
   /** Stops the process: a gateway that lacks a thread may look ready and never deliver. */
-  private static void onThreadDeath(
-      Thread thread,
-      Throwable cause,
-      CompletableFuture<Integer> stop,
-      CompletableFuture<Integer> status) {
+  private void onThreadDeath(Thread thread, Throwable cause) {
     try {
       LOG.error("A thread has failed, so the gateway stops: thread={}", thread.getName(), cause);
       // On a thread of its own, since stopping waits for this one, and the start may be stuck.
       if (stop.complete(1)) {
-        new Thread(() -> exit(stop, status), "stop").start();
+        new Thread(this::exit, "stop").start();
       }
     } catch (Throwable cannotStopInOrder) {
       Runtime.getRuntime().halt(1);
@@ -76,7 +73,7 @@ public final class RunCommand extends CliCommand implements Callable<Integer> {
   }
 
   /** A clean stop exits with 0, which the JVM would not do after a signal. */
-  private static void exit(CompletableFuture<Integer> stop, CompletableFuture<Integer> status) {
+  private void exit() {
     stop.complete(0);
     // What was acknowledged is on disk, so a hung disk or destination need not be waited for.
     Runtime.getRuntime().halt(status.completeOnTimeout(1, STOP_SECONDS, TimeUnit.SECONDS).join());

@@ -5,9 +5,7 @@ import java.lang.reflect.Proxy;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Catches SIGHUP. The JDK's only way to it is sun.misc.Signal, which javac's lint forbids by name.
- */
+/** Catches SIGHUP through sun.misc.Signal, by reflection since javac's lint forbids its name. */
 final class SighupHandler {
   private static final Logger LOG = LoggerFactory.getLogger(SighupHandler.class);
 
@@ -23,13 +21,10 @@ final class SighupHandler {
     try {
       Class<?> signal = Class.forName("sun.misc.Signal");
       Class<?> handlerType = Class.forName("sun.misc.SignalHandler");
-      Object proxy =
-          Proxy.newProxyInstance(
-              SighupHandler.class.getClassLoader(), new Class<?>[] {handlerType}, handler);
-      Object before =
-          signal
-              .getMethod("handle", signal, handlerType)
-              .invoke(null, signal.getConstructor(String.class).newInstance("HUP"), proxy);
+      ClassLoader loader = SighupHandler.class.getClassLoader();
+      Object proxy = Proxy.newProxyInstance(loader, new Class<?>[] {handlerType}, handler);
+      Object hangUp = signal.getConstructor(String.class).newInstance("HUP");
+      Object before = signal.getMethod("handle", signal, handlerType).invoke(null, hangUp, proxy);
       // Java leaves a signal ignored if it was so at the start, and then sets no handler.
       if (handlerType.getField("SIG_IGN").get(null).equals(before)) {
         LOG.warn("SIGHUP is ignored, as under nohup, so use `headwater reload`");

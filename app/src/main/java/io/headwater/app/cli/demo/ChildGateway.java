@@ -1,7 +1,9 @@
 package io.headwater.app.cli.demo;
 
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
 import io.headwater.app.admin.AdminClient;
-import io.headwater.app.admin.NotRunningException;
+import io.headwater.app.admin.AdminClient.NotRunningException;
 import io.headwater.app.api.SqlApi;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
@@ -13,10 +15,8 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Comparator;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A gateway in a process of its own, on a temporary directory and free ports. */
@@ -69,19 +69,7 @@ final class ChildGateway implements AutoCloseable {
 
   /** Starts the process, and returns once the gateway is ready. */
   void start() throws IOException, InterruptedException {
-    Process started;
-    synchronized (this) {
-      started =
-          new ProcessBuilder(
-                  System.getProperty("headwater.launcher", "headwater"),
-                  "run",
-                  "--config",
-                  configFile.toString())
-              .redirectErrorStream(true)
-              .redirectOutput(log.toFile())
-              .start();
-      process = started;
-    }
+    Process started = launch();
     long deadlineNanos = System.nanoTime() + START_TIMEOUT.toNanos();
     while (!isReady()) {
       if (started.waitFor(POLL_MILLIS, TimeUnit.MILLISECONDS)
@@ -102,12 +90,15 @@ final class ChildGateway implements AutoCloseable {
   public synchronized void close() throws IOException {
     kill();
     if (Files.exists(directory)) {
-      try (Stream<Path> files = Files.walk(directory)) {
-        for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-          Files.delete(file);
-        }
-      }
+      MoreFiles.deleteRecursively(directory, RecursiveDeleteOption.ALLOW_INSECURE);
     }
+  }
+
+  private synchronized Process launch() throws IOException {
+    String launcher = System.getProperty("headwater.launcher", "headwater");
+    ProcessBuilder run = new ProcessBuilder(launcher, "run", "--config", configFile.toString());
+    process = run.redirectErrorStream(true).redirectOutput(log.toFile()).start();
+    return process;
   }
 
   private boolean isReady() throws IOException {

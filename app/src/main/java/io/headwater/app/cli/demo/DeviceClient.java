@@ -26,7 +26,7 @@ interface DeviceClient extends AutoCloseable {
   void send(String topic, String json) throws IOException, InterruptedException;
 
   @Override
-  void close();
+  default void close() {}
 
   static DeviceClient open(Protocol protocol, Address address, String device) throws IOException {
     return switch (protocol) {
@@ -75,7 +75,7 @@ interface DeviceClient extends AutoCloseable {
     }
   }
 
-  /** The JDK's HTTP client. */
+  /** The JDK's HTTP client, which has nothing to close in Java 17. */
   final class Http implements DeviceClient {
     private final HttpClient client =
         HttpClient.newBuilder()
@@ -99,11 +99,6 @@ interface DeviceClient extends AutoCloseable {
         throw new IOException(response.body());
       }
     }
-
-    @Override
-    public void close() {
-      // The client has nothing to close in Java 17.
-    }
   }
 
   /** The Java producer, with its default settings. */
@@ -111,11 +106,9 @@ interface DeviceClient extends AutoCloseable {
     private final KafkaProducer<String, String> producer;
 
     private Kafka(Address address, String device) {
-      producer =
-          new KafkaProducer<>(
-              Map.of("bootstrap.servers", address.toString(), "client.id", device),
-              new StringSerializer(),
-              new StringSerializer());
+      Map<String, Object> settings =
+          Map.of("bootstrap.servers", address.toString(), "client.id", device);
+      producer = new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
     }
 
     @Override

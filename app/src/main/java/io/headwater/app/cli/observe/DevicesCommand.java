@@ -3,7 +3,6 @@ package io.headwater.app.cli.observe;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.api.DevicesReport;
 import io.headwater.app.cli.context.CliCommand;
-import io.headwater.app.cli.context.JsonOutput;
 import io.headwater.app.cli.context.TextTable;
 import io.headwater.app.json.Json;
 import io.headwater.core.config.ConfigException;
@@ -48,7 +47,7 @@ public final class DevicesCommand extends CliCommand implements Callable<Integer
     List<DeviceStatus> devices = report.devices();
     PrintWriter out = out();
     if (json) {
-      out.println(JsonOutput.pretty(report));
+      out.println(Json.pretty(report));
     } else if (name != null && devices.isEmpty()) {
       printUnknown(out, report);
     } else if (name != null) {
@@ -82,23 +81,16 @@ public final class DevicesCommand extends CliCommand implements Callable<Integer
     Long skew = device.clockSkewSeconds();
     line(out, "Device", device.name());
     line(out, "Last seen", device.lastSeen() + ", over " + device.protocol());
-    line(
-        out,
-        "Since the start",
-        "%s accepted, %s refused, %s dead letters"
-            .formatted(device.accepted(), device.refused(), device.deadLetters()));
+    String counts = device.accepted() + " accepted, " + device.refused() + " refused, ";
+    line(out, "Since the start", counts + device.deadLetters() + " dead letters");
     device.routes().forEach(route -> line(out, "Left out", route.inWords()));
     line(out, "Last table", Objects.toString(device.lastTable(), "none"));
     line(out, "Last delivered", Objects.toString(device.lastDelivered(), "none since the start"));
     line(out, "Last refusal", describe(device.lastRefusal()));
     device.earlierRefusals().forEach(earlier -> line(out, "Earlier refusal", describe(earlier)));
     line(out, "Client id clash", describe(device.clash()));
-    line(
-        out,
-        "Clock skew",
-        skew == null
-            ? "unknown; it is measured on a route's time_field, while forwarding"
-            : String.format(Locale.ROOT, "%+d s", skew));
+    String unknown = "unknown; it is measured on a route's time_field, while forwarding";
+    line(out, "Clock skew", skew == null ? unknown : String.format(Locale.ROOT, "%+d s", skew));
     out.println();
     out.println(Text.printable(device.diagnosis()));
   }

@@ -8,15 +8,15 @@ import io.headwater.app.config.Config;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.destination.database.LocalDatabaseSettings;
 import io.headwater.core.destination.database.SqlResult;
+import io.headwater.core.destination.database.SqlResult.Value;
 import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.concurrent.Callable;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -47,10 +47,8 @@ public final class SqlCommand extends CliCommand implements Callable<Integer> {
       TextTable.print(out(), result.columns(), result.rows());
     }
     if (result.truncated()) {
-      throw new IOException(
-          "the result was cut after "
-              + result.rows().size()
-              + " rows; narrow it with WHERE, or page with LIMIT and OFFSET");
+      String cut = "the result was cut after " + result.rows().size() + " rows";
+      throw new IOException(cut + "; narrow it with WHERE, or page with LIMIT and OFFSET");
     }
     return 0;
   }
@@ -59,13 +57,12 @@ public final class SqlCommand extends CliCommand implements Callable<Integer> {
     List<String> keys = uniqueKeys(result.columns());
     String separator = "\n";
     out.print("[");
-    for (List<SqlResult.Value> row : result.rows()) {
-      out.print(separator);
-      out.print(
-          Text.printable(
-              IntStream.range(0, keys.size())
-                  .mapToObj(i -> keys.get(i) + ":" + row.get(i).json())
-                  .collect(Collectors.joining(",", "{", "}"))));
+    for (List<Value> row : result.rows()) {
+      StringJoiner object = new StringJoiner(",", "{", "}");
+      for (int i = 0; i < keys.size(); i++) {
+        object.add(keys.get(i) + ":" + row.get(i).json());
+      }
+      out.print(separator + Text.printable(object.toString()));
       separator = ",\n";
     }
     out.println(result.rows().isEmpty() ? "]" : "\n]");
@@ -80,8 +77,6 @@ public final class SqlCommand extends CliCommand implements Callable<Integer> {
         key = column + "_" + repeat;
       }
     }
-    return keys.stream()
-        .map(key -> new SqlResult.Value(SqlResult.Kind.STRING, key).json())
-        .toList();
+    return keys.stream().map(key -> new Value(SqlResult.Kind.STRING, key).json()).toList();
   }
 }

@@ -2,7 +2,7 @@ package io.headwater.app.cli.observe;
 
 import io.headwater.app.admin.AdminClient;
 import io.headwater.app.cli.context.CliCommand;
-import io.headwater.app.cli.context.JsonOutput;
+import io.headwater.app.json.Json;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.status.GatewayStatus;
 import io.headwater.core.text.Text;
@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
@@ -49,7 +48,7 @@ public final class StatusCommand extends CliCommand implements Callable<Integer>
         showOnce(out, gateway);
       }
     } else if (json) {
-      out.println(JsonOutput.pretty(gateway.status()));
+      out.println(Json.pretty(gateway.status()));
     } else {
       new StatusPrinter(out).print(gateway.status());
     }
@@ -63,7 +62,7 @@ public final class StatusCommand extends CliCommand implements Callable<Integer>
     try {
       GatewayStatus status = gateway.status();
       if (json) {
-        page.println(JsonOutput.line(status));
+        page.println(Json.line(status));
       } else {
         new StatusPrinter(page).print(status);
         printRates(page, status);
@@ -74,7 +73,7 @@ public final class StatusCommand extends CliCommand implements Callable<Integer>
     }
     if (!json) {
       out.print(Help.Ansi.AUTO.enabled() ? CLEAR_SCREEN : "\n");
-      out.println(Instant.now().truncatedTo(ChronoUnit.SECONDS));
+      out.println(Json.time(Instant.now()));
     }
     out.print(screen);
     out.flush();

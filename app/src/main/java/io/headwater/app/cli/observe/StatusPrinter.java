@@ -61,11 +61,8 @@ record StatusPrinter(PrintWriter out) {
       line("The clock is not set. Queued records get their true times when it is.");
     }
     GatewayStatus.Queue queue = status.queue();
-    line(
-        "Queue: %s of %s used. There is room for %s.",
-        Sizes.format(queue.usedBytes()),
-        Sizes.format(queue.maxBytes()),
-        Sizes.format(queue.roomBytes()));
+    String used = Sizes.format(queue.usedBytes()) + " of " + Sizes.format(queue.maxBytes());
+    line("Queue: %s used. There is room for %s.", used, Sizes.format(queue.roomBytes()));
     if (queue.pushback() != null) {
       line("Senders are pushed back: %s", queue.pushback());
     }

@@ -4,12 +4,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.CommandOutput;
 import io.headwater.app.api.TailApi;
 import io.headwater.app.cli.context.CliCommand;
-import io.headwater.app.cli.context.JsonOutput;
+import io.headwater.app.json.Json;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -68,7 +67,7 @@ public final class TailCommand extends CliCommand implements Callable<Integer> {
     if (kind.equals(TailApi.SKIPPED)) {
       err().println("(" + value + " more were stored but not shown)");
     } else if (kind.equals(CommandOutput.ITEM)) {
-      out().println(json ? JsonOutput.line(value) : Text.printable(describe(value)));
+      out().println(json ? Json.line(value) : Text.printable(describe(value)));
       shown++;
     }
     if (shown >= limit || out().checkError()) {
@@ -86,15 +85,11 @@ public final class TailCommand extends CliCommand implements Callable<Integer> {
         item.has("payload")
             ? item.path("payload").asText()
             : "base64:" + item.path("payload_base64").asText();
-    return String.join(
-        "  ",
-        Instant.parse(item.path("received_at").asText()).truncatedTo(ChronoUnit.SECONDS).toString(),
-        item.path("device").asText(),
-        item.path("source").asText() + " -> " + item.path("table").asText("(no table)"),
-        (item.has("reason") ? "DEAD LETTER (" + item.path("reason").asText() + ")  " : "")
-            + payload
-            + (item.path("cut").asBoolean()
-                ? "... (" + item.path("payload_bytes") + " bytes)"
-                : ""));
+    String cut =
+        item.path("cut").asBoolean() ? "... (" + item.path("payload_bytes") + " bytes)" : "";
+    String dead = item.has("reason") ? "DEAD LETTER (" + item.path("reason").asText() + ")  " : "";
+    String time = Json.time(Instant.parse(item.path("received_at").asText()));
+    String route = item.path("source").asText() + " -> " + item.path("table").asText("(no table)");
+    return String.join("  ", time, item.path("device").asText(), route, dead + payload + cut);
   }
 }

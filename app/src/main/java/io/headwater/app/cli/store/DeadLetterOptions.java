@@ -55,14 +55,9 @@ final class DeadLetterOptions {
   }
 
   DeadLetterApi.Filter toRequest() {
-    return new DeadLetterApi.Filter(
-        id,
-        table,
-        source,
-        device,
-        reason,
-        Objects.toString(since, null),
-        Objects.toString(until, null));
+    String from = Objects.toString(since, null);
+    String to = Objects.toString(until, null);
+    return new DeadLetterApi.Filter(id, table, source, device, reason, from, to);
   }
 
   /** Reads a date, a time with its zone, or an age. */

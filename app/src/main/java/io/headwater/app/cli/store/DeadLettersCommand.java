@@ -7,11 +7,10 @@ import io.headwater.app.api.DeadLetterApi.ListRequest;
 import io.headwater.app.api.DeadLetterApi.Matches;
 import io.headwater.app.api.DeadLetterApi.PurgeRequest;
 import io.headwater.app.api.DeadLetterApi.Replayed;
-import io.headwater.app.api.StoreContext;
 import io.headwater.app.cli.context.CliCommand;
-import io.headwater.app.cli.context.JsonOutput;
 import io.headwater.app.cli.context.StoreAccess;
 import io.headwater.app.cli.context.TextTable;
+import io.headwater.app.json.Json;
 import io.headwater.app.json.RecordJson;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.text.Text;
@@ -48,20 +47,15 @@ public final class DeadLettersCommand extends CliCommand {
       @Option(names = "--json", description = "Prints an array, with the payloads.") boolean json)
       throws ConfigException, IOException {
     PrintWriter out = out();
-    ListRequest request =
-        new ListRequest(
-            filter.toRequest(),
-            Objects.requireNonNullElse(limit, json ? Long.MAX_VALUE : 100),
-            json);
+    long most = Objects.requireNonNullElse(limit, json ? Long.MAX_VALUE : 100);
+    ListRequest request = new ListRequest(filter.toRequest(), most, json);
     try (StoreAccess store = new StoreAccess(this)) {
       if (json) {
         AtomicLong printed = new AtomicLong();
         store.run(
             DeadLetterApi.LIST,
             request,
-            letter ->
-                out.print(
-                    (printed.getAndIncrement() == 0 ? "[\n" : ",\n") + JsonOutput.line(letter)));
+            one -> out.print((printed.getAndIncrement() == 0 ? "[\n" : ",\n") + Json.line(one)));
         out.println(printed.get() == 0 ? "[]" : "\n]");
         return;
       }
@@ -71,10 +65,8 @@ public final class DeadLettersCommand extends CliCommand {
         TextTable.printFields(out, COLUMNS, deadLetters);
       }
       long count = store.run(DeadLetterApi.COUNT, filter.toRequest()).count();
-      out.println(
-          count > deadLetters.size()
-              ? "The first " + deadLetters.size() + " of " + count + " dead letters."
-              : count + " dead letters.");
+      String part = count > deadLetters.size() ? "The first " + deadLetters.size() + " of " : "";
+      out.println(part + count + " dead letters.");
     }
   }
 
@@ -87,10 +79,8 @@ public final class DeadLettersCommand extends CliCommand {
       throws ConfigException, IOException {
     List<JsonNode> found = new ArrayList<>();
     try (StoreAccess store = new StoreAccess(this)) {
-      store.run(
-          DeadLetterApi.LIST,
-          new ListRequest(new Filter(id, null, null, null, null, null, null), 1L, true),
-          found::add);
+      Filter byId = new Filter(id, null, null, null, null, null, null);
+      store.run(DeadLetterApi.LIST, new ListRequest(byId, 1L, true), found::add);
     }
     if (found.isEmpty()) {
       throw new IOException(
@@ -99,15 +89,12 @@ public final class DeadLettersCommand extends CliCommand {
     if (payload) {
       System.out.writeBytes(RecordJson.bytes(found.get(0), "payload"));
     } else if (json) {
-      out().println(JsonOutput.pretty(found.get(0)));
+      out().println(Json.pretty(found.get(0)));
     } else {
       for (Map.Entry<String, JsonNode> field : found.get(0).properties()) {
         JsonNode value = field.getValue();
-        out()
-            .printf(
-                "%-17s %s%n",
-                field.getKey(),
-                Text.printable(value.isArray() ? value.toString() : value.asText("")));
+        String text = value.isArray() ? value.toString() : value.asText("");
+        out().printf("%-17s %s%n", field.getKey(), Text.printable(text));
       }
     }
   }
@@ -124,11 +111,8 @@ public final class DeadLettersCommand extends CliCommand {
       Replayed result = store.run(DeadLetterApi.REPLAY, filter.toRequest());
       out().println("Replayed " + result.count() + " dead letters.");
       if (result.left() > 0) {
-        out()
-            .println(
-                result.left()
-                    + " still cannot be queued, and stay. The first: "
-                    + Text.printable(String.valueOf(result.firstReason())));
+        String first = Text.printable(String.valueOf(result.firstReason()));
+        out().println(result.left() + " still cannot be queued, and stay. The first: " + first);
       }
     }
   }
@@ -144,11 +128,10 @@ public final class DeadLettersCommand extends CliCommand {
       throws ConfigException, IOException {
     try (StoreAccess store = new StoreAccess(this);
         JsonLinesOutput file = new JsonLinesOutput(path)) {
-      StoreContext.Count result =
-          store.run(
-              DeadLetterApi.LIST, new ListRequest(filter.toRequest(), null, true), file::write);
+      ListRequest request = new ListRequest(filter.toRequest(), null, true);
+      long exported = store.run(DeadLetterApi.LIST, request, file::write).count();
       file.finish();
-      err().println("Exported " + result.count() + " dead letters.");
+      err().println("Exported " + exported + " dead letters.");
     }
   }
 
@@ -167,9 +150,8 @@ public final class DeadLettersCommand extends CliCommand {
         confirmation.require(err(), "Discard " + matching.count() + " dead letters?");
       }
       // Dead letters that arrive while the question is open are spared.
-      StoreContext.Count result =
-          store.run(DeadLetterApi.PURGE, new PurgeRequest(filter.toRequest(), matching.through()));
-      out().println("Purged " + result.count() + " dead letters.");
+      PurgeRequest request = new PurgeRequest(filter.toRequest(), matching.through());
+      out().println("Purged " + store.run(DeadLetterApi.PURGE, request).count() + " dead letters.");
     }
   }
 

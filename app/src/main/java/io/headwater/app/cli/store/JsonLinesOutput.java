@@ -13,6 +13,7 @@ import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.OpenOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Set;
@@ -31,20 +32,14 @@ final class JsonLinesOutput implements AutoCloseable {
     if (this.path != null && Files.exists(this.path)) {
       throw new IOException(path + " exists and was left as it is; name a new file");
     }
+    Set<OpenOption> options = Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
     this.file =
-        this.path == null
-            ? null
-            : FileChannel.open(
-                this.path,
-                Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE),
-                PrivateFiles.OWNER_ONLY);
+        this.path == null ? null : FileChannel.open(this.path, options, PrivateFiles.OWNER_ONLY);
     Runtime.getRuntime().addShutdownHook(new Thread(this::removeIfUnfinished));
     // Not System.out, which hides a full disk.
-    this.out =
-        new BufferedOutputStream(
-            file == null
-                ? new FileOutputStream(FileDescriptor.out)
-                : Channels.newOutputStream(file));
+    OutputStream raw =
+        file == null ? new FileOutputStream(FileDescriptor.out) : Channels.newOutputStream(file);
+    this.out = new BufferedOutputStream(raw);
   }
 
   void write(JsonNode line) throws IOException {

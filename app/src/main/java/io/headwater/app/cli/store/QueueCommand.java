@@ -6,7 +6,6 @@ import io.headwater.app.api.QueueApi;
 import io.headwater.app.api.QueueApi.TableBacklog;
 import io.headwater.app.api.StoreInspection;
 import io.headwater.app.cli.context.CliCommand;
-import io.headwater.app.cli.context.JsonOutput;
 import io.headwater.app.cli.context.StoreAccess;
 import io.headwater.app.cli.context.TextTable;
 import io.headwater.app.json.ExportFile;
@@ -33,6 +32,7 @@ import picocli.CommandLine.Parameters;
     description = "Verifies, exports, imports, moves or clears the backlog by hand.")
 public final class QueueCommand extends CliCommand {
   private static final String TABLE = "Only these tables; * stands for any text.";
+  private static final String DESTINATION = "Only for this destination. Default: all.";
 
   @Command(
       name = "verify",
@@ -44,7 +44,7 @@ public final class QueueCommand extends CliCommand {
       StoreInspection report =
           store.run(QueueApi.VERIFY, new NoArguments(), item -> {}, StoreInspection::verify);
       if (json) {
-        out().println(JsonOutput.pretty(report));
+        out().println(Json.pretty(report));
       } else {
         printReport(out(), report);
       }
@@ -75,21 +75,16 @@ public final class QueueCommand extends CliCommand {
                 file.write(line);
                 store.showProgress(export.records());
               },
-              (queueDir, output) ->
-                  Json.MAPPER.valueToTree(
-                      StoreInspection.export(queueDir, new Glob(table), output)));
+              (dir, output) -> Json.tree(StoreInspection.export(dir, new Glob(table), output)));
       file.write(export.trailer());
       file.finish();
       if (!report.path("healthy").asBoolean(true)) {
         printReport(err(), Json.MAPPER.treeToValue(report, StoreInspection.class));
       }
     }
-    err()
-        .println(
-            "Exported "
-                + export.records()
-                + " records. They stay queued here until they are delivered, or `queue clear"
-                + " --exported FILE`.");
+    String note =
+        "They stay queued here until they are delivered, or `queue clear --exported FILE`.";
+    err().println("Exported " + export.records() + " records. " + note);
   }
 
   @Command(name = "import", description = "Queues the records of an export. They keep their ids.")
@@ -104,10 +99,7 @@ public final class QueueCommand extends CliCommand {
               paramLabel = "N",
               description = "Leaves out the first N records, to go on after an interruption.")
           long skip,
-      @Option(
-              names = "--destination",
-              paramLabel = "NAME",
-              description = "Only for this destination. Default: all.")
+      @Option(names = "--destination", paramLabel = "NAME", description = DESTINATION)
           @Nullable String destination)
       throws ConfigException, IOException {
     try (StoreAccess store = new StoreAccess(this)) {
@@ -124,13 +116,8 @@ public final class QueueCommand extends CliCommand {
       if (moved == 0) {
         throw new IOException(from + " has no backlog; `status` lists the tables");
       }
-      out()
-          .println(
-              "Moved "
-                  + moved
-                  + " records. New ones still go to "
-                  + from
-                  + " until their sender or a route is changed.");
+      String note = "New ones still go to " + from + " until their sender or a route is changed.";
+      out().println("Moved " + moved + " records. " + note);
     }
   }
 
@@ -145,10 +132,7 @@ public final class QueueCommand extends CliCommand {
               paramLabel = "FILE",
               description = "Only the records that this export has.")
           @Nullable Path exported,
-      @Option(
-              names = "--destination",
-              paramLabel = "NAME",
-              description = "Only for this destination. Default: all.")
+      @Option(names = "--destination", paramLabel = "NAME", description = DESTINATION)
           @Nullable String destination,
       @Mixin Confirmation confirmation)
       throws ConfigException, IOException {

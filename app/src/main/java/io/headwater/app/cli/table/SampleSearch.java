@@ -28,22 +28,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the samples for {@code table suggest}, in a file or in what the gateway has stored. */
-final class SampleSearch {
+record SampleSearch(Config config, @Nullable String source, int limit) {
   private static final int MAX_FILE_BYTES = 8 * Sizes.MB;
   private static final String NEWEST_RAW_ROWS =
       "SELECT * FROM (SELECT * FROM %s WHERE source LIKE '%s' ESCAPE '!' ORDER BY received_at DESC"
           + " LIMIT 20000) ORDER BY row_number() OVER (PARTITION BY source ORDER BY received_at"
           + " DESC), source LIMIT %d";
-
-  private final Config config;
-  private final @Nullable String source;
-  private final int limit;
-
-  SampleSearch(Config config, @Nullable String source, int limit) {
-    this.config = config;
-    this.source = source;
-    this.limit = limit;
-  }
 
   /** With a source the file is one payload; without, it is JSON Lines. */
   List<SampledMessage> fromFile(Path path) throws IOException {
@@ -63,14 +53,9 @@ final class SampleSearch {
         }
       }
     } catch (JsonProcessingException | IllegalArgumentException e) {
-      throw new IOException(
-          "record "
-              + (samples.size() + 1)
-              + " of "
-              + path
-              + " is not a JSON object with source and payload; if the file is a payload, give its"
-              + " --source",
-          e);
+      String which = "record " + (samples.size() + 1) + " of " + path;
+      String advice = "if the file is a payload, give its --source";
+      throw new IOException(which + " is not a JSON object with source and payload; " + advice, e);
     }
     return samples;
   }
@@ -81,10 +66,8 @@ final class SampleSearch {
     String sources = Objects.requireNonNullElse(source, "*");
     if (Files.isDirectory(config.queueDir())) {
       try (StoreAccess store = new StoreAccess(cli)) {
-        store.run(
-            SampleApi.COMMAND,
-            new SampleApi.Request(table, sources, limit),
-            item -> samples.add(SampledMessage.parse(item)));
+        SampleApi.Request request = new SampleApi.Request(table, sources, limit);
+        store.run(SampleApi.COMMAND, request, item -> samples.add(SampledMessage.parse(item)));
       }
     }
     TableName unrouted = config.unroutedTable();
@@ -93,9 +76,8 @@ final class SampleSearch {
       LocalQueries local = new LocalQueries(config.location(), database);
       if (local.columns(unrouted).containsAll(List.of("source", "received_at"))) {
         String like = sources.replaceAll("[!%_]", "!$0").replace('*', '%').replace("'", "''");
-        addRawRows(
-            local.query(NEWEST_RAW_ROWS.formatted(unrouted, like, limit - samples.size())),
-            samples);
+        String sql = NEWEST_RAW_ROWS.formatted(unrouted, like, limit - samples.size());
+        addRawRows(local.query(sql), samples);
       }
     }
     return samples;

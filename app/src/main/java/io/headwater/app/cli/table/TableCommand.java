@@ -71,10 +71,9 @@ public final class TableCommand extends CliCommand {
             .map(DestinationConfig::name)
             .toList();
     if (clouds.size() > 1) {
-      err()
-          .printf(
-              "This is the SQL for %s. Give --destination for that of %s.%n",
-              clouds.get(0), String.join(" or ", clouds.subList(1, clouds.size())));
+      String others = String.join(" or ", clouds.subList(1, clouds.size()));
+      err().print("This is the SQL for " + clouds.get(0) + ". ");
+      err().println("Give --destination for that of " + others + ".");
     }
   }
 
