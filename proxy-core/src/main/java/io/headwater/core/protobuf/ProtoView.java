@@ -32,9 +32,10 @@ public final class ProtoView {
   private final byte[] bytes;
   private final int offset;
   private final int length;
+  private final boolean isLenient;
 
-  /** A bit for each field below {@link #FIRST_EXTENSION} that is present. */
-  private int presentFields = NOT_SCANNED;
+  /** Three bits for each field below {@link #FIRST_EXTENSION}, as {@link #lastWireType} + 1. */
+  private long wireTypes = NOT_SCANNED;
 
   /** Takes one value of a repeated field of strings or messages. */
   public interface Visitor<E extends Exception> {
@@ -68,9 +69,22 @@ public final class ProtoView {
   }
 
   public ProtoView(byte[] bytes, int offset, int length) {
+    this(bytes, offset, length, false);
+  }
+
+  private ProtoView(byte[] bytes, int offset, int length, boolean isLenient) {
     this.bytes = bytes;
     this.offset = offset;
     this.length = length;
+    this.isLenient = isLenient;
+  }
+
+  /**
+   * A view that, with its nested values, skips what generated classes take for unknown fields:
+   * groups in extensions, and values whose wire type differs from that of their field's last value.
+   */
+  public ProtoView lenient() {
+    return new ProtoView(bytes, offset, length, true);
   }
 
   /** The whole array that this is a part of. */
@@ -91,17 +105,7 @@ public final class ProtoView {
   }
 
   public boolean has(int field) throws Malformed {
-    if (field >= FIRST_EXTENSION) {
-      return fields().next(field);
-    }
-    if (presentFields == NOT_SCANNED) {
-      int found = 0;
-      for (Cursor each = fields(); each.next(); ) {
-        found |= each.field() < FIRST_EXTENSION ? 1 << each.field() : 0;
-      }
-      presentFields = found;
-    }
-    return (presentFields & (1 << field)) != 0;
+    return field < FIRST_EXTENSION ? lastWireType(field) >= 0 : fields().next(field);
   }
 
   /** The field's last value, or 0. */
@@ -151,7 +155,7 @@ public final class ProtoView {
       ProtoView part = parts.value();
       merged.write(bytes, part.offset, part.length);
     } while (parts.next(field));
-    return new ProtoView(merged.toByteArray());
+    return new ProtoView(merged.toByteArray(), 0, merged.size(), isLenient);
   }
 
   public <E extends Exception> void forEach(int field, Visitor<E> visitor) throws IOException, E {
@@ -162,8 +166,10 @@ public final class ProtoView {
 
   /** Visits a repeated field of numbers, packed or not. */
   public void forEachNumber(int field, int wireType, NumberVisitor visitor) throws IOException {
-    for (Cursor each = fields(); each.next(field); ) {
-      each.numbers(wireType, visitor);
+    for (Cursor each = fields(); each.next(); ) {
+      if (each.field() == field) {
+        each.numbers(wireType, visitor);
+      }
     }
   }
 
@@ -178,6 +184,21 @@ public final class ProtoView {
 
   public byte[] toArray() {
     return Arrays.copyOfRange(bytes, offset, offset + length);
+  }
+
+  /** The wire type of a field's last value, or -1 if the field is absent. */
+  private int lastWireType(int field) throws Malformed {
+    if (wireTypes == NOT_SCANNED) {
+      long found = 0;
+      for (Cursor each = fields(); each.next(); ) {
+        if (each.field() < FIRST_EXTENSION) {
+          int shift = 3 * each.field();
+          found = (found & ~(7L << shift)) | ((each.wireType() + 1L) << shift);
+        }
+      }
+      wireTypes = found;
+    }
+    return (int) ((wireTypes >>> (3 * field)) & 7) - 1;
   }
 
   /** A pass over the fields, in the order in which they were sent. */
@@ -196,7 +217,7 @@ public final class ProtoView {
       try {
         tag = in.readTag();
         if (tag != 0) {
-          number = read(WireFormat.getTagWireType(tag));
+          number = read(wireType());
         }
         return tag != 0;
       } catch (IOException e) {
@@ -206,8 +227,9 @@ public final class ProtoView {
 
     /** Moves to the next value of one field. */
     public boolean next(int field) throws Malformed {
+      boolean takesAnyType = !message.isLenient || field >= FIRST_EXTENSION;
       while (next()) {
-        if (field() == field) {
+        if (field() == field && (takesAnyType || wireType() == message.lastWireType(field))) {
           return true;
         }
       }
@@ -225,7 +247,7 @@ public final class ProtoView {
 
     /** The number at the cursor. A fixed32 comes without its sign. */
     public long number(int wireType) throws Malformed {
-      if (WireFormat.getTagWireType(tag) != wireType) {
+      if (wireType() != wireType) {
         throw new Malformed(
             "field " + field() + " has the wrong wire type",
             "the protobuf field " + field() + " has the wrong type");
@@ -235,12 +257,13 @@ public final class ProtoView {
 
     public ProtoView value() throws Malformed {
       int length = (int) number(WIRETYPE_LENGTH_DELIMITED);
-      return new ProtoView(message.bytes, message.offset + position() - length, length);
+      return new ProtoView(
+          message.bytes, message.offset + position() - length, length, message.isLenient);
     }
 
     /** Visits the numbers at the cursor: one, or a packed run. */
     public void numbers(int wireType, NumberVisitor visitor) throws IOException {
-      if (WireFormat.getTagWireType(tag) != WIRETYPE_LENGTH_DELIMITED) {
+      if (wireType() != WIRETYPE_LENGTH_DELIMITED) {
         visitor.visit(number(wireType));
         return;
       }
@@ -248,6 +271,10 @@ public final class ProtoView {
       while (!packed.in.isAtEnd()) {
         visitor.visit(packed.readPacked(wireType));
       }
+    }
+
+    private int wireType() {
+      return WireFormat.getTagWireType(tag);
     }
 
     private long readPacked(int wireType) throws Malformed {
@@ -271,7 +298,7 @@ public final class ProtoView {
         }
         default -> {
           // Only an extension may be a group. The brace that begins JSON reads as one in field 15.
-          if (wireType != WIRETYPE_START_GROUP || field() < FIRST_EXTENSION) {
+          if (wireType != WIRETYPE_START_GROUP || field() < FIRST_EXTENSION || !message.isLenient) {
             throw new IOException("field " + field() + " has an unknown wire type");
           }
           in.skipField(tag);

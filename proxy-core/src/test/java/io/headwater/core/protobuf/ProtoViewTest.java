@@ -50,18 +50,27 @@ class ProtoViewTest {
   @Test
   void repeatedNumbersMayBePackedOrNot() throws IOException {
     List<Long> numbers = new ArrayList<>();
-    hex("08010a0202030804").forEachNumber(1, WIRETYPE_VARINT, numbers::add);
+    hex("08010a0202030804").lenient().forEachNumber(1, WIRETYPE_VARINT, numbers::add);
     assertThat(numbers).containsExactly(1L, 2L, 3L, 4L);
   }
 
   @Test
-  void aGroupInAnExtensionIsSkipped() throws IOException {
-    assertThat(hex("0807" + "a301" + "0809" + "a401").varint(1)).isEqualTo(7);
+  void aLenientViewSkipsAGroupInAnExtension() throws IOException {
+    assertThat(hex("0807" + "a301" + "0809" + "a401").lenient().varint(1)).isEqualTo(7);
+  }
+
+  @Test
+  void aLenientViewGoesByTheWireTypeOfAFieldsLastValue() throws IOException {
+    ProtoView nested = hex("0a04" + "0a00" + "0807").lenient().value(1);
+    assertThat(nested.varint(1)).isEqualTo(7);
+    assertThatExceptionOfType(ProtoView.Malformed.class).isThrownBy(() -> nested.value(1));
   }
 
   @ParameterizedTest
   @CsvSource({
     "0a00, field 1 has the wrong wire type, the protobuf field 1 has the wrong type",
+    "0a000807, field 1 has the wrong wire type, wrong type",
+    "a301a401, field 20 has an unknown wire type, not protobuf",
     "7b7c, field 15 has an unknown wire type, not protobuf",
     "08011205, ended unexpectedly, cut short",
     "12ffffffff0f, negative size, cut short"

@@ -42,12 +42,12 @@ final class SparkplugCompression {
       }
     }
     byte[] inner = inflate(outer.value(SparkplugDecoder.PAYLOAD_BODY), algorithm, limit);
-    if (inner.length == 0 || isCompressed(new ProtoView(inner))) {
+    if (inner.length == 0 || isCompressed(new ProtoView(inner).lenient())) {
       throw new IOException("its compressed body is empty, or compressed again");
     }
     // Protobuf merges messages that follow each other, and the later value of a field wins.
     merged.writeBytes(inner);
-    return merged.view();
+    return merged.view().lenient();
   }
 
   /** A refusal is not of the kind TOO_LARGE, since a node does not send at QoS 0 again. */

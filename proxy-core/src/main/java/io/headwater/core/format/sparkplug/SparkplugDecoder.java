@@ -64,7 +64,7 @@ final class SparkplugDecoder {
     }
     boolean isRead = false;
     try {
-      ProtoView payload = new ProtoView(sent.bytes());
+      ProtoView payload = new ProtoView(sent.bytes()).lenient();
       DecodeLimit limit = sent.limit();
       if (SparkplugCompression.isCompressed(payload)) {
         payload = SparkplugCompression.unpack(payload, limit);

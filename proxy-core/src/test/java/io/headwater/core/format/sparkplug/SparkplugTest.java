@@ -15,6 +15,7 @@ import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.protobuf.ProtoWriter;
 import io.headwater.core.queue.Change;
 import io.headwater.core.testing.RouteFixture;
 import io.headwater.core.testing.SparkplugMessage;
@@ -215,6 +216,18 @@ class SparkplugTest {
     assertThat(fixture.store.queue().state("sparkplug")).hasSize(5);
     assertThat(send("NDATA/n0", DATA)).isEqualTo(new Verdict.Accepted(1));
     assertThat(send("NDATA/n1", DATA)).isInstanceOf(Verdict.DeadLettered.class);
+  }
+
+  @Test
+  void aValueOfTheWrongWireTypeIsSkippedUnlessItIsItsFieldsLast() throws Exception {
+    ProtoWriter metric = new ProtoWriter().text(1, "level").varint(4, 3).text(10, "x");
+    ProtoWriter wrong = new ProtoWriter().message(2, metric);
+    ProtoWriter mended = new ProtoWriter().varint(2, 0).message(2, metric.varint(10, -5));
+
+    assertThat(RouteFixture.reason(send("NBIRTH/n", wrong.toByteArray())))
+        .contains("field 10 has the wrong wire type");
+    send("NBIRTH/n", mended.toByteArray());
+    assertThat(fixture.rows()).containsExactly(LEVEL);
   }
 
   @Test
