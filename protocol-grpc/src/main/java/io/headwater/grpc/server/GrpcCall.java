@@ -32,6 +32,7 @@ final class GrpcCall {
   private final GrpcConnection connection;
   private final HttpServerRequest request;
   private final GrpcService service;
+  private final String table;
   private final MessageMeter meter;
   private final ReplyWriter replies;
   private final Queue<ReceivedMessage> inbox = new ConcurrentLinkedQueue<>();
@@ -52,15 +53,13 @@ final class GrpcCall {
 
   private boolean hasEnded;
 
-  GrpcCall(
-      GrpcContext context,
-      GrpcConnection connection,
-      HttpServerRequest request,
-      CallRouter.Routed routed) {
+  GrpcCall(GrpcContext context, GrpcConnection connection, HttpServerRequest request) {
+    CallRouter.Routed routed = context.router().route(request);
     this.context = context;
     this.connection = connection;
     this.request = request;
     this.service = routed.service();
+    this.table = tableHeader(request);
     this.sender = connection.sender();
     this.meter = new MessageMeter(routed, context.ingest().limits().requestBytes());
     this.replies = new ReplyWriter(routed.call().response(), () -> connection.later(() -> {}));
@@ -102,8 +101,7 @@ final class GrpcCall {
     }
     sender = sender.signedInAs(principal.name());
     decoder =
-        new MessageDecoder(
-            context.ingest(), sender, principal, service.open(request.uri(), tableHeader()));
+        new MessageDecoder(context.ingest(), sender, principal, service.open(request.uri(), table));
     unwatchRevocation =
         principal.whenRevoked(
             () ->
@@ -133,9 +131,7 @@ final class GrpcCall {
     if (unfinishedBytes() > 0) {
       context.refused(sender, "", "the call was cancelled or cut off in the middle of a message");
     }
-    hasEnded = true;
-    stopReading(Objects.requireNonNullElse(status, CallStatus.OK));
-    releaseLibrary();
+    release(Objects.requireNonNullElse(status, CallStatus.OK));
     unwatchRevocation.run();
     if (decoder != null) {
       decoder.close();
@@ -270,36 +266,32 @@ final class GrpcCall {
     if (hasEnded) {
       return;
     }
-    hasEnded = true;
-    stopReading(last);
+    release(last);
     if (last.code() != GrpcStatus.OK) {
       context.ingest().refusals().add(RefusalCounts.Outcome.REFUSED, 1);
     }
+    Runnable writeStatus = () -> connection.writeStatus(request, last, replies::hasSentAll);
     if (last.isRetriable() && service.isStreaming() && context.ingest().isTaking()) {
       // A Zerobus SDK reopens a failed stream at once, and would spin while the queue is full.
-      connection.after(CallStatus.RETRY_DELAY, () -> writeStatus(last));
+      connection.after(CallStatus.RETRY_DELAY, writeStatus);
     } else {
-      writeStatus(last);
+      writeStatus.run();
     }
   }
 
-  private void writeStatus(CallStatus last) {
-    replies.end(last);
-    releaseLibrary();
-    connection.resetAfterLinger(request, replies::hasSentAll);
-  }
-
   /**
-   * Drops every reference to the library's side of the call. That frees an unfinished message, even
-   * if the stream stays open because its client does not read.
+   * Drops the input, and every reference to the library's side of the call. That frees an
+   * unfinished message at once, though the status may be delayed or its client may not read.
    */
-  private void releaseLibrary() {
+  private void release(CallStatus last) {
+    hasEnded = true;
+    stopReading(last);
     meter.close();
     replies.close();
     request.endHandler(null).exceptionHandler(null).response().exceptionHandler(null);
   }
 
-  private String tableHeader() {
+  private static String tableHeader(HttpServerRequest request) {
     return Message.TABLE_HEADERS.stream()
         .map(name -> Objects.toString(request.getHeader(name.toLowerCase(Locale.ROOT)), "").strip())
         .filter(table -> !table.isEmpty())

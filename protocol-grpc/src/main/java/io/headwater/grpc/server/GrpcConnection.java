@@ -1,5 +1,7 @@
 package io.headwater.grpc.server;
 
+import static io.netty.handler.codec.http2.Http2Error.CANCEL;
+import static io.netty.handler.codec.http2.Http2Error.NO_ERROR;
 import io.headwater.core.auth.Credential;
 import io.headwater.core.limits.ByteBudget;
 import io.headwater.core.limits.Limits;
@@ -73,16 +75,18 @@ final class GrpcConnection implements ConnectionHandler.Http {
     context.eventLoop().owner().setTimer(delay.toMillis(), timer -> run(step));
   }
 
-  /** Resets an answered stream after a while, if its client is still sending by then. */
-  void resetAfterLinger(HttpServerRequest request, BooleanSupplier hasSentAll) {
-    int streamId = (int) request.streamId();
+  /** Ends a response with its status, and later resets the stream if the client still sends. */
+  void writeStatus(HttpServerRequest request, CallStatus status, BooleanSupplier hasSentAll) {
+    HttpServerResponse response = request.response();
+    if (response.closed()) {
+      return;
+    }
+    status.addTo(response.headWritten() ? response.trailers() : response.headers());
+    response.end();
     if (!request.isEnded()) {
+      int id = (int) request.streamId();
       // NO_ERROR says that the whole response has been sent.
-      after(
-          LINGER,
-          () ->
-              http2.reset(
-                  streamId, hasSentAll.getAsBoolean() ? Http2Error.NO_ERROR : Http2Error.CANCEL));
+      after(LINGER, () -> http2.reset(id, hasSentAll.getAsBoolean() ? NO_ERROR : CANCEL));
     }
   }
 
@@ -94,25 +98,19 @@ final class GrpcConnection implements ConnectionHandler.Http {
   @Override
   public void onRequest(HttpServerRequest request) {
     Credential credential = Credential.ofAuthorization(request.getHeader("authorization"));
-    request.response().putHeader("grpc-accept-encoding", "gzip");
+    HttpServerResponse response = request.response();
+    response.putHeader("content-type", "application/grpc");
+    response.putHeader("grpc-accept-encoding", "gzip");
     CallRouter.BadRequest bad = context.router().check(request);
-    if (bad != null) {
-      refuse(request, bad, credential);
-      return;
+    if (bad == null) {
+      signIn(openCall(request), credential);
+    } else {
+      context.refused(sender, context.authenticator().clientNamedBy(credential), bad.reason());
+      response.setStatusCode(bad.httpStatus());
+      writeStatus(request, new CallStatus(bad.status(), bad.reason(), false), () -> true);
     }
-    int streamId = (int) request.streamId();
-    GrpcCall call = new GrpcCall(context, this, request, context.router().route(request));
-    callByStream.put(streamId, call);
-    request.handler(chunk -> run(() -> onChunk(call, chunk)));
-    request
-        .response()
-        .closeHandler(
-            closed -> {
-              callByStream.remove(streamId);
-              call.onClosed();
-              later(() -> {});
-            });
-    signIn(call, credential);
+    // Vert.x would keep them until the stream closes, and nothing charges for their memory.
+    request.headers().clear();
   }
 
   @Override
@@ -191,6 +189,21 @@ final class GrpcConnection implements ConnectionHandler.Http {
     http2.setReceiving(Http2Channel.CONNECTION, !anyReads || (hasRoom && anySignedInReads));
   }
 
+  private GrpcCall openCall(HttpServerRequest request) {
+    int streamId = (int) request.streamId();
+    GrpcCall call = new GrpcCall(context, this, request);
+    callByStream.put(streamId, call);
+    request.handler(chunk -> run(() -> onChunk(call, chunk)));
+    HttpServerResponse response = request.response();
+    response.closeHandler(
+        closed -> {
+          callByStream.remove(streamId);
+          call.onClosed();
+          later(() -> {});
+        });
+    return call;
+  }
+
   private void onChunk(GrpcCall call, Buffer chunk) {
     if (!call.isReading()) {
       return;
@@ -234,14 +247,6 @@ final class GrpcConnection implements ConnectionHandler.Http {
             })
         .onComplete(either -> updateFlowControl());
     updateFlowControl();
-  }
-
-  private void refuse(HttpServerRequest request, CallRouter.BadRequest bad, Credential credential) {
-    context.refused(sender, context.authenticator().clientNamedBy(credential), bad.reason());
-    HttpServerResponse response = request.response().putHeader("content-type", "application/grpc");
-    new CallStatus(bad.status(), bad.reason(), false).addTo(response.headers());
-    response.setStatusCode(bad.httpStatus()).end();
-    resetAfterLinger(request, () -> true);
   }
 
   private void reportOnce(String reason) {

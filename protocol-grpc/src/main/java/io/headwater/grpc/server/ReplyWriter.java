@@ -4,7 +4,7 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.grpc.server.GrpcServerResponse;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a call's replies and its status, and counts the replies that the client has not read. */
+/** Writes a call's replies, and counts those that the client has not read. */
 final class ReplyWriter {
   private static final int MAX_UNSENT_REPLIES = 256;
 
@@ -40,13 +40,6 @@ final class ReplyWriter {
 
   boolean hasSentAll() {
     return unsent == 0;
-  }
-
-  void end(CallStatus status) {
-    if (response != null) {
-      status.addTo(response.trailers());
-      response.status(status.code()).end();
-    }
   }
 
   void close() {

@@ -11,24 +11,39 @@ import static io.headwater.grpc.zerobus.RawCall.create;
 import static io.headwater.grpc.zerobus.RawCall.record;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
+import io.headwater.core.auth.Clients;
+import io.headwater.core.auth.Logins;
+import io.headwater.core.auth.TableGrant;
+import io.headwater.core.auth.Tokens;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.ingest.RefusalCounts;
+import io.headwater.core.limits.ByteBudget;
+import io.headwater.core.net.AdmittedSocket;
+import io.headwater.core.net.ListenerPort;
+import io.headwater.core.net.SocketServer;
 import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.SimulatedClock;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.grpc.zerobus.RawCall;
 import io.headwater.grpc.zerobus.ZerobusGateway;
+import io.headwater.grpc.zerobus.ZerobusService;
 import io.netty.handler.codec.http2.Http2Error;
+import io.netty.handler.codec.http2.Http2Settings;
+import io.vertx.core.Context;
+import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import java.io.IOException;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -80,25 +95,108 @@ class Http2RulesTest {
     }
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"/", "/a/B", "/databricks.zerobus.Zerobus/EphemeralStream/more"})
-  void aRefusedClientThatGoesOnSendingIsReset(String path) throws IOException {
-    try (RawHttp2 client = new RawHttp2(gateway.port(), WINDOW)) {
-      beginCall(client, 1, path);
-      client.await(HEADERS, 1);
-      client.writeMessage(1, record(0, OVER_HALF_A_WINDOW));
-      assertThat(awaitReset(client, 1)).isEqualTo(Http2Error.NO_ERROR);
-      assertThat(gateway.refusals()).singleElement().asString().contains("has no method");
+  /** The streams share a connection, so that they wait for their resets together. */
+  @Test
+  void aRefusedClientThatGoesOnSendingIsResetEvenIfItReadsNothing() throws IOException {
+    try (RawHttp2 client = new RawHttp2(gateway.port(), 0)) {
+      int stream = 1;
+      for (String path : List.of("/", "/a/B", RawCall.METHOD + "/more")) {
+        beginCall(client, stream, path);
+        client.writeMessage(stream, record(0, "{}"));
+        int refused = stream / 2 + 1;
+        TestGateway.eventually()
+            .until(() -> gateway.tally(RefusalCounts.Outcome.REFUSED) == refused);
+        assertThat(gateway.refusals()).singleElement().asString().contains("has no method", path);
+        stream += 2;
+      }
+      client.writeMessage(5, record(0, OVER_HALF_A_WINDOW));
+      beginCall(client, 7, RawCall.METHOD);
+      client.writeMessage(7, create(TABLE, 2));
+      client.writeMessage(7, record(7, "{}"));
+
+      List<RawHttp2.Frame> frames = client.readThrough(RST_STREAM, 7);
+      assertThat(frames)
+          .filteredOn(frame -> frame.type() == HEADERS)
+          .map(RawHttp2.Frame::stream)
+          .containsExactly(1, 3, 5, 7);
+      assertThat(frames)
+          .filteredOn(frame -> frame.type() == RST_STREAM)
+          .map(frame -> frame.stream() + " " + Http2Error.valueOf(frame.payload().getInt(0)))
+          .containsExactly("1 NO_ERROR", "3 NO_ERROR", "5 NO_ERROR", "7 CANCEL");
+      assertThat(gateway.tally(RefusalCounts.Outcome.REFUSED)).isEqualTo(4);
     }
   }
 
   @Test
-  void aCallThatFailsIsResetThoughItsClientReadsNothing() throws IOException {
-    try (RawHttp2 client = new RawHttp2(gateway.port(), 0)) {
+  void anAbortedCallFreesItsHalfMessageBeforeItsDelayedStatus() throws IOException {
+    ByteBudget budget = gateway.ingest().budget();
+    try (RawHttp2 client = new RawHttp2(gateway.port(), WINDOW);
+        ByteBudget.Account others = budget.open(() -> {})) {
       beginCall(client, 1, RawCall.METHOD);
       client.writeMessage(1, create(TABLE, 2));
-      client.writeMessage(1, record(7, "{}"));
-      assertThat(awaitReset(client, 1)).isEqualTo(Http2Error.CANCEL);
+      client.await(DATA, 1);
+      client.write(DATA, 0, 1, RawCall.prefix(0, 9000).appendBytes(new byte[8000]));
+      client.ping();
+      assertThat(budget.usedBytes()).isGreaterThan(8000);
+
+      others.hold(4 * Sizes.MB);
+      client.write(DATA, 0, 1, Buffer.buffer(new byte[1]));
+      client.ping();
+      assertThat(gateway.refusals()).singleElement().asString().contains("busy");
+      assertThat(budget.usedBytes()).isEqualTo(4 * Sizes.MB);
+    }
+  }
+
+  @Test
+  void aCallGetsNoCreditWhileItSignsIn() throws IOException {
+    // A wrong secret is refused only after this delay, so the sign-in stays under way.
+    Clients nobody = new Clients();
+    Tokens tokens = new Tokens(new byte[32], PATIENCE, new SimulatedClock()::now, nobody);
+    ListenerPort port =
+        new ListenerPort(
+            gateway.listenerPort.endpoint(),
+            new Logins(nobody, tokens, PATIENCE),
+            gateway.listenerPort.limiter());
+    GrpcListener slow = gateway.deploy(new GrpcListener(gateway.ingest(), port, services()));
+
+    try (RawHttp2 client = new RawHttp2(slow.addresses().get(0).port(), WINDOW)) {
+      beginCall(client, 1, RawCall.METHOD);
+      client.writeMessage(1, record(0, OVER_HALF_A_WINDOW));
+      assertThat(client.ping()).noneMatch(frame -> frame.type() == WINDOW_UPDATE);
+      assertThat(gateway.ingest().budget().usedBytes()).isGreaterThan(WINDOW / 2);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {RawCall.METHOD, "/no/Such"})
+  void anOpenStreamKeepsNoHeaders(String path) throws Exception {
+    CompletableFuture<Integer> kept = new CompletableFuture<>();
+    Ingest ingest = gateway.ingest();
+    Vertx vertx = gateway.vertx();
+    Context eventLoop = vertx.getOrCreateContext();
+    GrpcContext shared =
+        new GrpcContext(
+            ingest,
+            gateway.listenerPort.authenticator(),
+            new CallRouter(vertx, services(), ingest.limits()),
+            eventLoop,
+            vertx.createSharedWorkerExecutor("decode"));
+    SocketServer server =
+        new SocketServer("grpc", TestGateway.ANY_PORT, socket -> new AdmittedSocket(socket, null));
+    server
+        .listenHttp2(
+            eventLoop,
+            new Http2Settings(),
+            (socket, http2) ->
+                request -> {
+                  new GrpcConnection(shared, socket, http2).onRequest(request);
+                  kept.complete(request.headers().size());
+                })
+        .await();
+
+    try (RawHttp2 client = new RawHttp2(server.addresses().get(0).port(), WINDOW)) {
+      beginCall(client, 1, path, "x-padding", "x");
+      assertThat(kept).succeedsWithin(PATIENCE).isEqualTo(0);
     }
   }
 
@@ -180,6 +278,10 @@ class Http2RulesTest {
         .noneMatch(event -> event.getThrowableProxy() != null);
   }
 
+  private List<GrpcService> services() {
+    return List.of(new ZerobusService(gateway.ingest().limits(), new TableGrant(List.of())));
+  }
+
   private static void beginCall(RawHttp2 client, int stream, String path, String... more)
       throws IOException {
     List<String> fields = new ArrayList<>(List.of(":method", "POST", ":path", path));
@@ -195,6 +297,8 @@ class Http2RulesTest {
 
   private void awaitStored(int records) {
     TestGateway.eventually()
+        .pollInSameThread()
+        .pollDelay(Duration.ZERO)
         .pollInterval(Duration.ofMillis(1))
         .until(() -> gateway.store().counts().queued() == records);
   }

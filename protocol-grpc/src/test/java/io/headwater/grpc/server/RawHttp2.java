@@ -73,21 +73,25 @@ final class RawHttp2 implements AutoCloseable {
 
   /** Reads on to the next such frame. */
   Frame await(int type, int stream) throws IOException {
-    Frame frame = read();
-    while (frame.type() != type || frame.stream() != stream) {
-      frame = read();
-    }
-    return frame;
+    List<Frame> frames = readThrough(type, stream);
+    return frames.get(frames.size() - 1);
   }
 
-  /** Sends a ping, and returns the frames that come ahead of its answer. */
+  /** Returns all frames up to and including the next such frame. */
+  List<Frame> readThrough(int type, int stream) throws IOException {
+    List<Frame> frames = new ArrayList<>();
+    Frame frame;
+    do {
+      frame = read();
+      frames.add(frame);
+    } while (frame.type() != type || frame.stream() != stream);
+    return frames;
+  }
+
+  /** Sends a ping, and returns the frames up to its answer. */
   List<Frame> ping() throws IOException {
     write(PING, 0, 0, Buffer.buffer(new byte[Long.BYTES]));
-    List<Frame> earlier = new ArrayList<>();
-    for (Frame frame = read(); frame.type() != PING; frame = read()) {
-      earlier.add(frame);
-    }
-    return earlier;
+    return readThrough(PING, 0);
   }
 
   @Override
