@@ -75,7 +75,11 @@ final class AnyValueWriter {
       case INT -> json.writeNumber(any.varint(INT));
       // Jackson writes NaN and the infinities as strings.
       case DOUBLE -> json.writeNumber(Double.longBitsToDouble(any.fixed64(DOUBLE)));
-      case ARRAY -> writeArray(any.value(ARRAY));
+      case ARRAY -> {
+        json.writeStartArray();
+        any.value(ARRAY).forEach(1, this::write);
+        json.writeEndArray();
+      }
       case MAP -> writeAttributes(any.value(MAP), 1);
       case BYTES -> {
         ProtoView bytes = any.value(BYTES);
@@ -86,11 +90,5 @@ final class AnyValueWriter {
         json.writeNull();
       }
     }
-  }
-
-  private void writeArray(ProtoView array) throws IOException {
-    json.writeStartArray();
-    array.forEach(1, this::write);
-    json.writeEndArray();
   }
 }

@@ -5,6 +5,7 @@ import static com.google.protobuf.WireFormat.WIRETYPE_FIXED64;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.google.protobuf.CodedInputStream;
 import io.headwater.core.protobuf.ProtoView;
+import io.headwater.core.protobuf.ProtoView.NumberVisitor;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.function.IntFunction;
@@ -18,10 +19,6 @@ record ColumnWriter(JsonGenerator json, AnyValueWriter values, ProtoView message
   /** Writes the members of an object. */
   interface Members {
     void write(ColumnWriter columns) throws IOException;
-  }
-
-  ColumnWriter of(ProtoView other) {
-    return new ColumnWriter(json, values, other);
   }
 
   void text(String name, int field) throws IOException {
@@ -59,9 +56,14 @@ record ColumnWriter(JsonGenerator json, AnyValueWriter values, ProtoView message
     json.writeNumberField("flags", (int) message.varint(field));
   }
 
+  /** JSON has no NaN and no infinity, so those are null, as on every other way in. */
   void doubleValue(String name, int field) throws IOException {
-    json.writeFieldName(name);
-    writeDouble(message.fixed64(field));
+    double value = Double.longBitsToDouble(message.fixed64(field));
+    if (Double.isFinite(value)) {
+      json.writeNumberField(name, value);
+    } else {
+      json.writeNullField(name);
+    }
   }
 
   void optionalDouble(String name, int field) throws IOException {
@@ -107,28 +109,20 @@ record ColumnWriter(JsonGenerator json, AnyValueWriter values, ProtoView message
   }
 
   void struct(String name, ProtoView nested, Members members) throws IOException {
-    json.writeObjectFieldStart(name);
-    members.write(of(nested));
-    json.writeEndObject();
+    json.writeFieldName(name);
+    object(nested, members);
   }
 
   void structs(String name, int field, Members members) throws IOException {
     json.writeArrayFieldStart(name);
-    for (ProtoView.Cursor each = message.fields(); each.next(field); ) {
-      json.writeStartObject();
-      members.write(of(each.value()));
-      json.writeEndObject();
-    }
+    message.forEach(field, each -> object(each, members));
     json.writeEndArray();
   }
 
   void bucketCounts(int field, int wireType) throws IOException {
     String name = "bucket_counts";
-    numbers(
-        name,
-        field,
-        wireType,
-        count -> json.writeNumber(requireAtMost(Long.MAX_VALUE, name, count)));
+    NumberVisitor writer = count -> json.writeNumber(requireAtMost(Long.MAX_VALUE, name, count));
+    numbers(name, field, wireType, writer);
   }
 
   /** The clouds take no null in an array, so NaN and the infinities are Jackson's strings. */
@@ -136,21 +130,17 @@ record ColumnWriter(JsonGenerator json, AnyValueWriter values, ProtoView message
     numbers(name, field, WIRETYPE_FIXED64, bits -> json.writeNumber(Double.longBitsToDouble(bits)));
   }
 
-  private void numbers(String name, int field, int wireType, ProtoView.NumberVisitor writer)
+  private void object(ProtoView nested, Members members) throws IOException {
+    json.writeStartObject();
+    members.write(new ColumnWriter(json, values, nested));
+    json.writeEndObject();
+  }
+
+  private void numbers(String name, int field, int wireType, NumberVisitor writer)
       throws IOException {
     json.writeArrayFieldStart(name);
     message.forEachNumber(field, wireType, writer);
     json.writeEndArray();
-  }
-
-  /** JSON has no NaN and no infinity, so those are null, as on every other way in. */
-  private void writeDouble(long bits) throws IOException {
-    double value = Double.longBitsToDouble(bits);
-    if (Double.isFinite(value)) {
-      json.writeNumber(value);
-    } else {
-      json.writeNull();
-    }
   }
 
   private void id(String name, int field, int length) throws IOException {

@@ -82,20 +82,18 @@ final class ExportRequest implements RequestFlattener.Sink {
   }
 
   byte[] protobufReply() {
-    return rejected == 0
-        ? new byte[0]
-        : new ProtoWriter()
-            .message(1, new ProtoWriter().varint(1, rejected).text(2, explanation()))
-            .toByteArray();
+    ProtoWriter reply = new ProtoWriter();
+    if (rejected > 0) {
+      reply.message(1, new ProtoWriter().varint(1, rejected).text(2, explanation()));
+    }
+    return reply.toByteArray();
   }
 
   byte[] jsonReply() {
     JsonObject reply = new JsonObject();
     if (rejected > 0) {
-      reply.put(
-          "partialSuccess",
-          JsonObject.of(
-              signal.rejectedField, Long.toString(rejected), "errorMessage", explanation()));
+      JsonObject partial = JsonObject.of(signal.rejectedField, Long.toString(rejected));
+      reply.put("partialSuccess", partial.put("errorMessage", explanation()));
     }
     return reply.toBuffer().getBytes();
   }

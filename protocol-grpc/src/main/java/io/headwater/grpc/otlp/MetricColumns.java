@@ -14,9 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class MetricColumns {
   static final int POINT_TIME = 3;
 
-  /**
-   * The fields of a metric but for its data: the name, the description, the unit and the metadata.
-   */
+  /** The fields of a metric beside its data: the name, description, unit and metadata. */
   static final Set<Integer> DESCRIBING_FIELDS = Set.of(1, 2, 3, 12);
 
   /** The fields of a metric's data: the points, the temporality and whether it is monotonic. */
@@ -152,19 +150,18 @@ final class MetricColumns {
   private static void summary(ColumnWriter point) throws IOException {
     point.bigint("count", 4);
     point.doubleValue("sum", 5);
-    point.structs(
-        "quantile_values",
-        6,
-        each -> {
-          each.doubleValue("quantile", 1);
-          each.doubleValue("value", 2);
-        });
+    point.structs("quantile_values", 6, MetricColumns::quantile);
     point.attributes("attributes", 7);
     point.varintFlags(8);
   }
 
   private void temporality(ColumnWriter point) throws IOException {
     point.json().writeStringField("aggregation_temporality", temporality);
+  }
+
+  private static void quantile(ColumnWriter quantile) throws IOException {
+    quantile.doubleValue("quantile", 1);
+    quantile.doubleValue("value", 2);
   }
 
   private static void buckets(ColumnWriter buckets) throws IOException {

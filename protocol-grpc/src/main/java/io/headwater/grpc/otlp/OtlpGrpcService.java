@@ -11,14 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** OTLP's three {@code Export} methods. */
-public final class OtlpGrpcService implements GrpcService {
-  private final Ingest ingest;
-  private final OtlpTables tables;
-
-  public OtlpGrpcService(Ingest ingest, OtlpTables tables) {
-    this.ingest = ingest;
-    this.tables = tables;
-  }
+public record OtlpGrpcService(Ingest ingest, OtlpTables tables) implements GrpcService {
 
   @Override
   public List<String> methods() {
@@ -32,7 +25,7 @@ public final class OtlpGrpcService implements GrpcService {
 
   @Override
   public CallHandler open(String method, String table) {
-    return new ExportCall(Signal.at(method).orElseThrow(), table);
+    return new ExportCall(Signal.at(method), table);
   }
 
   /** An exporter retries UNAVAILABLE, and RESOURCE_EXHAUSTED only if that has a RetryInfo. */
@@ -61,7 +54,7 @@ public final class OtlpGrpcService implements GrpcService {
     @Override
     public @Nullable Refusal add(byte[] message, Intake intake) throws Refusal {
       if (hadMessage) {
-        throw new Refusal(Refusal.Kind.UNDECODABLE, "Export takes one message");
+        throw Refusal.undecodable("Export takes one message");
       }
       hadMessage = true;
       ExportRequest export = new ExportRequest(ingest, tables, signal, table, intake);

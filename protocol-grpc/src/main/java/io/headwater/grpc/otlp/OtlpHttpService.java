@@ -15,17 +15,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** OTLP on the HTTP listener. Protobuf's classes are loaded by the first request. */
-public final class OtlpHttpService implements PathService {
+public record OtlpHttpService(Ingest ingest, OtlpTables tables) implements PathService {
   private static final String JSON = "application/json";
   private static final String PROTOBUF = "application/x-protobuf";
-
-  private final Ingest ingest;
-  private final OtlpTables tables;
-
-  public OtlpHttpService(Ingest ingest, OtlpTables tables) {
-    this.ingest = ingest;
-    this.tables = tables;
-  }
 
   @Override
   public List<String> paths() {
@@ -34,11 +26,10 @@ public final class OtlpHttpService implements PathService {
 
   @Override
   public Reply add(Request request, Intake intake) throws Refusal {
-    Signal signal = Signal.at(request.path()).orElseThrow();
+    Signal signal = Signal.at(request.path());
     boolean protobuf = isProtobuf(request.contentType());
     if (!protobuf && !new ContentType(request.contentType()).mediaType().equals(JSON)) {
-      throw new Refusal(
-          Refusal.Kind.UNDECODABLE,
+      throw Refusal.undecodable(
           "Content-Type must be %s or %s, not %s"
               .formatted(PROTOBUF, JSON, Text.quote(request.contentType())));
     }

@@ -1,5 +1,7 @@
 package io.headwater.grpc.otlp;
 
+import static io.headwater.core.model.Refusal.undecodable;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -11,7 +13,6 @@ import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Descriptors.EnumValueDescriptor;
 import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Descriptors.OneofDescriptor;
-import com.google.protobuf.WireFormat;
 import io.headwater.core.json.JsonParsers;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.protobuf.ProtoView;
@@ -133,8 +134,8 @@ final class OtlpJson {
       }
       case ENUM -> {
         EnumValueDescriptor named = field.getEnumType().findValueByName(parser.getText());
-        writeNumber(
-            field, named != null ? named.getNumber() : requireWhole(field, readDecimal(field)));
+        long number = named != null ? named.getNumber() : requireWhole(field, readDecimal(field));
+        writeNumber(field, number);
       }
       case DOUBLE, FLOAT -> writeDouble(field);
       case INT, LONG -> writeInteger(field);
@@ -162,7 +163,7 @@ final class OtlpJson {
           case "NaN", "null" -> Double.NaN;
           case "Infinity" -> Double.POSITIVE_INFINITY;
           case "-Infinity" -> Double.NEGATIVE_INFINITY;
-          default -> Math.copySign(readFiniteDouble(field), isNegative() ? -1 : 1);
+          default -> readFiniteDouble(field);
         };
     writeNumber(field, Double.doubleToRawLongBits(value));
   }
@@ -170,19 +171,15 @@ final class OtlpJson {
   private double readFiniteDouble(FieldDescriptor field) throws IOException, Refusal {
     double value = readDecimal(field).doubleValue();
     require(Double.isFinite(value), field, "a number in the range of a double");
-    return value;
-  }
-
-  private boolean isNegative() throws IOException {
-    return parser.getText().startsWith("-");
+    // BigDecimal has no negative zero.
+    return Math.copySign(value, parser.getText().startsWith("-") ? -1 : 1);
   }
 
   private void writeInteger(FieldDescriptor field) throws IOException, Refusal {
     BigDecimal value = readDecimal(field);
     OneofDescriptor choice = field.getRealContainingOneof();
-    if (choice != null
-        && value.abs().doubleValue() >= 0x1p63
-        && parser.currentToken().isNumeric()) {
+    boolean isHuge = value.abs().doubleValue() >= 0x1p63;
+    if (choice != null && isHuge && parser.currentToken().isNumeric()) {
       // JavaScript sends any whole number as an integer, 1e21 included.
       for (FieldDescriptor other : choice.getFields()) {
         if (other.getType() == FieldDescriptor.Type.DOUBLE && !fits(field, value)) {
@@ -227,8 +224,7 @@ final class OtlpJson {
   }
 
   private void writeNumber(FieldDescriptor field, long value) {
-    WireFormat.FieldType type = field.getLiteType();
-    out.number(field.getNumber(), type.getWireType(), value);
+    out.number(field.getNumber(), field.getLiteType().getWireType(), value);
   }
 
   private void require(boolean isMet, FieldDescriptor field, String wanted)
@@ -241,9 +237,5 @@ final class OtlpJson {
   private Refusal wrongValue(FieldDescriptor field, String wanted) throws IOException {
     return undecodable(
         field.getJsonName() + " must be " + wanted + ", not " + Text.quote(parser.getText()));
-  }
-
-  private static Refusal undecodable(String reason) {
-    return new Refusal(Refusal.Kind.UNDECODABLE, reason);
   }
 }

@@ -46,7 +46,8 @@ final class RequestFlattener {
   private final Signal signal;
   private final Limits limits;
   private final Sink sink;
-  private final JsonFactory factory;
+  private final int maxDepth;
+  private final JsonFactory factory = new JsonFactory();
   private final long nowNanos = ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now());
   private long heldBytes;
   private long rowBytes;
@@ -72,28 +73,23 @@ final class RequestFlattener {
     }
   }
 
-  /**
-   * The columns that one scope's rows share: in {@code headers}, or if too large {@code inline}.
-   */
+  /** What one scope's rows share: in {@code headers}, or if too large {@code inline}. */
   private record Scope(@Nullable ProtoView service, List<Header> headers, JsonPart inline) {}
 
   RequestFlattener(Signal signal, Limits limits, Sink sink) {
     this.signal = signal;
     this.limits = limits;
     this.sink = sink;
-    this.factory =
-        JsonFactory.builder()
-            .streamWriteConstraints(
-                StreamWriteConstraints.builder().maxNestingDepth(maxDepth(limits)).build())
-            .build();
+    this.maxDepth = Math.min(limits.nestingDepth(), MAX_DEPTH);
+    factory.setStreamWriteConstraints(
+        StreamWriteConstraints.builder().maxNestingDepth(maxDepth).build());
   }
 
   void flatten(ProtoView request) throws Malformed, Refusal {
     String unknown =
         request.has(1) ? null : UnknownFields.reasonToReject(signal.label, request, Set.of());
     if (unknown != null) {
-      throw new Refusal(
-          Refusal.Kind.UNDECODABLE, "this is no OTLP request for " + signal.path + ": " + unknown);
+      throw Refusal.undecodable("this is no OTLP request for " + signal.path + ": " + unknown);
     }
     for (ProtoView.Cursor resources = request.fields(); resources.next(1); ) {
       ProtoView group = resources.value();
@@ -142,17 +138,14 @@ final class RequestFlattener {
     for (ProtoView.Cursor items = group.fields(); items.next(2); ) {
       ProtoView item = items.value();
       switch (signal) {
-        case TRACES ->
-            emitRow(
-                scope, item, item.fixed64(SignalColumns.SPAN_START), SignalColumns::span, NOTHING);
+        case TRACES -> {
+          long start = item.fixed64(SignalColumns.SPAN_START);
+          emitRow(scope, item, start, SignalColumns::span, NOTHING);
+        }
         case LOGS -> {
           long time = item.fixed64(SignalColumns.LOG_TIME);
-          emitRow(
-              scope,
-              item,
-              time == 0 ? item.fixed64(SignalColumns.LOG_OBSERVED_TIME) : time,
-              SignalColumns::log,
-              NOTHING);
+          long known = time == 0 ? item.fixed64(SignalColumns.LOG_OBSERVED_TIME) : time;
+          emitRow(scope, item, known, SignalColumns::log, NOTHING);
         }
         case METRICS -> flattenPoints(item, scope);
       }
@@ -230,7 +223,7 @@ final class RequestFlattener {
     } catch (BoundedOutput.Overflow e) {
       rejection = tooLarge();
     } catch (StreamConstraintsException e) {
-      rejection = "its row nests deeper than " + maxDepth(limits) + " levels";
+      rejection = "its row nests deeper than " + maxDepth + " levels";
     } catch (IOException e) {
       rejection = String.valueOf(e.getMessage());
     }
@@ -243,19 +236,14 @@ final class RequestFlattener {
     rowBytes += held + repeated;
     long maxRowBytes = MAX_REPETITION * (long) limits.requestBytes();
     if (heldBytes > limits.requestBytes() || rowBytes > maxRowBytes) {
+      long limit = rowBytes > maxRowBytes ? maxRowBytes : limits.requestBytes();
       throw new Refusal(
           Refusal.Kind.TOO_LARGE,
-          "the request's rows are over the limit of "
-              + (rowBytes > maxRowBytes ? maxRowBytes : limits.requestBytes())
-              + " bytes: send smaller batches");
+          "the request's rows are over the limit of " + limit + " bytes: send smaller batches");
     }
   }
 
   private String tooLarge() {
     return "its row is over the limit of " + limits.recordBytes() + " bytes";
-  }
-
-  private static int maxDepth(Limits limits) {
-    return Math.min(limits.nestingDepth(), MAX_DEPTH);
   }
 }

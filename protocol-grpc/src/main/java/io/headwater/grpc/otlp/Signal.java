@@ -3,7 +3,6 @@ package io.headwater.grpc.otlp;
 import io.headwater.core.schema.OtlpTable;
 import java.util.Arrays;
 import java.util.Locale;
-import java.util.Optional;
 
 /** A kind of telemetry, with its table layout and its names in OTLP. */
 enum Signal {
@@ -27,9 +26,10 @@ enum Signal {
   }
 
   /** The signal with this gRPC method or HTTP path. */
-  static Optional<Signal> at(String methodOrPath) {
+  static Signal at(String methodOrPath) {
     return Arrays.stream(values())
         .filter(each -> each.method.equals(methodOrPath) || each.path.equals(methodOrPath))
-        .findFirst();
+        .findFirst()
+        .orElseThrow();
   }
 }

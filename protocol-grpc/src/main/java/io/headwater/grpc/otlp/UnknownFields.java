@@ -27,10 +27,8 @@ final class UnknownFields {
       throws Malformed {
     for (ProtoView.Cursor each = message.fields(); each.next(); ) {
       if (!known.contains(each.field())) {
-        return "in place of "
-            + content
-            + " it has the unknown field "
-            + (each.field() == JSON_NAME ? Text.quote(each.value().text()) : each.field());
+        Object name = each.field() == JSON_NAME ? Text.quote(each.value().text()) : each.field();
+        return "in place of " + content + " it has the unknown field " + name;
       }
     }
     return null;

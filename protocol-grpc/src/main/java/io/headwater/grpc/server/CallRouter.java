@@ -13,7 +13,6 @@ import io.vertx.grpc.common.GrpcMessageEncoder;
 import io.vertx.grpc.common.GrpcStatus;
 import io.vertx.grpc.common.ServiceMethod;
 import io.vertx.grpc.common.ServiceName;
-import io.vertx.grpc.server.GrpcProtocol;
 import io.vertx.grpc.server.GrpcServer;
 import io.vertx.grpc.server.GrpcServerOptions;
 import io.vertx.grpc.server.GrpcServerRequest;
@@ -48,14 +47,8 @@ final class CallRouter {
 
   CallRouter(Vertx vertx, List<GrpcService> services, Limits limits) {
     this.services = services;
-    this.server =
-        GrpcServer.server(
-            vertx,
-            new GrpcServerOptions()
-                .setMaxMessageSize(limits.requestBytes())
-                .removeEnabledProtocol(GrpcProtocol.WEB)
-                .removeEnabledProtocol(GrpcProtocol.WEB_TEXT)
-                .removeEnabledProtocol(GrpcProtocol.TRANSCODING));
+    GrpcServerOptions options = new GrpcServerOptions().setMaxMessageSize(limits.requestBytes());
+    this.server = GrpcServer.server(vertx, options);
     for (GrpcService service : services) {
       for (String path : service.methods()) {
         serviceByPath.put(path, service);
@@ -82,15 +75,16 @@ final class CallRouter {
       return new BadRequest(200, GrpcStatus.UNIMPLEMENTED, whyUnsupported(request.uri()));
     }
     String encoding = Objects.toString(request.getHeader("grpc-encoding"), "identity");
-    return encoding.equals("identity") || encoding.equals("gzip")
-        ? null
-        : new BadRequest(
-            200, GrpcStatus.UNIMPLEMENTED, "compress with gzip, not " + Text.quote(encoding));
+    if (!encoding.equals("identity") && !encoding.equals("gzip")) {
+      String reason = "compress with gzip, not " + Text.quote(encoding);
+      return new BadRequest(200, GrpcStatus.UNIMPLEMENTED, reason);
+    }
+    return null;
   }
 
   /** Routes a request that has passed {@link #check}. */
   Routed route(HttpServerRequest request) {
-    // The library takes no parameters after the type.
+    // The library takes no parameters after the type. This also rules out its other protocols.
     request.headers().set("content-type", "application/grpc");
     Handler<Buffer> deframer = RequestBodies.withhold(request, server);
     GrpcServerRequest<Buffer, Buffer> call = Objects.requireNonNull(justRouted);

@@ -78,7 +78,7 @@ final class GrpcCall {
     return decoder != null;
   }
 
-  /** Whether the worker, the disk and the client are close enough behind to take more input. */
+  /** Whether little enough waits for the worker, the disk and the client to take more input. */
   boolean keepsUp() {
     return isSignedIn()
         && inboxBytes < MAX_INBOX_BYTES
@@ -100,14 +100,10 @@ final class GrpcCall {
       return;
     }
     sender = sender.signedInAs(principal.name());
-    decoder =
-        new MessageDecoder(context.ingest(), sender, principal, service.open(request.uri(), table));
-    unwatchRevocation =
-        principal.whenRevoked(
-            () ->
-                connection.later(
-                    () ->
-                        abort(Refusal.Kind.UNAUTHENTICATED, "the client was removed or changed")));
+    GrpcService.CallHandler handler = service.open(request.uri(), table);
+    decoder = new MessageDecoder(context.ingest(), sender, principal, handler);
+    Runnable end = () -> abort(Refusal.Kind.UNAUTHENTICATED, "the client was removed or changed");
+    unwatchRevocation = principal.whenRevoked(() -> connection.later(end));
     if (service.isStreaming()) {
       replies.writeHead();
     }
@@ -134,7 +130,7 @@ final class GrpcCall {
     release(Objects.requireNonNullElse(status, CallStatus.OK));
     unwatchRevocation.run();
     if (decoder != null) {
-      decoder.close();
+      decoder.handler().close();
     }
   }
 
@@ -182,8 +178,7 @@ final class GrpcCall {
 
   private void onInputEnded() {
     if (unfinishedBytes() > 0 || (!hadMessage && !service.isStreaming())) {
-      refuseAfterInbox(
-          new Refusal(Refusal.Kind.UNDECODABLE, "the call ended without a whole message"));
+      refuseAfterInbox(Refusal.undecodable("the call ended without a whole message"));
     } else if (isReading()) {
       status = CallStatus.OK;
     }

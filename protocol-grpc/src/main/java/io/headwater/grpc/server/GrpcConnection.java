@@ -21,9 +21,8 @@ import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.BooleanSupplier;
 
@@ -41,7 +40,10 @@ final class GrpcConnection implements ConnectionHandler.Http {
   private final Http2Channel http2;
   private final Sender sender;
   private final ByteBudget.Account account;
-  private final Map<Integer, GrpcCall> callByStream = new HashMap<>();
+
+  /** Copied on a write, since a call that ends may close its stream within a loop over them. */
+  private final List<GrpcCall> calls = new CopyOnWriteArrayList<>();
+
   private final long openedNanos = System.nanoTime();
   private String lastClient = "";
   private boolean hasPreface;
@@ -60,6 +62,12 @@ final class GrpcConnection implements ConnectionHandler.Http {
 
   Sender sender() {
     return sender;
+  }
+
+  /** Runs a step at once, and then {@link #updateFlowControl}. */
+  void run(Runnable step) {
+    step.run();
+    updateFlowControl();
   }
 
   /** Runs a step on the event loop, and then {@link #updateFlowControl}. Any thread may call it. */
@@ -137,14 +145,14 @@ final class GrpcConnection implements ConnectionHandler.Http {
         reportOnce("its HTTP/2 preface or a call's headers did not come whole in time");
       }
       close();
-    } else if (!callByStream.isEmpty()) {
-      run(() -> calls().forEach(call -> call.checkDeadline(nowNanos)));
+    } else if (!calls.isEmpty()) {
+      run(() -> calls.forEach(call -> call.checkDeadline(nowNanos)));
     }
   }
 
   @Override
   public void stop() {
-    run(() -> calls().forEach(call -> call.stop(SocketServer.STOP_GRACE)));
+    run(() -> calls.forEach(call -> call.stop(SocketServer.STOP_GRACE)));
     close();
   }
 
@@ -162,23 +170,12 @@ final class GrpcConnection implements ConnectionHandler.Http {
     }
   }
 
-  /** A copy, since a call that ends may close its stream at once. */
-  private List<GrpcCall> calls() {
-    return List.copyOf(callByStream.values());
-  }
-
-  /** Runs a step at once, and then {@link #updateFlowControl}. */
-  void run(Runnable step) {
-    step.run();
-    updateFlowControl();
-  }
-
   /** Charges the budget with what the calls hold, and lets those go on that can take more. */
   private void updateFlowControl() {
     long heldBytes = 0;
     boolean anyReads = false;
     boolean anySignedInReads = false;
-    for (GrpcCall call : calls()) {
+    for (GrpcCall call : calls) {
       heldBytes += call.heldBytes();
       anyReads |= call.isReading();
       anySignedInReads |= call.isReading() && call.isSignedIn();
@@ -186,18 +183,18 @@ final class GrpcConnection implements ConnectionHandler.Http {
       http2.setReceiving(call.streamId(), !call.isReading() || call.keepsUp());
     }
     boolean hasRoom = account.hold(heldBytes);
+    // A sender that has not signed in gets one window, however many calls it opens.
     http2.setReceiving(Http2Channel.CONNECTION, !anyReads || (hasRoom && anySignedInReads));
   }
 
   private GrpcCall openCall(HttpServerRequest request) {
-    int streamId = (int) request.streamId();
     GrpcCall call = new GrpcCall(context, this, request);
-    callByStream.put(streamId, call);
+    calls.add(call);
     request.handler(chunk -> run(() -> onChunk(call, chunk)));
     HttpServerResponse response = request.response();
     response.closeHandler(
         closed -> {
-          callByStream.remove(streamId);
+          calls.remove(call);
           call.onClosed();
           later(() -> {});
         });
@@ -214,7 +211,7 @@ final class GrpcConnection implements ConnectionHandler.Http {
       call.onChunk(chunk);
     }
     long unfinishedBytes = 0;
-    for (GrpcCall each : callByStream.values()) {
+    for (GrpcCall each : calls) {
       unfinishedBytes += each.unfinishedBytes();
     }
     // A connection that overdraws the budget may finish one message of the largest size, not many.

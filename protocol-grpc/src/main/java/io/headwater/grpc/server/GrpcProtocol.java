@@ -10,7 +10,7 @@ import io.vertx.core.Context;
 import io.vertx.core.Future;
 import java.util.List;
 
-/** Serves gRPC : over TLS with ALPN, or else as HTTP/2 with prior knowledge. */
+/** Serves gRPC over TLS with ALPN, or else as HTTP/2 with prior knowledge. */
 public record GrpcProtocol(List<GrpcService> services) implements SocketProtocol {
   static final int MAX_CALLS = 128;
   static final int MAX_HEADER_BYTES = 16 * Sizes.KB;

@@ -27,9 +27,7 @@ public interface GrpcService {
      */
     List<byte[]> takeReplies();
 
-    /**
-     * The call is over. The event loop calls this, perhaps while the worker is adding a message.
-     */
+    /** The event loop calls this when the call is over, perhaps during an {@link #add}. */
     default void close() {}
   }
 

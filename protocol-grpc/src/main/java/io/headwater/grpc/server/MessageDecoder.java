@@ -7,6 +7,7 @@ import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.protobuf.ProtoView;
 import io.headwater.core.text.Sizes;
+import io.headwater.grpc.server.GrpcService.CallHandler;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -15,16 +16,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Turns a call's waiting messages into one commit, on the worker thread. */
-final class MessageDecoder {
+record MessageDecoder(Ingest ingest, Sender sender, Principal principal, CallHandler handler) {
   private static final Logger LOG = LoggerFactory.getLogger(MessageDecoder.class);
 
   /** A batch ends at this size, so that other calls get the worker. */
   private static final int BATCH_BYTES = 256 * Sizes.KB;
-
-  private final Ingest ingest;
-  private final Sender sender;
-  private final Principal principal;
-  private final GrpcService.CallHandler handler;
 
   /**
    * The messages that the worker took at once, as one commit.
@@ -35,14 +31,6 @@ final class MessageDecoder {
    */
   record Batch(
       long cost, CompletableFuture<?> commit, List<byte[]> replies, @Nullable Refusal refusal) {}
-
-  MessageDecoder(
-      Ingest ingest, Sender sender, Principal principal, GrpcService.CallHandler handler) {
-    this.ingest = ingest;
-    this.sender = sender;
-    this.principal = principal;
-    this.handler = handler;
-  }
 
   Batch take(Queue<ReceivedMessage> inbox) {
     Intake intake = ingest.begin(sender, principal);
@@ -75,9 +63,5 @@ final class MessageDecoder {
     CompletableFuture<?> commit =
         replies.isEmpty() ? CompletableFuture.completedFuture(0) : intake.commit();
     return new Batch(cost, commit, replies, refusal);
-  }
-
-  void close() {
-    handler.close();
   }
 }

@@ -85,8 +85,7 @@ final class MessageMeter {
   private void checkPrefix() throws Refusal {
     byte flag = prefix.get(0);
     if (flag != 0 && !(flag == 1 && allowsGzip)) {
-      throw new Refusal(
-          Refusal.Kind.UNDECODABLE, "a message is marked as compressed, but not with gzip");
+      throw Refusal.undecodable("a message is marked as compressed, but not with gzip");
     }
     int length = prefix.getInt(1);
     if (length < 0 || length > maxBytes) {

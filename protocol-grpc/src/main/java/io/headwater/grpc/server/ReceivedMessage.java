@@ -13,7 +13,7 @@ record ReceivedMessage(byte[] bytes, boolean gzip, long chargedBytes) {
   /** What a waiting message costs in memory beside its bytes, so that tiny ones are bounded too. */
   private static final int OVERHEAD_BYTES = 64;
 
-  /** Never less than before: the budget would pass the overdraft on while this is still held. */
+  /** At least its earlier charge, since a fall would end its overdraft while it is still held. */
   long cost() {
     return Math.max(chargedBytes, bytes.length + OVERHEAD_BYTES);
   }
@@ -28,7 +28,7 @@ record ReceivedMessage(byte[] bytes, boolean gzip, long chargedBytes) {
               .orElseThrow(() -> tooLarge("the decompressed message", maxBytes));
       return Gunzip.unpack(bytes, size);
     } catch (IOException e) {
-      throw new Refusal(Refusal.Kind.UNDECODABLE, "the message is not valid gzip");
+      throw Refusal.undecodable("the message is not valid gzip");
     }
   }
 

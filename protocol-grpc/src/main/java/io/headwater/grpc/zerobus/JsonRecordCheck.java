@@ -1,5 +1,7 @@
 package io.headwater.grpc.zerobus;
 
+import static io.headwater.core.model.Refusal.undecodable;
+
 import io.headwater.core.model.Refusal;
 import io.headwater.core.protobuf.ProtoView;
 
@@ -35,6 +37,6 @@ final class JsonRecordCheck {
   }
 
   private static Refusal notOneObject() {
-    return ZerobusStream.invalid("a record must be one whole JSON object");
+    return undecodable("a record must be one whole JSON object");
   }
 }

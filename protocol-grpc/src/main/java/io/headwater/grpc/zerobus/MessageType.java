@@ -1,10 +1,13 @@
 package io.headwater.grpc.zerobus;
 
-import com.google.protobuf.CodedInputStream;
+import static io.headwater.core.model.Refusal.undecodable;
+
 import com.google.protobuf.DescriptorProtos.DescriptorProto;
 import com.google.protobuf.DescriptorProtos.FieldDescriptorProto;
 import com.google.protobuf.DescriptorProtos.FieldDescriptorProto.Label;
 import com.google.protobuf.WireFormat;
+import com.google.protobuf.WireFormat.FieldType;
+import com.google.protobuf.WrappersProto;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.protobuf.ProtoView;
 import io.headwater.core.text.Sizes;
@@ -40,13 +43,13 @@ final class MessageType {
 
   /** A field, whose {@code message} is null unless its type is one. */
   record Field(
-      String name,
-      int number,
-      WireFormat.FieldType type,
-      Label label,
-      @Nullable MessageType message) {
+      String name, int number, FieldType type, Label label, @Nullable MessageType message) {
     boolean isRepeated() {
       return label == Label.LABEL_REPEATED;
+    }
+
+    boolean isNumber() {
+      return type.getWireType() != WireFormat.WIRETYPE_LENGTH_DELIMITED;
     }
 
     boolean isMap() {
@@ -63,21 +66,17 @@ final class MessageType {
   /** Reads a descriptor, as of the {@code assumed} syntax unless it shows its own. */
   static MessageType read(ProtoView descriptor, Supplier<ProtoSyntax> assumed) throws Refusal {
     if (descriptor.length() > MAX_DESCRIPTOR_BYTES) {
-      throw new Refusal(
-          Refusal.Kind.TOO_LARGE,
-          "the descriptor is over the limit of " + MAX_DESCRIPTOR_BYTES + " bytes");
+      String reason = "the descriptor is over the limit of " + MAX_DESCRIPTOR_BYTES + " bytes";
+      throw new Refusal(Refusal.Kind.TOO_LARGE, reason);
     }
     DescriptorProto root;
     try {
-      root =
-          DescriptorProto.parseFrom(
-              CodedInputStream.newInstance(
-                  descriptor.bytes(), descriptor.offset(), descriptor.length()));
+      root = DescriptorProto.parseFrom(descriptor.toArray());
     } catch (IOException e) {
-      throw ZerobusStream.invalid("the descriptor is not a DescriptorProto");
+      throw undecodable("the descriptor is not a DescriptorProto");
     }
     if (root.getFieldCount() == 0) {
-      throw ZerobusStream.invalid("a protobuf stream needs a descriptor with fields");
+      throw undecodable("a protobuf stream needs a descriptor with fields");
     }
     Map<String, Declared> byName = new HashMap<>();
     ProtoSyntax shown = ProtoSyntax.of(root);
@@ -102,6 +101,16 @@ final class MessageType {
     return neverNull;
   }
 
+  /** The type inside a wrapper such as DoubleValue, which descriptors name but lack; or null. */
+  static @Nullable FieldType wrappedType(String typeName) {
+    String fullName = typeName.startsWith(".") ? typeName.substring(1) : typeName;
+    return WrappersProto.getDescriptor().getMessageTypes().stream()
+        .filter(wrapper -> wrapper.getFullName().equals(fullName))
+        .map(wrapper -> wrapper.findFieldByNumber(1).getLiteType())
+        .findFirst()
+        .orElse(null);
+  }
+
   private static MessageType declare(
       String scope, DescriptorProto proto, ProtoSyntax outer, Map<String, Declared> all)
       throws Refusal {
@@ -110,7 +119,7 @@ final class MessageType {
     MessageType type =
         new MessageType(proto.getOptions().getMapEntry() ? Kind.MAP_ENTRY : Kind.PLAIN);
     if (all.put(name, new Declared(proto, type, syntax)) != null) {
-      throw ZerobusStream.invalid("the descriptor has the message " + Text.quote(name) + " twice");
+      throw undecodable("the descriptor has the message " + Text.quote(name) + " twice");
     }
     for (DescriptorProto nested : proto.getNestedTypeList()) {
       declare(name, nested, syntax, all);
@@ -123,20 +132,14 @@ final class MessageType {
     for (FieldDescriptorProto declared : self.proto().getFieldList()) {
       String shown = Text.quote(declared.getName());
       if (!declared.hasType() || declared.getType() == FieldDescriptorProto.Type.TYPE_GROUP) {
-        throw ZerobusStream.invalid(
-            "the descriptor's field " + shown + " is a group or has no type");
+        throw undecodable("the descriptor's field " + shown + " is a group or has no type");
       }
-      Field field =
-          new Field(
-              requireShortName(declared.getName()),
-              declared.getNumber(),
-              WireFormat.FieldType.valueOf(declared.getType().name().substring("TYPE_".length())),
-              declared.getLabel(),
-              declared.getType() == FieldDescriptorProto.Type.TYPE_MESSAGE
-                  ? resolve(name, declared, all)
-                  : null);
+      String fieldName = requireShortName(declared.getName());
+      FieldType type = FieldType.valueOf(declared.getType().name().substring("TYPE_".length()));
+      MessageType message = type == FieldType.MESSAGE ? resolve(name, declared, all) : null;
+      Field field = new Field(fieldName, declared.getNumber(), type, declared.getLabel(), message);
       if (!names.add(field.name()) || byNumber.put(field.number(), field) != null) {
-        throw ZerobusStream.invalid("the descriptor has the name or number of " + shown + " twice");
+        throw undecodable("the descriptor has the name or number of " + shown + " twice");
       }
       if (field.label() != Label.LABEL_OPTIONAL || self.syntax().omitsZeroOf(declared)) {
         neverNull.add(field);
@@ -145,14 +148,14 @@ final class MessageType {
     Field key = byNumber.get(1);
     if (kind == Kind.MAP_ENTRY
         && (key == null || key.message() != null || !byNumber.containsKey(2))) {
-      throw ZerobusStream.invalid("the map entry " + Text.quote(name) + " lacks a key or a value");
+      throw undecodable("the map entry " + Text.quote(name) + " lacks a key or a value");
     }
   }
 
   private static MessageType resolve(
       String scope, FieldDescriptorProto field, Map<String, Declared> all) throws Refusal {
     String wanted = requireShortName(field.getTypeName());
-    WireFormat.FieldType wrapped = WrapperTypes.typeInside(wanted);
+    FieldType wrapped = wrappedType(wanted);
     if (wrapped != null) {
       MessageType wrapper = new MessageType(Kind.WRAPPER);
       wrapper.byNumber.put(1, new Field(field.getName(), 1, wrapped, Label.LABEL_OPTIONAL, null));
@@ -173,7 +176,7 @@ final class MessageType {
       found = all.get(wanted.substring(dot));
     }
     if (found == null) {
-      throw ZerobusStream.invalid(
+      throw undecodable(
           "the descriptor lacks %s, the type of %s: nest it in the record's message"
               .formatted(Text.quote(wanted), Text.quote(field.getName())));
     }
@@ -182,8 +185,7 @@ final class MessageType {
 
   private static String requireShortName(String name) throws Refusal {
     if (name.length() > MAX_NAME_CHARS) {
-      throw ZerobusStream.invalid(
-          "the descriptor has a name of over " + MAX_NAME_CHARS + " characters");
+      throw undecodable("the descriptor has a name of over " + MAX_NAME_CHARS + " characters");
     }
     return name;
   }

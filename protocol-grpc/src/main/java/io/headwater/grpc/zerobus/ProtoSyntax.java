@@ -23,8 +23,7 @@ enum ProtoSyntax {
         || fields.stream()
             .anyMatch(field -> field.getLabel() == Label.LABEL_REQUIRED || field.hasDefaultValue())
         || message.getEnumTypeList().stream()
-            .anyMatch(
-                values -> values.getValueCount() > 0 && values.getValue(0).getNumber() != 0)) {
+            .anyMatch(type -> type.getValueCount() > 0 && type.getValue(0).getNumber() != 0)) {
       return PROTO2;
     }
     if (fields.stream().anyMatch(FieldDescriptorProto::getProto3Optional)) {
@@ -35,11 +34,9 @@ enum ProtoSyntax {
       return PROTO2;
     }
     // Proto2 has no need of wrappers, which exist to give a proto3 field an absence.
-    return nested.contains(PROTO3)
-            || fields.stream()
-                .anyMatch(field -> WrapperTypes.typeInside(field.getTypeName()) != null)
-        ? PROTO3
-        : UNKNOWN;
+    boolean hasWrapper =
+        fields.stream().anyMatch(field -> MessageType.wrappedType(field.getTypeName()) != null);
+    return hasWrapper || nested.contains(PROTO3) ? PROTO3 : UNKNOWN;
   }
 
   ProtoSyntax or(ProtoSyntax fallback) {

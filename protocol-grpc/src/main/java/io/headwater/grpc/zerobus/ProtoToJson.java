@@ -1,5 +1,7 @@
 package io.headwater.grpc.zerobus;
 
+import static io.headwater.core.model.Refusal.undecodable;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteConstraints;
@@ -47,7 +49,7 @@ final class ProtoToJson {
     try (JsonGenerator json = factory.createGenerator(out)) {
       writeMessage(json, root, record);
     } catch (StreamConstraintsException e) {
-      throw ZerobusStream.invalid("it nests deeper than " + maxDepth + " levels");
+      throw undecodable("it nests deeper than " + maxDepth + " levels");
     } catch (ProtoView.Malformed e) {
       throw e.refusal();
     } catch (IOException overflow) {
@@ -64,23 +66,23 @@ final class ProtoToJson {
       to = index.endOfField(from);
       Field field = type.field(index.numberAt(from));
       if (field == null) {
-        throw ZerobusStream.invalid("the descriptor has no field " + index.numberAt(from));
+        throw undecodable("the descriptor has no field " + index.numberAt(from));
       }
       json.writeFieldName(field.name());
       if (field.isRepeated()) {
         writeRepeated(json, field, index, from, to);
       } else if (field.message() != null && to - from > 1) {
-        throw ZerobusStream.invalid(
-            "the message " + Text.quote(field.name()) + " is sent in parts");
+        throw undecodable("the message " + Text.quote(field.name()) + " is sent in parts");
+      } else if (field.isNumber()) {
+        json.writeRawValue(literal(field, index.at(to - 1).number(field.type().getWireType())));
       } else {
-        writeSingle(json, field, index.at(to - 1));
+        writeDelimited(json, field, index.at(to - 1).value());
       }
     }
     for (Field field : type.neverNull()) {
       if (!index.has(field.number())) {
         if (field.label() == Label.LABEL_REQUIRED) {
-          throw ZerobusStream.invalid(
-              "the required field " + Text.quote(field.name()) + " is missing");
+          throw undecodable("the required field " + Text.quote(field.name()) + " is missing");
         }
         json.writeFieldName(field.name());
         if (field.isRepeated()) {
@@ -105,12 +107,10 @@ final class ProtoToJson {
       return;
     }
     json.writeStartArray();
+    int wireType = field.type().getWireType();
     for (int i = from; i < to; i++) {
-      if (isNumber(field)) {
-        index
-            .at(i)
-            .numbers(
-                field.type().getWireType(), bits -> json.writeRawValue(arrayLiteral(field, bits)));
+      if (field.isNumber()) {
+        index.at(i).numbers(wireType, bits -> json.writeRawValue(arrayLiteral(field, bits)));
       } else {
         writeDelimited(json, field, index.at(i).value());
       }
@@ -122,30 +122,21 @@ final class ProtoToJson {
   private static void writeMapEntry(JsonGenerator json, MessageType type, ProtoView entry)
       throws IOException, Refusal {
     Field key = Objects.requireNonNull(type.field(1));
-    Field value = Objects.requireNonNull(type.field(2));
+
     json.writeFieldName(
-        isNumber(key)
+        key.isNumber()
             ? literal(key, entry.number(1, key.type().getWireType()))
             : text(key, entry.value(1)));
-    writeValueOrZero(json, value, entry);
+    writeValueOrZero(json, Objects.requireNonNull(type.field(2)), entry);
   }
 
   private static void writeValueOrZero(JsonGenerator json, Field field, ProtoView message)
       throws IOException, Refusal {
-    if (isNumber(field)) {
-      json.writeRawValue(
-          literal(field, message.number(field.number(), field.type().getWireType())));
+    if (field.isNumber()) {
+      long bits = message.number(field.number(), field.type().getWireType());
+      json.writeRawValue(literal(field, bits));
     } else {
       writeDelimited(json, field, message.value(field.number()));
-    }
-  }
-
-  private static void writeSingle(JsonGenerator json, Field field, ProtoView.Cursor at)
-      throws IOException, Refusal {
-    if (isNumber(field)) {
-      json.writeRawValue(literal(field, at.number(field.type().getWireType())));
-    } else {
-      writeDelimited(json, field, at.value());
     }
   }
 
@@ -164,13 +155,9 @@ final class ProtoToJson {
 
   private static String text(Field field, ProtoView value) throws Refusal {
     if (!value.isUtf8()) {
-      throw ZerobusStream.invalid("the string " + Text.quote(field.name()) + " is not UTF-8");
+      throw undecodable("the string " + Text.quote(field.name()) + " is not UTF-8");
     }
     return value.text();
-  }
-
-  private static boolean isNumber(Field field) {
-    return field.type().getWireType() != WireFormat.WIRETYPE_LENGTH_DELIMITED;
   }
 
   /** The clouds take no null in an array, and do take "NaN", "Infinity" and "-Infinity". */
@@ -208,8 +195,7 @@ final class ProtoToJson {
   }
 
   private Refusal tooLarge() {
-    return new Refusal(
-        Refusal.Kind.TOO_LARGE,
-        "the record, or its JSON, is over the limit of " + maxBytes + " bytes");
+    String reason = "the record, or its JSON, is over the limit of " + maxBytes + " bytes";
+    return new Refusal(Refusal.Kind.TOO_LARGE, reason);
   }
 }

@@ -1,10 +1,11 @@
 package io.headwater.grpc.zerobus;
 
+import static io.headwater.core.model.Refusal.undecodable;
+
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.limits.BoundedOutput;
-import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
 import io.headwater.core.protobuf.ProtoView;
@@ -16,12 +17,9 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One inbound Zerobus stream: its table, its kind of record, and the offset that it has reached.
- */
+/** One inbound Zerobus stream: its table, its kind of record, and its next offset. */
 final class ZerobusStream implements GrpcService.CallHandler {
   private static final int CREATE = 1;
   private static final int RECORD = 2;
@@ -31,10 +29,8 @@ final class ZerobusStream implements GrpcService.CallHandler {
   private static final int PROTOBUF_FIELD = 2;
   private static final int JSON_FIELD = 3;
 
-  private final Limits limits;
-  private final AssumedSyntax assumedSyntax;
+  private final ZerobusService service;
   private final String headerTable;
-  private final Semaphore descriptorBudget;
   private @Nullable String table;
 
   /** Null on a JSON stream. */
@@ -46,12 +42,9 @@ final class ZerobusStream implements GrpcService.CallHandler {
   private int descriptorBytes;
   private boolean closed;
 
-  ZerobusStream(
-      Limits limits, AssumedSyntax assumedSyntax, String headerTable, Semaphore descriptorBudget) {
-    this.limits = limits;
-    this.assumedSyntax = assumedSyntax;
+  ZerobusStream(ZerobusService service, String headerTable) {
+    this.service = service;
     this.headerTable = headerTable;
-    this.descriptorBudget = descriptorBudget;
   }
 
   @Override
@@ -59,11 +52,11 @@ final class ZerobusStream implements GrpcService.CallHandler {
     ProtoView.Cursor request = new ProtoView(message).fields();
     int kind = request.next() ? request.field() : 0;
     if (table == null ? kind != CREATE : (kind != RECORD && kind != BATCH)) {
-      throw invalid("a stream is one request to create it, and then records and batches");
+      throw undecodable("a stream is one request to create it, and then records and batches");
     }
     ProtoView body = request.value();
     if (request.next()) {
-      throw invalid("a request holds one record or one batch, and nothing else");
+      throw undecodable("a request holds one record or one batch, and nothing else");
     }
     if (table == null) {
       create(body, intake);
@@ -71,7 +64,7 @@ final class ZerobusStream implements GrpcService.CallHandler {
     }
     long offset = body.varint(1);
     if (offset != nextOffset) {
-      throw invalid("the offset is " + offset + ", and " + nextOffset + " was next");
+      throw undecodable("the offset is " + offset + ", and " + nextOffset + " was next");
     }
     // One message to the intake, so that a batch is taken whole or not at all.
     Message records = new Message(table, table, List.of(), toJsonLines(body, kind == BATCH));
@@ -99,17 +92,18 @@ final class ZerobusStream implements GrpcService.CallHandler {
   @Override
   public synchronized void close() {
     closed = true;
-    descriptorBudget.release(descriptorBytes);
+    service.descriptorBudget.release(descriptorBytes);
     descriptorBytes = 0;
   }
 
   private void create(ProtoView request, Intake intake) throws Refusal, Malformed {
     String name = request.has(1) ? request.value(1).text() : headerTable;
     if (TableName.parse(name) == null) {
-      throw invalid("the table name " + Text.quote(name) + " is not of the form " + TableName.FORM);
+      throw undecodable(
+          "the table name " + Text.quote(name) + " is not of the form " + TableName.FORM);
     }
     if (!headerTable.isEmpty() && !headerTable.equalsIgnoreCase(name)) {
-      throw invalid(
+      throw undecodable(
           "the stream is for " + name + ", and its header for " + Text.quote(headerTable));
     }
     intake.requireAllowed(new Message(name, name, List.of(), new byte[0]));
@@ -118,33 +112,32 @@ final class ZerobusStream implements GrpcService.CallHandler {
     if (type == PROTOBUF_TYPE) {
       ProtoView descriptor = request.value(3);
       MessageType message =
-          MessageType.read(descriptor, () -> assumedSyntax.of(new TableName(name)));
-      ProtoToJson reader = new ProtoToJson(message, limits);
+          MessageType.read(descriptor, () -> service.assumedSyntaxOf(new TableName(name)));
       reserveDescriptorBytes(descriptor.length());
-      protobuf = reader;
+      protobuf = new ProtoToJson(message, service.limits);
     } else if (type != JSON_TYPE) {
-      throw invalid("the record type is " + type + ". " + ZerobusService.NO_ARROW);
+      throw undecodable("the record type is " + type + ". " + ZerobusService.NO_ARROW);
     }
     table = name;
     createdUnanswered = true;
   }
 
   private synchronized void reserveDescriptorBytes(int bytes) throws Refusal {
-    if (closed || !descriptorBudget.tryAcquire(bytes)) {
+    if (closed || !service.descriptorBudget.tryAcquire(bytes)) {
       throw new Refusal(Refusal.Kind.FULL, "too many protobuf streams are open");
     }
     descriptorBytes = bytes;
   }
 
-  /** The records as JSON Lines. */
   private byte[] toJsonLines(ProtoView request, boolean batch) throws Refusal, Malformed {
     int field = protobuf == null ? JSON_FIELD : PROTOBUF_FIELD;
     if (!request.has(field) || request.has(JSON_FIELD + PROTOBUF_FIELD - field)) {
       throw atOffset(
-          invalid("the stream was opened for " + (protobuf == null ? "JSON" : "protobuf")));
+          undecodable("the stream was opened for " + (protobuf == null ? "JSON" : "protobuf")));
     }
+    int maxBytes = service.limits.requestBytes();
     int index = 0;
-    try (BoundedOutput lines = new BoundedOutput(limits.requestBytes())) {
+    try (BoundedOutput lines = new BoundedOutput(maxBytes)) {
       ProtoView.Cursor records = (batch ? request.message(field) : request).fields();
       for (; records.next(batch ? 1 : field); index++) {
         ProtoView record = records.value();
@@ -162,10 +155,8 @@ final class ZerobusStream implements GrpcService.CallHandler {
     } catch (Malformed e) {
       throw atOffset(batch ? inRecord(index, e.refusal()) : e.refusal());
     } catch (IOException overflow) {
-      throw atOffset(
-          new Refusal(
-              Refusal.Kind.TOO_LARGE,
-              "as JSON, the batch is over the limit of " + limits.requestBytes() + " bytes"));
+      String reason = "as JSON, the batch is over the limit of " + maxBytes + " bytes";
+      throw atOffset(new Refusal(Refusal.Kind.TOO_LARGE, reason));
     }
   }
 
@@ -179,9 +170,5 @@ final class ZerobusStream implements GrpcService.CallHandler {
 
   private static byte[] response(int kind, ProtoWriter body) {
     return new ProtoWriter().message(kind, body).toByteArray();
-  }
-
-  static Refusal invalid(String reason) {
-    return new Refusal(Refusal.Kind.UNDECODABLE, reason);
   }
 }

@@ -114,7 +114,7 @@ public final class Http2Channel {
   private Http2ServerConnectionImpl newConnection(
       VertxHttp2ConnectionHandler<Http2ServerConnectionImpl> owner) {
     // With no compression, tracing or metrics.
-    var connection =
+    Http2ServerConnectionImpl connection =
         new Http2ServerConnectionImpl(
             context, context::duplicate, owner, null, TracingPolicy.IGNORE, null, null);
     // Vert.x's own log of a failure would quote what was sent.

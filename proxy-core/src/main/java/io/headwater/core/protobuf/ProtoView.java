@@ -60,7 +60,7 @@ public final class ProtoView {
 
     /** The answer to a sender of this message. */
     public Refusal refusal() {
-      return new Refusal(Refusal.Kind.UNDECODABLE, reason);
+      return Refusal.undecodable(reason);
     }
   }
 
