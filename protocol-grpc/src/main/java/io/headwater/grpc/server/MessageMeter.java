@@ -38,28 +38,25 @@ final class MessageMeter {
 
   /** Gives {@code messages} each message that the chunk completes. */
   void feed(Buffer chunk, Consumer<ReceivedMessage> messages) throws Refusal {
-    long chargedBytes = heldBytes();
-    int at = 0;
-    while (at < chunk.length()) {
-      if (unfinishedBytes < PREFIX_BYTES) {
-        prefix.put(unfinishedBytes++, chunk.getByte(at++));
-        if (unfinishedBytes < PREFIX_BYTES) {
-          continue;
-        }
-        checkPrefix();
-        deframer.handle(Buffer.buffer(prefix.array()));
-      }
-      int missing = prefix.getInt(1) - (unfinishedBytes - PREFIX_BYTES);
-      int taken = Math.min(missing, chunk.length() - at);
-      if (taken > 0) {
-        deframer.handle(chunk.slice(at, at + taken));
-        at += taken;
-        unfinishedBytes += taken;
-      }
-      if (taken == missing) {
-        messages.accept(new ReceivedMessage(takePayload(), prefix.get(0) == 1, chargedBytes));
+    int fed = 0;
+    try {
+      long chargedBytes = heldBytes();
+      for (int end = scan(chunk, 0); end >= 0; end = scan(chunk, end)) {
+        deframer.handle(chunk.slice(fed, end));
+        byte[] payload = Objects.requireNonNull(lastPayload).getBytes();
+        messages.accept(new ReceivedMessage(payload, prefix.get(0) == 1, chargedBytes));
         chargedBytes = 0;
+        fed = end;
       }
+    } finally {
+      if (fed > 0) {
+        // The library keeps a call's last message, which on an idle stream could be days.
+        deframer.handle(EMPTY_MESSAGE);
+      }
+    }
+    if (fed < chunk.length()) {
+      // A copy, since the library would keep the whole chunk behind a slice.
+      deframer.handle(chunk.getBuffer(fed, chunk.length()));
     }
   }
 
@@ -82,6 +79,25 @@ final class MessageMeter {
     unfinishedBytes = 0;
   }
 
+  /** Returns where in the chunk the next message ends, or -1 if it goes on past the chunk. */
+  private int scan(Buffer chunk, int from) throws Refusal {
+    int at = from;
+    while (unfinishedBytes < PREFIX_BYTES) {
+      if (at == chunk.length()) {
+        return -1;
+      }
+      prefix.put(unfinishedBytes++, chunk.getByte(at++));
+    }
+    checkPrefix();
+    int missing = prefix.getInt(1) - (unfinishedBytes - PREFIX_BYTES);
+    if (missing > chunk.length() - at) {
+      unfinishedBytes += chunk.length() - at;
+      return -1;
+    }
+    unfinishedBytes = 0;
+    return at + missing;
+  }
+
   private void checkPrefix() throws Refusal {
     byte flag = prefix.get(0);
     if (flag != 0 && !(flag == 1 && allowsGzip)) {
@@ -92,14 +108,5 @@ final class MessageMeter {
       throw ReceivedMessage.tooLarge(
           "a message of " + Integer.toUnsignedString(length) + " bytes", maxBytes);
     }
-  }
-
-  private byte[] takePayload() {
-    byte[] bytes = Objects.requireNonNull(lastPayload).getBytes();
-    // The library keeps a call's last message, which on an idle stream could be days.
-    deframer.handle(EMPTY_MESSAGE);
-    lastPayload = null;
-    unfinishedBytes = 0;
-    return bytes;
   }
 }
