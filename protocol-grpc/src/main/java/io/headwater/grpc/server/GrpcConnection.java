@@ -2,6 +2,7 @@ package io.headwater.grpc.server;
 
 import static io.netty.handler.codec.http2.Http2Error.CANCEL;
 import static io.netty.handler.codec.http2.Http2Error.NO_ERROR;
+
 import io.headwater.core.auth.Credential;
 import io.headwater.core.limits.ByteBudget;
 import io.headwater.core.limits.Limits;

@@ -11,6 +11,7 @@ import static io.headwater.grpc.zerobus.RawCall.create;
 import static io.headwater.grpc.zerobus.RawCall.record;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
@@ -24,6 +25,7 @@ import io.headwater.core.limits.ByteBudget;
 import io.headwater.core.net.AdmittedSocket;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.net.SocketServer;
+import io.headwater.core.source.SocketListener;
 import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.Roster;
 import io.headwater.core.testing.SimulatedClock;
@@ -157,7 +159,8 @@ class Http2RulesTest {
             gateway.listenerPort.endpoint(),
             new Logins(nobody, tokens, PATIENCE),
             gateway.listenerPort.limiter());
-    GrpcListener slow = gateway.deploy(new GrpcListener(gateway.ingest(), port, services()));
+    SocketListener slow =
+        gateway.deploy(new SocketListener(gateway.ingest(), port, new GrpcProtocol(services())));
 
     try (RawHttp2 client = new RawHttp2(slow.addresses().get(0).port(), WINDOW)) {
       beginCall(client, 1, RawCall.METHOD);
