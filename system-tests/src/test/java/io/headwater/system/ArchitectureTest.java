@@ -28,7 +28,7 @@ class ArchitectureTest {
       new ClassFileImporter()
           .withImportOption(
               location -> !location.contains("/test-classes/") && !location.contains("-tests.jar"))
-          .withImportOption(location -> !location.contains("/io/headwater/packaging/"))
+          
           .importPackages("io.headwater");
 
   @Test

@@ -28,7 +28,7 @@ final class MaintenanceScheduler implements AutoCloseable {
   private final ScheduledExecutorService thread =
       Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "maintenance"));
   private final ScheduledExecutorService retryThread =
-      Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "healer"));
+      Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "dead-letter-retry"));
 
   /** Work that may block. */
   @FunctionalInterface
@@ -75,10 +75,10 @@ final class MaintenanceScheduler implements AutoCloseable {
       task.run();
     } catch (IOException | Refusal | CompletionException e) {
       // The queue reports its own faults, and the next round tries again.
-      LOG.debug("A chore was left for the next round", e);
+      LOG.debug("A maintenance task was left for the next round", e);
     } catch (RuntimeException e) {
       if (!hasLoggedAFault.getAndSet(true)) {
-        LOG.error("A chore failed, and is tried again", e);
+        LOG.error("A maintenance task failed, and is tried again", e);
       }
     } catch (Error e) {
       // The executor would drop the task for good, without a word.

@@ -35,13 +35,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The real store, ingest, forwarder and healer of one destination, in simulated time. */
+/** The real store, ingest, forwarder and retrier of one destination, in simulated time. */
 final class MeasuredSite implements AutoCloseable {
   final SimulatedClock clock = new SimulatedClock();
   final Config config;
 
   private final OpenStore core;
-  private DeadLetterRetrier healer;
+  private DeadLetterRetrier retrier;
 
   MeasuredSite(Path directory, String settings) throws IOException, ConfigException {
     Path file = directory.resolve("site.yaml");
@@ -79,7 +79,7 @@ final class MeasuredSite implements AutoCloseable {
             new ForwardObserver() {});
     forwarder.startOn(clock);
     clock.runDue();
-    healer =
+    retrier =
         new DeadLetterRetrier(
             name, core.queue(), core.deadLetters(), rowMaker, new FixedRoutes(forwarder));
   }
@@ -98,7 +98,7 @@ final class MeasuredSite implements AutoCloseable {
       each.run();
       clock.advance(step);
       try {
-        healer.runOnce(clock.nanos());
+        retrier.runOnce(clock.nanos());
       } catch (IOException | Refusal e) {
         throw new AssertionError(e);
       }

@@ -29,7 +29,7 @@ class LateRescueTest {
 
   private Pipeline pipeline;
   private ZerobusStandIn standIn;
-  private DeadLetterRetrier healer;
+  private DeadLetterRetrier retrier;
   private Duration now = Duration.ZERO;
 
   @BeforeEach
@@ -40,7 +40,7 @@ class LateRescueTest {
     pipeline.send(TABLE, List.of("{\"added\":1}"));
     pipeline.send(TABLE, Collections.nCopies(LETTERS, "{\"odd\":1}"));
     pipeline.awaitDrained();
-    healer = pipeline.healer();
+    retrier = pipeline.retrier();
     heal(Duration.ofMinutes(1));
   }
 
@@ -59,7 +59,7 @@ class LateRescueTest {
     assertThat(pipeline.rows(TABLE)).containsExactly("{\"added\":1}");
 
     if (restarts) {
-      healer = pipeline.healer();
+      retrier = pipeline.retrier();
     }
     standIn.heal();
     heal(Duration.ofMinutes(2));
@@ -82,7 +82,7 @@ class LateRescueTest {
     heal(Duration.ofMinutes(16));
     long batches = standIn.counts().batchesReceived();
 
-    healer = pipeline.healer();
+    retrier = pipeline.retrier();
     heal(Duration.ofMinutes(16));
     assertThat(standIn.counts().batchesReceived()).isEqualTo(batches);
     assertThat(pipeline.fixture.deadLetters()).hasSize(LETTERS);
@@ -93,10 +93,10 @@ class LateRescueTest {
     pipeline.forwarder.schemas().refresh(new TableName(TABLE)).join();
   }
 
-  /** The healer's time alone is simulated. */
+  /** The retrier's time alone is simulated. */
   private void heal(Duration length) throws Exception {
     for (Duration end = now.plus(length); now.compareTo(end) < 0; now = now.plusSeconds(10)) {
-      healer.runOnce(now.toNanos());
+      retrier.runOnce(now.toNanos());
       pipeline.awaitDrained();
     }
   }

@@ -85,8 +85,8 @@ final class Pipeline implements AutoCloseable {
     deployment = vertx.deployVerticle(forwarder).await();
   }
 
-  /** A new healer for the forwarder, whose routes never change. */
-  DeadLetterRetrier healer() throws IOException {
+  /** A new retrier for the forwarder, whose routes never change. */
+  DeadLetterRetrier retrier() throws IOException {
     return FixedRoutes.retrier(fixture.queue(), fixture.ingest(), forwarder);
   }
 

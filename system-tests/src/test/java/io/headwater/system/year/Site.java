@@ -128,9 +128,9 @@ final class Site implements AutoCloseable {
   /** Lets time pass, and then does a round of housekeeping. */
   void pass(Duration time) {
     clock.advance(time);
-    for (DeadLetterRetrier healer : healers) {
+    for (DeadLetterRetrier retrier : healers) {
       try {
-        healer.runOnce(clock.nanos());
+        retrier.runOnce(clock.nanos());
       } catch (IOException | Refusal e) {
         LOG.debug("Healing is left for the next round", e);
       }
