@@ -28,7 +28,6 @@ class ArchitectureTest {
       new ClassFileImporter()
           .withImportOption(
               location -> !location.contains("/test-classes/") && !location.contains("-tests.jar"))
-          
           .importPackages("io.headwater");
 
   @Test
