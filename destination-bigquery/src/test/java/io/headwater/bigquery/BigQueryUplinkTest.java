@@ -28,12 +28,14 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the destination puts on the wire, as a proxy counts it. */
+@Tag("slow")
 class BigQueryUplinkTest {
   private static final TableName TABLE = new TableName("acme-1.iot.readings");
   private static final String COLUMNS = "n INT64, site STRING";

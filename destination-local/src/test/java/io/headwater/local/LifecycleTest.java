@@ -23,9 +23,11 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 class LifecycleTest {
   private static final String ENDLESS =
       "SELECT sum(hash(range, t::VARCHAR)) FROM range(1000000000000), " + TABLE;

@@ -23,12 +23,14 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a whole gateway does with stored things that it cannot use. */
+@Tag("slow")
 class StoredInputTest {
   private static final TableName TABLE = new TableName("main.iot.rows");
   private static final String CSV_ROUTE =

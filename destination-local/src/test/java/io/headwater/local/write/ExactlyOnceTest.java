@@ -27,10 +27,12 @@ import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Records come again, as they do when the queue's cursor was lost. */
+@Tag("slow")
 class ExactlyOnceTest {
   private static final int BYTES = 100;
   private static final String LOG = DatabaseFile.FILE_NAME + ".wal";

@@ -28,10 +28,12 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The Flight client's connection, over TLS with a private CA and through a proxy. */
+@Tag("slow")
 class FlightConnectionTest {
   private static final Duration MINUTE = Duration.ofMinutes(1);
   private static ZerobusStandIn standIn;

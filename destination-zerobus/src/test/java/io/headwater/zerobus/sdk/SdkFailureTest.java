@@ -27,6 +27,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,6 +37,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What each fault is called, from the texts that the real SDK gives for it. */
+@Tag("slow")
 class SdkFailureTest {
   private final ZerobusFixture rig = new ZerobusFixture();
   private final Vertx vertx = Vertx.vertx();

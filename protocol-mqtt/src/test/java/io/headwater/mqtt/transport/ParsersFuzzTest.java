@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -29,6 +30,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Feeds bytes to the parsers between a socket and HiveMQ's decoder. An input's first byte picks the
  * layers, and its second the size of a read. What comes out must not depend on that size.
  */
+@Tag("slow")
 class ParsersFuzzTest {
   private static final int WEBSOCKET = 1;
   private static final int UPGRADE = 2;

@@ -18,11 +18,13 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** {@code -Ddamage.seeds=1000} runs a longer campaign. */
+@Tag("slow")
 class RandomDamageTest {
   private static final RecordCounts WRITTEN = new RecordCounts(404, 50, 350, 4, 0);
 

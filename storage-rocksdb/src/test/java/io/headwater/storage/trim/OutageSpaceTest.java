@@ -26,10 +26,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What a backlog costs in files and blocks, whatever its rhythm and whoever waits for it. */
+@Tag("slow")
 class OutageSpaceTest {
   private static final long EMPTY_BYTES = 520 * Sizes.KB;
 

@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -30,6 +31,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Random appends, deliveries, restarts and salvages against plain lists, while segments are sealed,
  * rewritten and merged. {@code -Dsegment.seeds=200} runs more.
  */
+@Tag("slow")
 class SegmentModelTest {
   private static final List<List<String>> AUDIENCES =
       List.of(List.of(), List.of(MAIN), List.of(MAIN), List.of(COPY));
