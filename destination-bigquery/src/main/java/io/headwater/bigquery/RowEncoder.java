@@ -38,7 +38,7 @@ final class RowEncoder {
       new JsonParsers(
           JsonFactory.builder().disable(JsonFactory.Feature.INTERN_FIELD_NAMES).build());
 
-  private final Message row;
+  private final MessageLayout row;
   private final ProtoSchema descriptor;
 
   /**
@@ -49,10 +49,13 @@ final class RowEncoder {
   record Encoded(ByteString bytes, Set<String> nulled) {}
 
   /** The fields of a row or a STRUCT, and for each the fields within it. */
-  private record Message(
-      String path, List<TableFieldSchema> fields, ColumnType.Struct names, List<Message> within) {
-    static Message of(String path, List<TableFieldSchema> fields) {
-      return new Message(
+  private record MessageLayout(
+      String path,
+      List<TableFieldSchema> fields,
+      ColumnType.Struct names,
+      List<MessageLayout> within) {
+    static MessageLayout of(String path, List<TableFieldSchema> fields) {
+      return new MessageLayout(
           path,
           fields,
           new ColumnType.Struct(BigQueryTypes.columns(fields)),
@@ -72,7 +75,7 @@ final class RowEncoder {
   }
 
   RowEncoder(List<TableFieldSchema> fields) {
-    this.row = Message.of("", fields);
+    this.row = MessageLayout.of("", fields);
     TableSchema written = TableSchema.newBuilder().addAllFields(asWritten(fields)).build();
     try {
       this.descriptor =
@@ -120,7 +123,7 @@ final class RowEncoder {
     }
   }
 
-  private ByteString message(JsonParser in, Message message, Set<String> nulled)
+  private ByteString message(JsonParser in, MessageLayout message, Set<String> nulled)
       throws IOException, UnfitException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream(BUFFER_BYTES);
     CodedOutputStream out = CodedOutputStream.newInstance(bytes, BUFFER_BYTES);
@@ -154,7 +157,7 @@ final class RowEncoder {
     return UnsafeByteOperations.unsafeWrap(bytes.toByteArray());
   }
 
-  private void field(JsonParser in, Message message, int position, CodedOutputStream out)
+  private void field(JsonParser in, MessageLayout message, int position, CodedOutputStream out)
       throws IOException, UnfitException {
     if (message.fields().get(position).getMode() != Mode.REPEATED) {
       value(in, message, position, out);
@@ -167,9 +170,9 @@ final class RowEncoder {
     }
   }
 
-  private void value(JsonParser in, Message message, int position, CodedOutputStream out)
+  private void value(JsonParser in, MessageLayout message, int position, CodedOutputStream out)
       throws IOException, UnfitException {
-    Message within = message.within().get(position);
+    MessageLayout within = message.within().get(position);
     if (within.fields().isEmpty()) {
       try {
         ScalarEncoder.write(in, message.fields().get(position), position + 1, out);

@@ -217,7 +217,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   }
 
   /** Checks every stored value, and has any damage salvaged. Blocks. */
-  public StoreReport verify(StoreReport.Listener listener) throws IOException {
+  public StoreReport verify(StoreReport.ProgressListener listener) throws IOException {
     return store.verify(listener);
   }
 

@@ -82,7 +82,7 @@ class FullStoreTest {
       store.open();
       assertThat(store.offer(table(0), store.envelope(""), 10)).contains("disk is full");
       assertThat(store.queue().fault()).isNull();
-      assertThat(store.queue().verify(StoreReport.Listener.NONE).isSound()).isTrue();
+      assertThat(store.queue().verify(StoreReport.ProgressListener.NONE).isSound()).isTrue();
       for (int number = 0; number < 2; number++) {
         assertThat(store.deliver(MAIN, table(number), 500))
             .hasSize(500)

@@ -54,7 +54,7 @@ public record StoreInspection(
     return of(StoreInspector.readBacklog(store, sink));
   }
 
-  static StoreReport.Listener progressTo(CommandOutput output) {
+  static StoreReport.ProgressListener progressTo(CommandOutput output) {
     return (done, total) -> output.progress(Sizes.format(done) + " of " + Sizes.format(total));
   }
 

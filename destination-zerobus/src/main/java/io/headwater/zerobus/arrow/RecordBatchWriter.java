@@ -36,11 +36,11 @@ final class RecordBatchWriter implements AutoCloseable {
   private final ZstdCompressCtx zstd = new ZstdCompressCtx();
   private final LittleEndianBuffer body = new LittleEndianBuffer();
   private final List<Node> nodes = new ArrayList<>();
-  private final List<Extent> buffers = new ArrayList<>();
+  private final List<BufferRange> buffers = new ArrayList<>();
 
   private record Node(int slots, int nulls) {}
 
-  private record Extent(int offset, int length) {}
+  private record BufferRange(int offset, int length) {}
 
   RecordBatchWriter(long messageBytes) {
     zstd.setLevel(messageBytes < SMALL_MESSAGE_BYTES ? SMALL_MESSAGE_LEVEL : USUAL_LEVEL);
@@ -76,7 +76,7 @@ final class RecordBatchWriter implements AutoCloseable {
         body.add(NOT_COMPRESSED, Long.BYTES).add(bytes, 0, length);
       }
     }
-    buffers.add(new Extent(offset, body.size() - offset));
+    buffers.add(new BufferRange(offset, body.size() - offset));
     body.add(0, Math.floorMod(-body.size(), ALIGNMENT));
   }
 

@@ -35,7 +35,7 @@ final class CallRouter {
   private @Nullable GrpcServerRequest<Buffer, Buffer> justRouted;
 
   /** Why a request is no call of ours. */
-  record BadRequest(int httpStatus, GrpcStatus status, String reason) {}
+  record InvalidCall(int httpStatus, GrpcStatus status, String reason) {}
 
   /**
    * A call of a service's method.
@@ -61,23 +61,23 @@ final class CallRouter {
    * Null if the request may be routed. The library would refuse some of these too, but with no
    * reason for the sender and no count for the operator.
    */
-  @Nullable BadRequest check(HttpServerRequest request) {
+  @Nullable InvalidCall check(HttpServerRequest request) {
     // A client that is not gRPC would take a 200 for success.
     if (request.headers().contains("origin")) {
-      return new BadRequest(403, GrpcStatus.PERMISSION_DENIED, "web pages may not write here");
+      return new InvalidCall(403, GrpcStatus.PERMISSION_DENIED, "web pages may not write here");
     }
     if (!request.method().equals(HttpMethod.POST)
         || !GRPC_TYPE.matcher(Objects.toString(request.getHeader("content-type"), "")).matches()) {
-      return new BadRequest(
+      return new InvalidCall(
           415, GrpcStatus.INVALID_ARGUMENT, "this listener takes only application/grpc");
     }
     if (!serviceByPath.containsKey(request.uri())) {
-      return new BadRequest(200, GrpcStatus.UNIMPLEMENTED, whyUnsupported(request.uri()));
+      return new InvalidCall(200, GrpcStatus.UNIMPLEMENTED, whyUnsupported(request.uri()));
     }
     String encoding = Objects.toString(request.getHeader("grpc-encoding"), "identity");
     if (!encoding.equals("identity") && !encoding.equals("gzip")) {
       String reason = "compress with gzip, not " + Text.quote(encoding);
-      return new BadRequest(200, GrpcStatus.UNIMPLEMENTED, reason);
+      return new InvalidCall(200, GrpcStatus.UNIMPLEMENTED, reason);
     }
     return null;
   }

@@ -110,7 +110,7 @@ final class GrpcConnection implements ConnectionHandler.Http {
     HttpServerResponse response = request.response();
     response.putHeader("content-type", "application/grpc");
     response.putHeader("grpc-accept-encoding", "gzip");
-    CallRouter.BadRequest bad = context.router().check(request);
+    CallRouter.InvalidCall bad = context.router().check(request);
     if (bad == null) {
       signIn(openCall(request), credential);
     } else {

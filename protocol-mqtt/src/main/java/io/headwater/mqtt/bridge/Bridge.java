@@ -28,7 +28,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a connection to one broker and stores what it sends. Its start never fails or waits. */
-final class Bridge extends VerticleBase implements Connector, BridgeIngester.Listener {
+final class Bridge extends VerticleBase implements Connector, BridgeIngester.OutcomeListener {
   private static final Duration FIRST_RECONNECT = Duration.ofMillis(250);
   private static final Duration LONGEST_RECONNECT = Duration.ofSeconds(30);
   private static final long TICK_MILLIS = 200;

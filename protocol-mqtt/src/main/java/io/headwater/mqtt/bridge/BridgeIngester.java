@@ -29,7 +29,7 @@ final class BridgeIngester {
   private final Sender sender;
   private final Principal principal;
   private final BridgeMonitor monitor;
-  private final Listener listener;
+  private final OutcomeListener listener;
   private final long windowBytes;
   private final Backoff retries = new Backoff(LONGEST_RETRY);
   private final Deque<Entry> waiting = new ArrayDeque<>();
@@ -39,7 +39,7 @@ final class BridgeIngester {
   private boolean stopped;
 
   /** Is told what becomes of the messages. */
-  interface Listener {
+  interface OutcomeListener {
     /** The event loop on which it is told. */
     Context context();
 
@@ -62,7 +62,8 @@ final class BridgeIngester {
   /** The verdicts on the oldest messages, and why the next one has to wait. */
   private record Batch(Intake intake, List<Verdict> verdicts, @Nullable Refusal blockedBy) {}
 
-  BridgeIngester(Ingest ingest, BridgeSettings settings, BridgeMonitor monitor, Listener listener) {
+  BridgeIngester(
+      Ingest ingest, BridgeSettings settings, BridgeMonitor monitor, OutcomeListener listener) {
     this.ingest = ingest;
     this.sender = settings.sender();
     this.principal = Principal.internal(settings.name(), settings.tables());

@@ -3,7 +3,7 @@
  *
  * <pre>
  * socket - UnsentBytesLimiter - TransportLayers - (TLS) - (WebSocket) - MqttFramer
- *        - LenientDecoder - PacketGate - SendWindows - HiveMQ's handlers
+ *        - LenientDecoder - PacketGate - InFlightRefiller - HiveMQ's handlers
  *                             |
  *                           PublishHandler - Ingest - sync - ack, subscribers
  * </pre>

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 public final class HiveMq implements SessionRegistry.Broker {
   private final ChannelDependencies dependencies;
   private final MessageDispatcher dispatcher;
-  private final SendWindows windows;
+  private final InFlightRefiller windows;
   private final ClientSessionPersistence sessions;
   private final ConnectionPersistence connections;
   private Predicate<String> isReserved = topic -> false;
@@ -50,7 +50,7 @@ public final class HiveMq implements SessionRegistry.Broker {
         Guice.createInjector(new HiveMqModule(loop, maxPacketBytes, retained, policy));
     this.dependencies = injector.getInstance(ChannelDependencies.class);
     this.dispatcher = injector.getInstance(MessageDispatcher.class);
-    this.windows = injector.getInstance(SendWindows.class);
+    this.windows = injector.getInstance(InFlightRefiller.class);
     this.sessions = injector.getInstance(ClientSessionPersistence.class);
     this.connections = injector.getInstance(ConnectionPersistence.class);
   }

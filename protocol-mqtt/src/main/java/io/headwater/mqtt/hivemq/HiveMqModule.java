@@ -188,7 +188,7 @@ final class HiveMqModule extends AbstractModule {
     bind(RetainedMessages.class).toInstance(retained);
     bind(SubscriptionPolicy.class).toInstance(policy);
     bind(RetainedMessagesSender.class).to(RetainedSender.class).in(Singleton.class);
-    bind(SendWindows.class).in(Singleton.class);
+    bind(InFlightRefiller.class).in(Singleton.class);
     bind(ClientQueueLocalPersistence.class).to(SubscriberQueues.class).in(Singleton.class);
   }
 

@@ -40,7 +40,7 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
 
   private final ClientQueueLocalPersistence queues;
   private final Gauge<Long> queuedBytes;
-  private final Supplier<SendWindows> windows;
+  private final Supplier<InFlightRefiller> windows;
   private final Map<QueueName, Long> bytesByQueue = new HashMap<>();
 
   /** QoS 0 leaves its queue before it is written. It counts until the subscriber asks for more. */
@@ -65,7 +65,7 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
   SubscriberQueues(
       ClientQueueMemoryLocalPersistence queues,
       MetricRegistry metrics,
-      Provider<SendWindows> windows) {
+      Provider<InFlightRefiller> windows) {
     this.queues = queues;
     this.queuedBytes =
         metrics.gauge(HiveMQMetrics.QUEUED_MESSAGES_MEMORY_PERSISTENCE_TOTAL_SIZE.name());

@@ -219,7 +219,7 @@ public final class Store implements AutoCloseable {
    * Checks every value while the store runs, and has any damage salvaged. Blocks the caller only,
    * but no space is given back meanwhile.
    */
-  public StoreReport verify(StoreReport.Listener listener) throws IOException {
+  public StoreReport verify(StoreReport.ProgressListener listener) throws IOException {
     RocksDatabase held =
         holder.call(
             database -> {

@@ -75,7 +75,7 @@ public record Salvage(
     LOG.warn("The queue is damaged, and takes no records until it is salvaged: {}", cause);
     Path database = directory.database();
     Collection<Ledger> ledgers = remembered == null ? List.of() : remembered;
-    StoreScan scan = new StoreScan(database, ledgers, StoreReport.Listener.NONE);
+    StoreScan scan = new StoreScan(database, ledgers, StoreReport.ProgressListener.NONE);
     Path built = Files.createDirectory(directory.root().resolve(NEW));
     try {
       Incident incident = build(built, scan, cause, remembered == null);

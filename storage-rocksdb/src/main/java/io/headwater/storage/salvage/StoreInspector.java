@@ -34,7 +34,8 @@ public final class StoreInspector {
    *
    * @throws StoreException if there is no store, it is in use, or its format is newer
    */
-  public static StoreReport verify(Path path, StoreReport.Listener listener) throws IOException {
+  public static StoreReport verify(Path path, StoreReport.ProgressListener listener)
+      throws IOException {
     try (StoreDirectory directory = StoreDirectory.openExisting(path)) {
       return report(directory, scan(directory, listener));
     }
@@ -43,7 +44,7 @@ public final class StoreInspector {
   /** Hands over each readable record that a destination still waits for, in order by table. */
   public static StoreReport readBacklog(Path path, Sink sink) throws IOException {
     try (StoreDirectory directory = StoreDirectory.openExisting(path)) {
-      StoreScan scan = scan(directory, StoreReport.Listener.NONE);
+      StoreScan scan = scan(directory, StoreReport.ProgressListener.NONE);
       sink.begin(directory.id(), scan.routes());
       for (ReadableRanges table : scan.tables()) {
         readBacklog(scan, table, sink);
@@ -52,7 +53,7 @@ public final class StoreInspector {
     }
   }
 
-  private static StoreScan scan(StoreDirectory directory, StoreReport.Listener listener)
+  private static StoreScan scan(StoreDirectory directory, StoreReport.ProgressListener listener)
       throws IOException {
     RocksDB.loadLibrary();
     return new StoreScan(Salvage.currentDatabase(directory), List.of(), listener);

@@ -37,8 +37,8 @@ public record StoreReport(
 
   /** Told after each file. It may throw to stop the reading. */
   @FunctionalInterface
-  public interface Listener {
-    Listener NONE = (done, total) -> {};
+  public interface ProgressListener {
+    ProgressListener NONE = (done, total) -> {};
 
     void checked(long doneBytes, long totalBytes) throws IOException;
   }

@@ -55,7 +55,8 @@ public final class StoreScan {
   }
 
   /** {@code remembered} are the durable ledgers that a running store still has in memory. */
-  public StoreScan(Path database, Collection<Ledger> remembered, StoreReport.Listener listener)
+  public StoreScan(
+      Path database, Collection<Ledger> remembered, StoreReport.ProgressListener listener)
       throws IOException {
     check = new PreOpenCheck(database, log -> entry -> take(log, entry));
     readSsts(listener);
@@ -156,7 +157,7 @@ public final class StoreScan {
     return table.missing().size() > 0 ? ofItsFamilies : (int) readableInDamaged;
   }
 
-  private void readSsts(StoreReport.Listener listener) throws IOException {
+  private void readSsts(StoreReport.ProgressListener listener) throws IOException {
     for (Path log : check.logs()) {
       bytes += Files.size(log);
     }

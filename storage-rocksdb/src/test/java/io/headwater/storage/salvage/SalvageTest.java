@@ -236,10 +236,11 @@ class SalvageTest {
     fill(QueueSettings.Compression.NONE);
     rig.start().deliver(105);
     rig.append(TABLE, 1, 10);
-    assertThatThrownBy(() -> StoreInspector.verify(directory, StoreReport.Listener.NONE))
+    assertThatThrownBy(() -> StoreInspector.verify(directory, StoreReport.ProgressListener.NONE))
         .hasMessageContaining("in use");
     rig.close();
-    assertThat(StoreInspector.verify(directory, StoreReport.Listener.NONE).isSound()).isTrue();
+    assertThat(StoreInspector.verify(directory, StoreReport.ProgressListener.NONE).isSound())
+        .isTrue();
     Path sst = rig.ssts(ValueFrame.RUN).get(1);
     DamageRig.flip(sst, DamageRig.offsetOf(sst, 285), 1);
     Files.delete(rig.file("CURRENT"));
@@ -268,7 +269,7 @@ class SalvageTest {
           List<List<Change>> write = List.of(List.of(state("during", new byte[] {1})));
           assertThat(store.verify((done, total) -> store.commit(write)).isSound()).isTrue();
           DamageRig.flip(sst, DamageRig.offsetOf(sst, 285), 1);
-          assertThat(store.verify(StoreReport.Listener.NONE).tables().get(0).missing())
+          assertThat(store.verify(StoreReport.ProgressListener.NONE).tables().get(0).missing())
               .isEqualTo(10);
           store.reopen();
           assertThat(store.incidents()).extracting(Incident::lost).containsExactly(10L);

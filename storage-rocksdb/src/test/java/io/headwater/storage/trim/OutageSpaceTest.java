@@ -86,7 +86,8 @@ class OutageSpaceTest {
       assertThat(store.queue().backlogBytes()).isLessThan(200 * Sizes.KB);
 
       store.close();
-      assertThat(StoreInspector.verify(directory, StoreReport.Listener.NONE).isSound()).isTrue();
+      assertThat(StoreInspector.verify(directory, StoreReport.ProgressListener.NONE).isSound())
+          .isTrue();
       store.open();
       assertThat(store.drain(COPY, table(0))).isEqualTo(waitedFor);
       assertThat(store.counts(COPY)).isEqualTo(new RecordCounts(100, 100, 0, 0, 0));

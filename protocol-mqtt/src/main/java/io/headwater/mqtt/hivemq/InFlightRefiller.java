@@ -27,7 +27,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * Keeps each subscriber's window of unacknowledged messages full, up to its Receive Maximum. HiveMQ
  * takes more from a subscriber's queue only when all that it has sent is acknowledged.
  */
-final class SendWindows {
+final class InFlightRefiller {
   private final EventLoop loop;
   private final PublishPollService queues;
   private final ConnectionPersistence connections;
@@ -35,7 +35,7 @@ final class SendWindows {
   private final Set<String> groupsToRefill = new HashSet<>();
 
   @Inject
-  SendWindows(
+  InFlightRefiller(
       EventLoop loop,
       PublishPollService queues,
       ConnectionPersistence connections,
