@@ -11,7 +11,7 @@ import static io.headwater.app.metrics.MetricSource.table;
 
 import io.headwater.core.status.ConnectorStatus;
 import io.headwater.core.status.DestinationStatus;
-import io.headwater.core.status.DestinationStatus.MonthlyBudget;
+import io.headwater.core.status.DestinationStatus.BudgetStatus;
 import io.headwater.core.status.GatewayStatus;
 import io.headwater.core.status.TableStatus;
 import java.util.Locale;
@@ -72,11 +72,11 @@ enum Metric {
       destination(DestinationStatus::uplinkForecastBytes),
       "What the month will have taken at its end."),
   UPLINK_BUDGET_BYTES(
-      budget(MonthlyBudget::monthlyBytes), "The monthly budget, or 0 if there is none."),
+      budget(BudgetStatus::monthlyBytes), "The monthly budget, or 0 if there is none."),
   UPLINK_BUDGET_AVAILABLE_BYTES(
-      budget(MonthlyBudget::availableBytes), "What it has allowed so far, less what was spent."),
+      budget(BudgetStatus::availableBytes), "What it has allowed so far, less what was spent."),
   UPLINK_BUDGET_WAIT_SECONDS(
-      budget(MonthlyBudget::waitSeconds), "The time until a spent budget lets records go again."),
+      budget(BudgetStatus::waitSeconds), "The time until a spent budget lets records go again."),
   ACCEPTED_RECORDS(
       table(t -> t.counts().accepted()), "Records accepted. A replay or a move can lower it."),
   DELIVERED_RECORDS_TOTAL(

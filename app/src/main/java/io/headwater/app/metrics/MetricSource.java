@@ -4,7 +4,7 @@ import io.headwater.app.json.Json;
 import io.headwater.core.queue.DiscardReason;
 import io.headwater.core.status.ConnectorStatus;
 import io.headwater.core.status.DestinationStatus;
-import io.headwater.core.status.DestinationStatus.MonthlyBudget;
+import io.headwater.core.status.DestinationStatus.BudgetStatus;
 import io.headwater.core.status.GatewayStatus;
 import io.headwater.core.status.Health;
 import io.headwater.core.status.TableStatus;
@@ -51,7 +51,7 @@ record MetricSource(List<String> labels, BiConsumer<GatewayStatus, Series> read)
             now.destinations().forEach(one -> series.add(value.apply(one), one.name())));
   }
 
-  static MetricSource budget(ToLongFunction<MonthlyBudget> value) {
+  static MetricSource budget(ToLongFunction<BudgetStatus> value) {
     return destination(one -> one.budget() == null ? 0 : value.applyAsLong(one.budget()));
   }
 

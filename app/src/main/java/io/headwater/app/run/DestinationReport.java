@@ -69,7 +69,7 @@ final class DestinationReport {
         usage.hasForecast(),
         usage.budgetBytes() == 0
             ? null
-            : new DestinationStatus.MonthlyBudget(
+            : new DestinationStatus.BudgetStatus(
                 usage.budgetBytes(), usage.availableBytes(), usage.untilResumed().toSeconds()),
         storage());
   }

@@ -1,6 +1,6 @@
 package io.headwater.app.suggest;
 
-import io.headwater.core.config.Lookalike;
+import io.headwater.core.config.ForeignSyntax;
 import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.route.Route;
@@ -22,7 +22,7 @@ final class RouteYaml {
 
   static String of(Route route) {
     List<String> lines = new ArrayList<>();
-    lines.add("match: " + text(route.match().text(), Lookalike.IN_MATCH));
+    lines.add("match: " + text(route.match().text(), ForeignSyntax.IN_MATCH));
     lines.add("table: " + route.table());
     ShapeRules shaping = route.shaping();
     TimeRules time = shaping.time();
@@ -40,10 +40,10 @@ final class RouteYaml {
       lines.add("rename:");
       shaping
           .rename()
-          .forEach((from, to) -> lines.add("  " + text(from, Lookalike.IN_PATH) + ": " + to));
+          .forEach((from, to) -> lines.add("  " + text(from, ForeignSyntax.IN_PATH) + ": " + to));
     }
     if (time.field() != null) {
-      lines.add("time_field: " + text(time.field(), Lookalike.IN_PATH));
+      lines.add("time_field: " + text(time.field(), ForeignSyntax.IN_PATH));
     }
     if (time.unit() != null) {
       lines.add("time_unit: " + time.unit().label());
@@ -59,9 +59,9 @@ final class RouteYaml {
     return "  - " + String.join("\n    ", lines) + "\n";
   }
 
-  private static String text(String text, Set<Lookalike> unread) {
-    boolean isPlain = Lookalike.find(unread, text) == null && text.equals(text.strip());
-    return (isPlain ? "" : Lookalike.LITERAL_TAG + " ") + quote(text);
+  private static String text(String text, Set<ForeignSyntax> unread) {
+    boolean isPlain = ForeignSyntax.find(unread, text) == null && text.equals(text.strip());
+    return (isPlain ? "" : ForeignSyntax.LITERAL_TAG + " ") + quote(text);
   }
 
   static String quote(String text) {

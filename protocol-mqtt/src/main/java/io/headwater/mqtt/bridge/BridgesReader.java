@@ -1,7 +1,7 @@
 package io.headwater.mqtt.bridge;
 
 import io.headwater.core.config.ConfigException;
-import io.headwater.core.config.Lookalike;
+import io.headwater.core.config.ForeignSyntax;
 import io.headwater.core.config.Section;
 import io.headwater.core.config.ValueParsers;
 import io.headwater.core.model.Address;
@@ -128,7 +128,7 @@ public final class BridgesReader {
 
   private static List<SubscriptionFilter> filters(Section section) throws ConfigException {
     List<SubscriptionFilter> filters =
-        section.values("topics", Lookalike.IN_TOPIC, SubscriptionFilter::new);
+        section.values("topics", ForeignSyntax.IN_TOPIC, SubscriptionFilter::new);
     if (filters.isEmpty()) {
       throw section.error("topics", "a bridge needs topics, such as [\"plant/#\"], in quotes");
     }

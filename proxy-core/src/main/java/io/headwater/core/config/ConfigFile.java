@@ -124,13 +124,13 @@ public record ConfigFile(Path path, Map<String, String> environment, Set<Path> w
     for (Event event : events) {
       boolean hasOtherTag =
           event instanceof ScalarEvent scalar
-              ? scalar.getTag().filter(tag -> !tag.equals(Lookalike.LITERAL_TAG)).isPresent()
+              ? scalar.getTag().filter(tag -> !tag.equals(ForeignSyntax.LITERAL_TAG)).isPresent()
               : event instanceof CollectionStartEvent start && start.getTag().isPresent();
       if (hasOtherTag) {
         throw error(
             event.getStartMark(),
             "YAML takes what begins with ! for a tag, and the only one here is "
-                + Lookalike.LITERAL_TAG
+                + ForeignSyntax.LITERAL_TAG
                 + " before a single key or value; put text in quotes. A filter reads no ! or !=,"
                 + " so list the values that pass");
       }

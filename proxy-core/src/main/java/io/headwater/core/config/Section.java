@@ -61,7 +61,7 @@ public final class Section {
   }
 
   private static boolean isLiteral(Node node) {
-    return node.getTag().getValue().equals(Lookalike.LITERAL_TAG);
+    return node.getTag().getValue().equals(ForeignSyntax.LITERAL_TAG);
   }
 
   public Section allow(String... keys) throws ConfigException {
@@ -86,12 +86,11 @@ public final class Section {
   }
 
   /** The keys, where they are the operator's own names. Refuses one that is a lookalike. */
-  public Set<String> keys(Set<Lookalike> unread) throws ConfigException {
+  public Set<String> keys(Set<ForeignSyntax> unread) throws ConfigException {
     for (String key : keys()) {
-      Lookalike lookalike = isLiteralKey(key) ? null : Lookalike.find(unread, key);
-      if (lookalike != null) {
-        throw error(
-            key, name + " has the key " + Text.quote(key) + ", which " + lookalike.advice());
+      ForeignSyntax foreign = isLiteralKey(key) ? null : ForeignSyntax.find(unread, key);
+      if (foreign != null) {
+        throw error(key, name + " has the key " + Text.quote(key) + ", which " + foreign.advice());
       }
     }
     return keys();
@@ -115,10 +114,10 @@ public final class Section {
   }
 
   public <T> T require(String key, Function<String, T> parser) throws ConfigException {
-    return require(key, Lookalike.IN_ANY, parser);
+    return require(key, ForeignSyntax.IN_ANY, parser);
   }
 
-  public <T> T require(String key, Set<Lookalike> unread, Function<String, T> parser)
+  public <T> T require(String key, Set<ForeignSyntax> unread, Function<String, T> parser)
       throws ConfigException {
     YamlScalar value = scalar(key, unread);
     if (value.isNull()) {
@@ -132,7 +131,7 @@ public final class Section {
   }
 
   /** A single value, which must look like none of the {@code unread} kinds. */
-  public YamlScalar scalar(String key, Set<Lookalike> unread) throws ConfigException {
+  public YamlScalar scalar(String key, Set<ForeignSyntax> unread) throws ConfigException {
     YamlScalar value = read(key, single(key), unread, NOTHING);
     if (value.text().isEmpty()) {
       String advice = "give one, in quotes if it starts with #, or remove the line";
@@ -143,15 +142,15 @@ public final class Section {
 
   /** The path of one field of a record. */
   public String fieldPath(String key) throws ConfigException {
-    return requireName(key, scalar(key, Lookalike.IN_PATH)).text();
+    return requireName(key, scalar(key, ForeignSyntax.IN_PATH)).text();
   }
 
   /** A list of single values, or one value alone; none if the key is missing or blank. */
   public <T> List<T> values(String key, Function<String, T> parser) throws ConfigException {
-    return values(key, Lookalike.IN_ANY, parser);
+    return values(key, ForeignSyntax.IN_ANY, parser);
   }
 
-  public <T> List<T> values(String key, Set<Lookalike> unread, Function<String, T> parser)
+  public <T> List<T> values(String key, Set<ForeignSyntax> unread, Function<String, T> parser)
       throws ConfigException {
     List<T> values = new ArrayList<>();
     for (ScalarNode item : items(key)) {
@@ -165,7 +164,7 @@ public final class Section {
   }
 
   /** A list of single values. One that matches {@code readAs} is never taken for a lookalike. */
-  public List<YamlScalar> scalars(String key, Set<Lookalike> unread, Pattern readAs)
+  public List<YamlScalar> scalars(String key, Set<ForeignSyntax> unread, Pattern readAs)
       throws ConfigException {
     List<YamlScalar> values = new ArrayList<>();
     for (ScalarNode item : items(key)) {
@@ -175,7 +174,7 @@ public final class Section {
   }
 
   /** Like {@link #scalars}, for names of fields. */
-  public List<YamlScalar> names(String key, Set<Lookalike> unread, Pattern readAs)
+  public List<YamlScalar> names(String key, Set<ForeignSyntax> unread, Pattern readAs)
       throws ConfigException {
     List<YamlScalar> names = scalars(key, inList(key, unread), readAs);
     for (YamlScalar one : names) {
@@ -197,7 +196,7 @@ public final class Section {
         file.withSecrets().add(file.path());
       }
       if (!isLiteral(written) && WHOLE_VARIABLE.matcher(written.getValue()).matches()) {
-        throw error(key, key + " " + Lookalike.VARIABLE.advice());
+        throw error(key, key + " " + ForeignSyntax.VARIABLE.advice());
       }
       return scalar(key, Set.of()).text();
     }
@@ -254,13 +253,13 @@ public final class Section {
   }
 
   private String likelyCause(String unknownKey) throws ConfigException {
-    if (Lookalike.find(Set.of(Lookalike.INVISIBLE), unknownKey) != null) {
+    if (ForeignSyntax.find(Set.of(ForeignSyntax.INVISIBLE), unknownKey) != null) {
       return "; it has an invisible character or a no-break space";
     }
     return isBlank(value(unknownKey)) ? "; if it belongs to a list, write that as [a, b]" : "";
   }
 
-  private YamlScalar read(String key, ScalarNode node, Set<Lookalike> unread, Pattern readAs)
+  private YamlScalar read(String key, ScalarNode node, Set<ForeignSyntax> unread, Pattern readAs)
       throws ConfigException {
     if (isLiteral(node)) {
       return new YamlScalar(node.getValue(), true, true);
@@ -268,10 +267,10 @@ public final class Section {
     String text = file.expand(node, node.getValue()).strip();
     // A variable's value, or what $${ leaves, may have any dollar sign or brace.
     boolean hasVariables = node.getValue().contains("${");
-    Lookalike lookalike =
-        Lookalike.find(unread, hasVariables ? text.replaceAll("[${}]", "") : text);
-    if (lookalike != null && !readAs.matcher(text).matches()) {
-      throw file.error(node, key + " has " + shown(node) + ", which " + lookalike.advice());
+    ForeignSyntax foreign =
+        ForeignSyntax.find(unread, hasVariables ? text.replaceAll("[${}]", "") : text);
+    if (foreign != null && !readAs.matcher(text).matches()) {
+      throw file.error(node, key + " has " + shown(node) + ", which " + foreign.advice());
     }
     return new YamlScalar(text, !node.isPlain(), false);
   }
@@ -285,9 +284,9 @@ public final class Section {
   }
 
   /** Without brackets, a comma or a space was meant to separate values. */
-  private Set<Lookalike> inList(String key, Set<Lookalike> unread) throws ConfigException {
+  private Set<ForeignSyntax> inList(String key, Set<ForeignSyntax> unread) throws ConfigException {
     return has(key) && value(key) instanceof ScalarNode
-        ? Lookalike.and(unread, Lookalike.COMMAS, Lookalike.SPACES)
+        ? ForeignSyntax.and(unread, ForeignSyntax.COMMAS, ForeignSyntax.SPACES)
         : unread;
   }
 

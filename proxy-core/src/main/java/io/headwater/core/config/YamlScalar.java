@@ -5,7 +5,7 @@ package io.headwater.core.config;
  *
  * @param text with its variables read, unless it is literal
  * @param isQuoted whether it is text for certain, and no number, boolean or null
- * @param isLiteral whether it has {@link Lookalike#LITERAL_TAG}
+ * @param isLiteral whether it has {@link ForeignSyntax#LITERAL_TAG}
  */
 public record YamlScalar(String text, boolean isQuoted, boolean isLiteral) {
   /** Whether YAML would take it for null. */

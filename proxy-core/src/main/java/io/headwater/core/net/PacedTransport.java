@@ -31,12 +31,12 @@ final class PacedTransport extends CustomTransport {
       ServerChannel server = usual.newChannel();
       MaxMessagesRecvByteBufAllocator accepts = server.config().getRecvByteBufAllocator();
       accepts.maxMessagesPerRead(Math.min(accepts.maxMessagesPerRead(), batchSockets));
-      server.pipeline().addLast(new Pacer());
+      server.pipeline().addLast(new AcceptPacer());
       return server;
     };
   }
 
-  private final class Pacer extends ChannelInboundHandlerAdapter {
+  private final class AcceptPacer extends ChannelInboundHandlerAdapter {
     private int accepted;
 
     @Override

@@ -23,10 +23,10 @@ public record DestinationStatus(
     @Nullable String uplinkMonth,
     long uplinkForecastBytes,
     boolean uplinkForecastKnown,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable MonthlyBudget budget,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable BudgetStatus budget,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Storage storage) {
   /** What is left of the budget, and how long records must wait if nothing is. */
-  public record MonthlyBudget(long monthlyBytes, long availableBytes, long waitSeconds) {}
+  public record BudgetStatus(long monthlyBytes, long availableBytes, long waitSeconds) {}
 
   /** The size and limits of the local database, and the rows that each limit has deleted. */
   public record Storage(

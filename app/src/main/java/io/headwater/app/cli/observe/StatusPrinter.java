@@ -116,7 +116,7 @@ record StatusPrinter(PrintWriter out) {
         destination.uplinkForecastKnown()
             ? Sizes.format(destination.uplinkForecastBytes())
             : "not known yet");
-    DestinationStatus.MonthlyBudget budget = destination.budget();
+    DestinationStatus.BudgetStatus budget = destination.budget();
     if (budget != null) {
       line(
           "  Budget: %s a month, of which %s is available now.",

@@ -1,7 +1,7 @@
 package io.headwater.core.route.config;
 
 import io.headwater.core.config.ConfigException;
-import io.headwater.core.config.Lookalike;
+import io.headwater.core.config.ForeignSyntax;
 import io.headwater.core.config.Section;
 import io.headwater.core.config.ValueParsers;
 import io.headwater.core.config.YamlScalar;
@@ -31,7 +31,7 @@ import java.util.stream.Stream;
 /** Reads the keys of a route that act on the way in. */
 final class ReadRulesReader {
   private static final Pattern ANY = Pattern.compile("\\*");
-  private static final String PUT_TAG = "put " + Lookalike.LITERAL_TAG + " before it";
+  private static final String PUT_TAG = "put " + ForeignSyntax.LITERAL_TAG + " before it";
 
   private ReadRulesReader() {}
 
@@ -120,7 +120,7 @@ final class ReadRulesReader {
       Section route, SourcePattern match, ShapeRules shaping) throws ConfigException {
     Section conditions = route.section("filter");
     Map<String, List<FilterValue>> filter = new LinkedHashMap<>();
-    for (String path : conditions.keys(Lookalike.IN_PATH)) {
+    for (String path : conditions.keys(ForeignSyntax.IN_PATH)) {
       if (!conditions.isLiteralKey(path) && isMadeByRoute(path, match, shaping)) {
         throw conditions.error(
             path,
@@ -130,7 +130,7 @@ final class ReadRulesReader {
                 + " the value in match. If the payload has it too, "
                 + PUT_TAG);
       }
-      List<YamlScalar> values = conditions.scalars(path, Lookalike.IN_FILTER, ANY);
+      List<YamlScalar> values = conditions.scalars(path, ForeignSyntax.IN_FILTER, ANY);
       if (values.isEmpty()) {
         throw conditions.error(
             path,

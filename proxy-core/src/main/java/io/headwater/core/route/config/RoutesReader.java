@@ -1,7 +1,7 @@
 package io.headwater.core.route.config;
 
 import io.headwater.core.config.ConfigException;
-import io.headwater.core.config.Lookalike;
+import io.headwater.core.config.ForeignSyntax;
 import io.headwater.core.config.Section;
 import io.headwater.core.config.ValueParsers;
 import io.headwater.core.format.PayloadFormat;
@@ -75,7 +75,7 @@ public final class RoutesReader {
 
   private static Route route(Section entry, Formats formats, Function<String, String> destination)
       throws ConfigException {
-    SourcePattern match = entry.require("match", Lookalike.IN_MATCH, SourcePattern::new);
+    SourcePattern match = entry.require("match", ForeignSyntax.IN_MATCH, SourcePattern::new);
     if (entry.get("ignore", ValueParsers::bool, false) == entry.has("table")) {
       String both = entry.has("table") ? ", not both" : "";
       throw entry.error("ignore", "a route needs either a table or `ignore: true`" + both);
@@ -85,7 +85,7 @@ public final class RoutesReader {
     }
     TableTemplate table = null;
     if (entry.has("table")) {
-      Set<Lookalike> unread = Lookalike.but(Lookalike.IN_ANY, Lookalike.CAPTURE);
+      Set<ForeignSyntax> unread = ForeignSyntax.but(ForeignSyntax.IN_ANY, ForeignSyntax.CAPTURE);
       table = entry.require("table", unread, TableTemplate::new);
       for (String capture : table.captures()) {
         requireCaptured(entry, "table", match, "{" + capture + "}");

@@ -1,7 +1,7 @@
 package io.headwater.core.route.config;
 
 import io.headwater.core.config.ConfigException;
-import io.headwater.core.config.Lookalike;
+import io.headwater.core.config.ForeignSyntax;
 import io.headwater.core.config.Section;
 import io.headwater.core.config.ValueParsers;
 import io.headwater.core.config.YamlScalar;
@@ -29,12 +29,12 @@ import java.util.stream.Stream;
 
 /** Reads the keys of a route that act on the way out. */
 final class ShapeRulesReader {
-  private static final Set<Lookalike> IN_DROP =
-      Lookalike.but(Lookalike.IN_PATH, Lookalike.LEADING_DOT);
+  private static final Set<ForeignSyntax> IN_DROP =
+      ForeignSyntax.but(ForeignSyntax.IN_PATH, ForeignSyntax.LEADING_DOT);
 
   /** A field that is given one column is neither a list nor a condition. */
-  private static final Set<Lookalike> IN_SOURCE =
-      Lookalike.but(Lookalike.IN_PATH, Lookalike.NAMES, Lookalike.COMPARISON);
+  private static final Set<ForeignSyntax> IN_SOURCE =
+      ForeignSyntax.but(ForeignSyntax.IN_PATH, ForeignSyntax.NAMES, ForeignSyntax.COMPARISON);
 
   private static final Pattern WORDS = Pattern.compile("[\\p{L}\\d_.-]+(\\s+[\\p{L}\\d_.-]+)+");
 
@@ -145,7 +145,7 @@ final class ShapeRulesReader {
     Section pairs = route.section(key);
     Map<String, String> columns = new LinkedHashMap<>();
     for (String from : pairs.keys(IN_SOURCE)) {
-      columns.put(from, pairs.require(from, Lookalike.IN_COLUMN, text -> text));
+      columns.put(from, pairs.require(from, ForeignSyntax.IN_COLUMN, text -> text));
     }
     return columns;
   }
@@ -153,8 +153,8 @@ final class ShapeRulesReader {
   private static Map<String, String> constants(Section set, SourcePattern match)
       throws ConfigException {
     Map<String, String> constants = new LinkedHashMap<>();
-    for (String column : set.keys(Lookalike.IN_COLUMN)) {
-      YamlScalar value = set.scalar(column, Lookalike.IN_CONSTANT);
+    for (String column : set.keys(ForeignSyntax.IN_COLUMN)) {
+      YamlScalar value = set.scalar(column, ForeignSyntax.IN_CONSTANT);
       String text = value.text();
       JsonSlice json = value.isQuoted() ? JsonSlice.string(text) : JsonSlice.typed(text);
       if (value.isTrueOrFalse()) {
@@ -165,7 +165,8 @@ final class ShapeRulesReader {
           && text.matches("[$:<%].+")
           && match.captures().contains(text.replaceAll("[$:<>%]", ""))) {
         throw set.error(
-            column, column + " has " + Text.quote(text) + ", which " + Lookalike.CAPTURE.advice());
+            column,
+            column + " has " + Text.quote(text) + ", which " + ForeignSyntax.CAPTURE.advice());
       }
       constants.put(column, json.toString());
     }

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class LookalikeTest {
+class ForeignSyntaxTest {
   private static final String LOCAL = "destinations: {main: {type: local}}\n";
   private static final String ROUTE = "routes:\n  - match: in/{site}\n    table: a.b.c\n    ";
 

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Syntax that other tools read and that a config value would take as plain text. Such a value is
  * refused, unless it has the YAML tag {@link #LITERAL_TAG}. The first that is found is reported.
  */
-public enum Lookalike {
+public enum ForeignSyntax {
   CURLY_QUOTES("has typographic quotes; write \" or '", "^[“”„‘’«]|[“”»]$"),
   INVISIBLE(
       "has an invisible character or a no-break space; type it again", "[\\p{Cf}\\u00a0\\u202f]"),
@@ -81,14 +81,15 @@ public enum Lookalike {
   public static final String LITERAL_TAG = "!literal";
 
   /** The lookalikes that are refused in every value. */
-  public static final Set<Lookalike> IN_ANY =
+  public static final Set<ForeignSyntax> IN_ANY =
       and(Set.of(), CURLY_QUOTES, VARIABLE, LEADING_VARIABLE, CAPTURE);
 
-  public static final Set<Lookalike> IN_CONSTANT = and(IN_ANY, JSON_PATH, FORMULA);
-  public static final Set<Lookalike> IN_COLUMN = and(IN_ANY, INVISIBLE, JSON_PATH, INDEX, NAMES);
-  public static final Set<Lookalike> IN_TOPIC =
+  public static final Set<ForeignSyntax> IN_CONSTANT = and(IN_ANY, JSON_PATH, FORMULA);
+  public static final Set<ForeignSyntax> IN_COLUMN =
+      and(IN_ANY, INVISIBLE, JSON_PATH, INDEX, NAMES);
+  public static final Set<ForeignSyntax> IN_TOPIC =
       and(but(IN_ANY, LEADING_VARIABLE), INVISIBLE, ALTERNATIVES, WILDCARD, COMMAS);
-  public static final Set<Lookalike> IN_FILTER =
+  public static final Set<ForeignSyntax> IN_FILTER =
       and(
           IN_ANY,
           INVISIBLE,
@@ -102,35 +103,35 @@ public enum Lookalike {
           COMMAS,
           NUMBERS);
 
-  public static final Set<Lookalike> IN_PATH =
+  public static final Set<ForeignSyntax> IN_PATH =
       and(IN_COLUMN, COMPARISON, ALTERNATIVES, PATTERN, PATH_SYNTAX, LEADING_DOT);
-  public static final Set<Lookalike> IN_MATCH = but(IN_TOPIC, CAPTURE);
+  public static final Set<ForeignSyntax> IN_MATCH = but(IN_TOPIC, CAPTURE);
 
   private final String advice;
   private final Pattern pattern;
 
-  Lookalike(String advice, String pattern) {
+  ForeignSyntax(String advice, String pattern) {
     this.advice = advice;
     this.pattern = Pattern.compile(pattern);
   }
 
   /** The first of the kinds that the text looks like, or null. */
-  public static @Nullable Lookalike find(Set<Lookalike> kinds, String text) {
+  public static @Nullable ForeignSyntax find(Set<ForeignSyntax> kinds, String text) {
     return kinds.stream()
         .filter(kind -> kind.pattern.matcher(text).find())
         .findFirst()
         .orElse(null);
   }
 
-  static Set<Lookalike> and(Set<Lookalike> kinds, Lookalike... more) {
-    Set<Lookalike> all = EnumSet.noneOf(Lookalike.class);
+  static Set<ForeignSyntax> and(Set<ForeignSyntax> kinds, ForeignSyntax... more) {
+    Set<ForeignSyntax> all = EnumSet.noneOf(ForeignSyntax.class);
     all.addAll(kinds);
     Collections.addAll(all, more);
     return Collections.unmodifiableSet(all);
   }
 
-  public static Set<Lookalike> but(Set<Lookalike> kinds, Lookalike... less) {
-    Set<Lookalike> rest = EnumSet.copyOf(kinds);
+  public static Set<ForeignSyntax> but(Set<ForeignSyntax> kinds, ForeignSyntax... less) {
+    Set<ForeignSyntax> rest = EnumSet.copyOf(kinds);
     rest.removeAll(Set.of(less));
     return Collections.unmodifiableSet(rest);
   }
