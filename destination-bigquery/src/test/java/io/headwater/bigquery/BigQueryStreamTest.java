@@ -13,7 +13,7 @@ import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.destination.TableStream.RejectedRow;
 import io.headwater.core.model.TableName;
-import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Await;
 import io.headwater.core.uplink.UplinkMeter;
 import io.vertx.grpc.common.GrpcStatus;
 import java.time.Duration;
@@ -48,14 +48,14 @@ class BigQueryStreamTest {
     standIn.holdAcks();
     CompletableFuture<List<RejectedRow>> first = stream.send(rows("{\"n\":1}", "{\"N\":2}"));
     CompletableFuture<List<RejectedRow>> second = stream.send(rows("{\"n\":3}"));
-    Patience.until("both are in flight", () -> standIn.counts().requestsReceived() == 2);
+    Await.until("both are in flight", () -> standIn.counts().requestsReceived() == 2);
     assertThat(first).isNotDone();
     standIn.releaseAcks();
     assertThat(result(second)).isEmpty();
     assertThat(first).isCompletedWithValue(List.of());
     assertThat(stored()).containsExactly("{\"n\":1}", "{\"n\":2}", "{\"n\":3}");
     stream.close();
-    Patience.until("the stream has ended", () -> standIn.counts().streamsOpen() == 0);
+    Await.until("the stream has ended", () -> standIn.counts().streamsOpen() == 0);
   }
 
   @Test
@@ -68,7 +68,7 @@ class BigQueryStreamTest {
                 "{\"extra\":0}", "{\"n\":1}", "{\"code\":\"long\"}", "{\"n\":2}", "{\"n\":\"x\"}"));
     CompletableFuture<Boolean> firstWasDone =
         stream.send(rows("{\"n\":3}")).thenApply(none -> first.isDone());
-    Patience.until("both are in flight", () -> standIn.counts().requestsReceived() == 2);
+    Await.until("both are in flight", () -> standIn.counts().requestsReceived() == 2);
     standIn.releaseAcks();
     assertThat(result(firstWasDone)).isTrue();
     assertThat(result(first)).extracting(RejectedRow::index).containsExactly(0, 2, 4);
@@ -153,7 +153,7 @@ class BigQueryStreamTest {
     for (int i = 0; i < 4; i++) {
       full.send(large);
     }
-    Patience.until("they are in flight", () -> standIn.counts().requestsReceived() == 4);
+    Await.until("they are in flight", () -> standIn.counts().requestsReceived() == 4);
     CompletableFuture<List<RejectedRow>> waiting = open().send(rows("{\"extra\":1}"));
     // A round trip behind it, by which time it would have been refused.
     result(destination.schema(TABLE));
@@ -201,7 +201,7 @@ class BigQueryStreamTest {
   void failsWhatIsInFlightInAnOutageAndConnectsAtOnceAfterIt() {
     standIn.holdAcks();
     CompletableFuture<List<RejectedRow>> sent = open().send(rows("{\"n\":1}"));
-    Patience.until("it is in flight", () -> standIn.counts().requestsReceived() == 1);
+    Await.until("it is in flight", () -> standIn.counts().requestsReceived() == 1);
     standIn.down();
     assertThat(failure(sent).problem().kind()).isEqualTo(DeliveryFailure.Kind.PASSING);
     for (int attempt = 0; attempt < 3; attempt++) {
@@ -218,7 +218,7 @@ class BigQueryStreamTest {
     TableStream stream = open();
     CompletableFuture<List<RejectedRow>> first = stream.send(rows("{\"n\":1}"));
     CompletableFuture<List<RejectedRow>> second = stream.send(rows("{\"n\":2}"));
-    Patience.until("both are in flight", () -> standIn.counts().requestsReceived() == 2);
+    Await.until("both are in flight", () -> standIn.counts().requestsReceived() == 2);
     standIn.failStreams(GrpcStatus.OK, "");
     assertThat(failure(first)).isSameAs(failure(second));
     assertThat(failure(first).problem()).isEqualTo(Problem.OTHER);
@@ -230,11 +230,11 @@ class BigQueryStreamTest {
     standIn.goSilent();
     TableStream silent = open();
     CompletableFuture<List<RejectedRow>> unanswered = silent.send(rows("{\"n\":1}"));
-    Patience.until("it is in flight", () -> standIn.counts().requestsReceived() == 1);
+    Await.until("it is in flight", () -> standIn.counts().requestsReceived() == 1);
     standIn.heal();
     destination.suspectConnection();
     silent.close();
-    Patience.until("the stream has ended", () -> standIn.counts().streamsOpen() == 0);
+    Await.until("the stream has ended", () -> standIn.counts().streamsOpen() == 0);
     assertThat(result(open().send(rows("{\"n\":2}")))).isEmpty();
     assertThat(unanswered).isCompletedExceptionally();
     assertThat(stored()).containsExactly("{\"n\":2}");

@@ -1,8 +1,8 @@
 package io.headwater.kafka;
 
-import static io.headwater.core.testing.Roster.METER_PASSWORD;
-import static io.headwater.core.testing.Roster.PUMP_SECRET;
-import static io.headwater.core.testing.Roster.VALVE_SECRET;
+import static io.headwater.core.testing.TestClients.METER_PASSWORD;
+import static io.headwater.core.testing.TestClients.PUMP_SECRET;
+import static io.headwater.core.testing.TestClients.VALVE_SECRET;
 import static io.headwater.core.testing.TestGateway.PATIENCE;
 import static io.headwater.core.testing.TestGateway.TABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -18,7 +18,7 @@ import io.headwater.core.net.Tls;
 import io.headwater.core.testing.Certificates;
 import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.Needs;
-import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestClients;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -55,7 +55,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("slow")
 class KafkaAccessTest {
   @TempDir Path directory;
-  private final Roster roster = new Roster();
+  private final TestClients roster = new TestClients();
   private KafkaGateway gateway;
   private ConnectionLimiter limiter;
 
@@ -220,7 +220,7 @@ class KafkaAccessTest {
 
   @Test
   void aThousandSlowSignInsAreCutWhileAClientStays() throws Exception {
-    start(null, false, Roster.limits(2000, Duration.ofSeconds(2)));
+    start(null, false, TestClients.limits(2000, Duration.ofSeconds(2)));
     List<RawKafkaClient> slowClients = new ArrayList<>();
     try (RawKafkaClient pump = signedIn("pump", PUMP_SECRET)) {
       for (int n = 0; n < 1000; n++) {

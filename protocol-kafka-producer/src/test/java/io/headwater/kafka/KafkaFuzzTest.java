@@ -14,7 +14,7 @@ import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.core.route.Router;
-import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestClients;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
@@ -59,8 +59,9 @@ class KafkaFuzzTest {
   private static final Limits LIMITS =
       TestLimits.of(REQUEST_BYTES, REQUEST_BYTES, 128, REQUEST_BYTES, 1, TestGateway.PATIENCE);
   private static final LogThrottle LOG = new LogThrottle(32, Duration.ofMinutes(10));
-  private static final Roster ROSTER =
-      new Roster(new Client("a", SecretHash.ofNewSecret("b"), List.of("*"), List.of(), List.of()));
+  private static final TestClients ROSTER =
+      new TestClients(
+          new Client("a", SecretHash.ofNewSecret("b"), List.of("*"), List.of(), List.of()));
 
   @TempDir static Path directory;
   private static QueueFixture store;

@@ -5,7 +5,7 @@ import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.source.SocketListener;
-import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestClients;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestQueue;
 import java.io.IOException;
@@ -62,7 +62,7 @@ final class KafkaGateway extends TestGateway {
     SocketListener listener =
         new SocketListener(
             ingest(),
-            Roster.openPort(address, limits),
+            TestClients.openPort(address, limits),
             new KafkaProtocol(ProducerSequences.load(ingest()), advertised));
     return deploy(listener).addresses().get(0).port();
   }
@@ -85,7 +85,7 @@ final class KafkaGateway extends TestGateway {
     deploy(
         new SocketListener(
             ingest(),
-            listenerPort != null ? listenerPort : Roster.openPort(address, limits),
+            listenerPort != null ? listenerPort : TestClients.openPort(address, limits),
             new KafkaProtocol(new ProducerSequences(ingest(), maxProducers), null)));
   }
 }

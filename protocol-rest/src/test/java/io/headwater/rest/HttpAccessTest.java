@@ -1,8 +1,8 @@
 package io.headwater.rest;
 
-import static io.headwater.core.testing.Roster.METER_PASSWORD;
-import static io.headwater.core.testing.Roster.PUMP_SECRET;
-import static io.headwater.core.testing.Roster.VALVE_SECRET;
+import static io.headwater.core.testing.TestClients.METER_PASSWORD;
+import static io.headwater.core.testing.TestClients.PUMP_SECRET;
+import static io.headwater.core.testing.TestClients.VALVE_SECRET;
 import static io.headwater.core.testing.TestGateway.TABLE;
 import static io.headwater.rest.HttpGateway.PATH;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.limits.Limits;
 import io.headwater.core.testing.MemoryFixture;
-import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestClients;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.net.URLEncoder;
@@ -27,7 +27,7 @@ class HttpAccessTest {
   private static final String OK = "200 {\"accepted\":1}";
   private static final String GRANT = "grant_type=client_credentials&scope=all-apis&resource=x";
 
-  private final Roster roster = new Roster();
+  private final TestClients roster = new TestClients();
   private HttpGateway gateway;
 
   static String basic(String name, String secret) {

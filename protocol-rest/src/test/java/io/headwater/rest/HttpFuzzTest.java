@@ -9,7 +9,7 @@ import io.headwater.core.auth.Credential;
 import io.headwater.core.limits.Gunzip;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.testing.MemoryFixture;
-import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestClients;
 import io.headwater.core.text.Sizes;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;
@@ -34,7 +34,7 @@ class HttpFuzzTest {
   private static final HeadReader HEADS =
       new HeadReader(
           new MemoryFixture().ingest(HttpGateway.ROUTER, Limits.DEFAULTS),
-          new Roster().listenerPort(null, true, Limits.DEFAULTS).authenticator());
+          new TestClients().listenerPort(null, true, Limits.DEFAULTS).authenticator());
   private static final int MAX_UNPACKED = Sizes.MB;
 
   static Stream<byte[]> seeds() throws IOException {

@@ -20,7 +20,7 @@ import io.headwater.core.route.SourcePattern;
 import io.headwater.core.route.TableTemplate;
 import io.headwater.core.source.PathService;
 import io.headwater.core.source.SocketListener;
-import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestClients;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestQueue;
 import java.io.ByteArrayOutputStream;
@@ -57,7 +57,7 @@ final class HttpGateway extends TestGateway {
   private final ListenerPort listenerPort;
 
   HttpGateway(TestQueue store, Limits limits) throws IOException {
-    this(store, limits, Roster.openPort(ANY_PORT, limits));
+    this(store, limits, TestClients.openPort(ANY_PORT, limits));
   }
 
   HttpGateway(TestQueue store, Limits limits, ListenerPort listenerPort) throws IOException {

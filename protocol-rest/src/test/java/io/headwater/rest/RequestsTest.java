@@ -19,7 +19,7 @@ import io.headwater.core.net.ListenException;
 import io.headwater.core.source.SocketListener;
 import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.Needs;
-import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestClients;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.text.Text;
 import io.vertx.core.json.JsonObject;
@@ -263,7 +263,7 @@ class RequestsTest {
       SocketListener listener =
           new SocketListener(
               gateway.ingest(),
-              Roster.openPort(new Address("127.0.0.1", other.getLocalPort()), Limits.DEFAULTS),
+              TestClients.openPort(new Address("127.0.0.1", other.getLocalPort()), Limits.DEFAULTS),
               new RestProtocol(IdempotencyKeys.load(gateway.ingest()), List.of()));
       assertThatThrownBy(() -> gateway.vertx().deployVerticle(listener).await())
           .isInstanceOf(ListenException.class);

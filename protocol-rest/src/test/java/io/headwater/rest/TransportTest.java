@@ -14,7 +14,7 @@ import io.headwater.core.net.Tls;
 import io.headwater.core.testing.Certificates;
 import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.Needs;
-import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestClients;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -35,10 +35,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("slow")
 class TransportTest {
-  private static final String PUMP = HttpAccessTest.basic("pump", Roster.PUMP_SECRET);
+  private static final String PUMP = HttpAccessTest.basic("pump", TestClients.PUMP_SECRET);
 
   @TempDir Path directory;
-  private final Roster roster = new Roster();
+  private final TestClients roster = new TestClients();
   private final List<RawHttpClient> clients = new ArrayList<>();
   private HttpGateway gateway;
   private ConnectionLimiter limiter;
@@ -86,7 +86,7 @@ class TransportTest {
   void aSocketIsCountedBeforeItsHandshake() throws Exception {
     start(
         new Certificates(directory.resolve("ca")).server(false),
-        Roster.limits(1, PATIENCE.multipliedBy(2)));
+        TestClients.limits(1, PATIENCE.multipliedBy(2)));
     RawHttpClient silent = connect();
     await().atMost(PATIENCE).until(() -> limiter.openConnections() == 1);
     assertThat(connect().isAtEnd()).isTrue();
@@ -99,7 +99,7 @@ class TransportTest {
   void aThousandSlowSignInsAreCutAndTakeNothingFromTheBudget(boolean secure) throws Exception {
     start(
         secure ? new Certificates(directory.resolve("ca")).server(false) : null,
-        Roster.limits(2000, Duration.ofSeconds(1)));
+        TestClients.limits(2000, Duration.ofSeconds(1)));
     for (int n = 0; n < 1000; n++) {
       connect()
           .write(secure ? "\026" : RawHttpClient.head(TokenEndpoint.PATH, 9).substring(0, n % 40));
@@ -110,7 +110,7 @@ class TransportTest {
 
   @Test
   void socketsThatHaveNotSignedInShareABoundedMemory() throws Exception {
-    start(null, Roster.limits(2000, PATIENCE.multipliedBy(2)));
+    start(null, TestClients.limits(2000, PATIENCE.multipliedBy(2)));
     for (int n = 0; n < 600; n++) {
       connect().write(RawHttpClient.head(TokenEndpoint.PATH, 16_001) + "a".repeat(16_000));
     }

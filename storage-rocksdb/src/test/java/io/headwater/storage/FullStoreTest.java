@@ -21,9 +21,9 @@ import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.WhenFull;
 import io.headwater.core.route.Router;
 import io.headwater.core.shape.Shaper;
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.DiskFiller;
 import io.headwater.core.testing.LoopDisk;
-import io.headwater.core.testing.Patience;
 import io.headwater.core.testing.Program;
 import io.headwater.core.text.Sizes;
 import io.headwater.storage.disk.QueueSettings;
@@ -185,7 +185,7 @@ class FullStoreTest {
     store.append(table(0), 900, 1000);
     filler.fill();
     assertThatThrownBy(() -> store.append(table(0), 100, 1000)).hasCauseInstanceOf(Refusal.class);
-    Patience.until("the store is open again", () -> store.queue().fault() == null);
+    Await.until("the store is open again", () -> store.queue().fault() == null);
 
     assertThat(store.deliver(MAIN, table(0), 100)).hasSize(100);
     filler.release();

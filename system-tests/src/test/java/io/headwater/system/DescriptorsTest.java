@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.app.json.Json;
 import io.headwater.core.model.Protocol;
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.Certificates;
-import io.headwater.core.testing.Patience;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;
@@ -54,10 +54,10 @@ class DescriptorsTest {
         connect(gateway.port(protocol), 500);
       }
       connect(gateway.adminUrl("").getPort(), 300);
-      Patience.until("most are closed", () -> open() < 800);
+      Await.until("most are closed", () -> open() < 800);
       standIn.up();
 
-      Patience.until("the record arrives", () -> standIn.rows(TABLE).size() == 1);
+      Await.until("the record arrives", () -> standIn.rows(TABLE).size() == 1);
       assertThat(gateway.admin("/readyz").statusCode()).isEqualTo(200);
       gateway.cli("queue", "verify").ok();
       assertThat(gateway.count("connections")).isGreaterThan(400);
@@ -78,9 +78,9 @@ class DescriptorsTest {
       gateway.with(GatewayProcess.SHORT_LIVED).through(FEW_FILES).start();
 
       connect(grpc, 50);
-      Patience.until("five are kept", () -> open() == 5);
+      Await.until("five are kept", () -> open() == 5);
       connect(gateway.adminUrl("").getPort(), 200);
-      Patience.until("the admin port keeps its share", () -> open() == 5 + 32);
+      Await.until("the admin port keeps its share", () -> open() == 5 + 32);
 
       assertThat(
               Json.MAPPER

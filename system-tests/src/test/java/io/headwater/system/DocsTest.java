@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.config.ConfigException;
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.Needs;
-import io.headwater.core.testing.Patience;
 import io.headwater.core.testing.Program;
 import io.headwater.system.rig.GatewayProcess;
 import java.io.IOException;
@@ -50,7 +50,7 @@ class DocsTest {
             .orElseThrow();
 
     try (Program gateway = shell(run)) {
-      Patience.until(
+      Await.until(
           "the gateway is ready",
           () -> gateway.output().contains("./headwater status") || !gateway.process().isAlive());
       assertThat(gateway.output())

@@ -2,7 +2,7 @@ package io.headwater.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.Program;
 import io.headwater.system.rig.GatewayProcess;
 import java.io.IOException;
@@ -53,7 +53,7 @@ class DyingThreadTest {
 
       Files.writeString(pipe, "a broken invariant");
 
-      Patience.until("it ends", () -> !gateway.program().process().isAlive());
+      Await.until("it ends", () -> !gateway.program().process().isAlive());
       Program.Result result = gateway.program().finish();
       assertThat(result.status()).isEqualTo(1);
       assertThat(result.out()).contains("thread=doomed", "a broken invariant", "Stopping");

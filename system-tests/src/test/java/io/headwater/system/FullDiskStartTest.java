@@ -2,9 +2,9 @@ package io.headwater.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.DiskFiller;
 import io.headwater.core.testing.LoopDisk;
-import io.headwater.core.testing.Patience;
 import io.headwater.core.testing.Program;
 import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.GatewayProcess;
@@ -65,11 +65,11 @@ class FullDiskStartTest {
       standIn.up();
       gateway.start();
 
-      Patience.until("the record arrives", () -> standIn.rows(TABLE).size() == 1);
+      Await.until("the record arrives", () -> standIn.rows(TABLE).size() == 1);
       cli("dead-letters", "purge", "--all", "--yes");
       assertThat(gateway.count("discarded")).isEqualTo(2);
       filler.release();
-      Patience.until("the key is written at last", () -> Files.exists(tokenKey));
+      Await.until("the key is written at last", () -> Files.exists(tokenKey));
     }
   }
 

@@ -2,9 +2,9 @@ package io.headwater.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.DiskFiller;
 import io.headwater.core.testing.LoopDisk;
-import io.headwater.core.testing.Patience;
 import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.zerobus.standin.ZerobusStandIn;
@@ -39,13 +39,13 @@ class FullDiskTest {
         assertThat(send(gateway).statusCode()).isEqualTo(200);
       }
       new DiskFiller(disk.path()).takeBytes();
-      Patience.until("senders are refused", () -> send(gateway).statusCode() == 503);
+      Await.until("senders are refused", () -> send(gateway).statusCode() == 503);
       assertThat(send(gateway).headers().firstValue("Retry-After")).isPresent();
 
       standIn.up();
       gateway.awaitDrained();
-      Patience.until("the queue gives back its space", () -> gateway.queueBytes() < Sizes.MB);
-      Patience.until("senders are taken again", () -> send(gateway).statusCode() == 200);
+      Await.until("the queue gives back its space", () -> gateway.queueBytes() < Sizes.MB);
+      Await.until("senders are taken again", () -> send(gateway).statusCode() == 200);
       gateway.awaitDrained();
       assertThat(standIn.rows(TABLE))
           .extracting(ZerobusStandIn.StoredRow::json)

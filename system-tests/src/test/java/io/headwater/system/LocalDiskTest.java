@@ -10,8 +10,8 @@ import io.headwater.core.destination.TableStream;
 import io.headwater.core.destination.database.LocalDatabase.LocalLimits;
 import io.headwater.core.destination.type.DestinationContext.QueueView;
 import io.headwater.core.model.TableName;
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.LoopDisk;
-import io.headwater.core.testing.Patience;
 import io.headwater.core.testing.Program;
 import io.headwater.core.text.Sizes;
 import io.headwater.local.LocalDestination;
@@ -51,7 +51,7 @@ class LocalDiskTest {
       gateway.start();
       while (!health(gateway).equals("blocked")) {
         send(gateway);
-        Patience.until(
+        Await.until(
             "the rows are stored or held",
             Duration.ofMillis(10),
             () -> gateway.count("queued") == 0 || health(gateway).equals("blocked"));
@@ -65,7 +65,7 @@ class LocalDiskTest {
       byte[] before = Files.readAllBytes(rowCount);
       gateway.configure(config(", max_size: 4MB"));
       CompletableFuture<?> reload = CompletableFuture.runAsync(() -> gateway.cli("reload"));
-      Patience.until(
+      Await.until(
           "the deletion begins",
           Duration.ofMillis(1),
           () -> !Arrays.equals(Files.readAllBytes(rowCount), before));
@@ -74,7 +74,7 @@ class LocalDiskTest {
       disk.cut();
 
       gateway.start();
-      Patience.until("the disk is freed", () -> allocatedBytes(gateway.dataDir()) < 5 * Sizes.MB);
+      Await.until("the disk is freed", () -> allocatedBytes(gateway.dataDir()) < 5 * Sizes.MB);
       gateway.awaitDrained();
       List<Long> numbers = numbers(gateway);
       long kept = numbers.get(0);
@@ -120,7 +120,7 @@ class LocalDiskTest {
 
       gateway.start();
       send(gateway);
-      Patience.until("the records are held", () -> health(gateway).equals("blocked"));
+      Await.until("the records are held", () -> health(gateway).equals("blocked"));
       assertThat(gateway.status("destinations", "local").required("problem").asText())
           .isEqualTo("disk_space");
 

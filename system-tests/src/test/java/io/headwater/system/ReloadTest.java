@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.Protocol;
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.Certificates;
-import io.headwater.core.testing.Patience;
 import io.headwater.core.testing.Program;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.zerobus.standin.ZerobusStandIn;
@@ -39,13 +39,13 @@ class ReloadTest {
           .doesNotContain("SIGHUP");
       publish(device, "tanks", "{\"N1\":1}");
       publish(device, TABLE, "{\"n\":2}");
-      Patience.until(
+      Await.until(
           "the secret is refused",
           () -> gateway.status().at("/destinations/0/problem").asText().equals("credentials"));
 
       gateway.configure(settings(standIn, "routes: [{match: tanks, tabel: x}]\n"));
       Program.run(directory, "", "kill", "-HUP", "" + gateway.program().process().pid()).ok();
-      Patience.until(
+      Await.until(
           "it says why",
           () ->
               gateway
@@ -71,7 +71,7 @@ class ReloadTest {
                   + ", rename: {N1: n}}]\ngateway_id: new\n"));
       assertThat(gateway.cli("reload").ok()).contains("Reloaded", "need a restart: gateway_id");
       publish(device, "tanks", "{\"N1\":3}");
-      Patience.until("all arrive", () -> standIn.rows(TABLE).size() == 3);
+      Await.until("all arrive", () -> standIn.rows(TABLE).size() == 3);
       assertThat(standIn.rows(TABLE))
           .extracting(ZerobusStandIn.StoredRow::json)
           .containsExactlyInAnyOrder("{\"n\":1}", "{\"n\":2}", "{\"n\":3}");

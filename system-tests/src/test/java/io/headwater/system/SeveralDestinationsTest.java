@@ -2,7 +2,7 @@ package io.headwater.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Await;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;
@@ -54,7 +54,7 @@ class SeveralDestinationsTest {
       gateway.post(sources.get(n), "{\"n\":" + n + "}").join();
     }
     gateway.post("both", "{\"n\":6,\"added\":1}").join();
-    Patience.until(
+    Await.until(
         "the copy has its own",
         () -> gateway.status().at("/destinations/1/delivered").asInt() == 6);
     assertThat(gateway.status().at("/destinations/0/queued").asInt()).isEqualTo(4);
@@ -67,7 +67,7 @@ class SeveralDestinationsTest {
     assertThat(gateway.status().at("/destinations/0/dead_letters").asInt()).isEqualTo(1);
 
     standIn.table(TABLE, "n BIGINT, added INT");
-    Patience.until("it heals", () -> numbers().size() == 4);
+    Await.until("it heals", () -> numbers().size() == 4);
     assertThat(gateway.cli("sql", "SELECT string_agg(n::VARCHAR, ' ') FROM " + TABLE).ok())
         .endsWith("\n0 1 3 4 5 6\n");
   }
@@ -78,7 +78,7 @@ class SeveralDestinationsTest {
     for (String source : List.of("cloud", "here", "here", "cloud", "here")) {
       gateway.post(source, "{\"n\":1}").join();
     }
-    Patience.until("the copy has its own", () -> gateway.count("delivered") == 3);
+    Await.until("the copy has its own", () -> gateway.count("delivered") == 3);
     gateway.stop().ok();
     gateway.configure("destinations:\n" + COPY);
     assertThat(gateway.cli("run").err())
@@ -98,13 +98,13 @@ class SeveralDestinationsTest {
   void liveRecordsOvertakeAThrottledBacklogAndAKillLosesNeither() throws IOException {
     gateway.configure(cloud("drain_order: live_first", "max_records_per_second: 100"));
     gateway.start().post(TABLE, records(0, 5000)).join();
-    Patience.until(
+    Await.until(
         "the outage is seen",
         () -> gateway.status().at("/tables/0/health").asText().equals("retrying"));
     standIn.up();
-    Patience.until("the backlog drains", () -> numbers().contains(0));
+    Await.until("the backlog drains", () -> numbers().contains(0));
     gateway.post(TABLE, records(5000, 5001)).join();
-    Patience.until("the live record arrives", () -> numbers().contains(5000));
+    Await.until("the live record arrives", () -> numbers().contains(5000));
     assertThat(numbers()).doesNotContain(4000);
     gateway.close();
 

@@ -8,7 +8,7 @@ import io.headwater.core.ingest.Ingest;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.source.SocketListener;
-import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestClients;
 import io.headwater.kafka.KafkaProtocol;
 import io.headwater.kafka.ProducerSequences;
 import io.headwater.rest.IdempotencyKeys;
@@ -43,7 +43,7 @@ class TokenClientsTest {
 
   @TempDir Path directory;
   private final Vertx vertx = Vertx.vertx();
-  private final Roster roster = new Roster();
+  private final TestClients roster = new TestClients();
   private QueueFixture store;
   private Ingest ingest;
   private String http;
@@ -92,7 +92,7 @@ class TokenClientsTest {
             "sasl.oauthbearer.client.credentials.client.id",
             "meter",
             "sasl.oauthbearer.client.credentials.client.secret",
-            Roster.METER_PASSWORD);
+            TestClients.METER_PASSWORD);
     try (KafkaProducer<String, String> producer =
         new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {
       producer.send(new ProducerRecord<>(TABLE, "{}")).get(60, TimeUnit.SECONDS);
@@ -120,12 +120,13 @@ class TokenClientsTest {
     try (ZerobusSdk sdk = new ZerobusSdk("http://127.0.0.1:" + stream.actualPort(), http)) {
       assertThatThrownBy(
               () ->
-                  sdk.createJsonStream("main.hr.pay", "pump", Roster.PUMP_SECRET)
+                  sdk.createJsonStream("main.hr.pay", "pump", TestClients.PUMP_SECRET)
                       .get(60, TimeUnit.SECONDS))
           .hasMessageContaining("invalid_authorization_details");
       assertThatThrownBy(
               () ->
-                  sdk.createJsonStream(TABLE, "pump", Roster.PUMP_SECRET).get(60, TimeUnit.SECONDS))
+                  sdk.createJsonStream(TABLE, "pump", TestClients.PUMP_SECRET)
+                      .get(60, TimeUnit.SECONDS))
           .isInstanceOf(ExecutionException.class);
     }
     assertThat(presented).isCompleted();

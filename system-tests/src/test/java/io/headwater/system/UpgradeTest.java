@@ -2,8 +2,8 @@ package io.headwater.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.LoopDisk;
-import io.headwater.core.testing.Patience;
 import io.headwater.core.testing.Program;
 import io.headwater.core.text.Sizes;
 import io.headwater.storage.Format1Store;
@@ -43,12 +43,12 @@ class UpgradeTest {
 
       for (String step : List.of("store.properties.new", "db/RESERVE", "db/REWRITE.tmp")) {
         gateway.launch();
-        Patience.until(step, Duration.ofMillis(1), () -> Files.exists(root.resolve(step)));
+        Await.until(step, Duration.ofMillis(1), () -> Files.exists(root.resolve(step)));
         gateway.close();
         disk.cut();
       }
       gateway.start();
-      Patience.until(
+      Await.until(
           "the migration ends", () -> gateway.program().output().contains("format 1 is complete"));
       gateway.close();
       disk.cut();

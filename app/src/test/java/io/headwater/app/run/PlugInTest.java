@@ -30,7 +30,7 @@ import io.headwater.core.source.SourceConfig;
 import io.headwater.core.source.SourceContext;
 import io.headwater.core.source.SourceType;
 import io.headwater.core.status.ConnectorStatus;
-import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Await;
 import io.headwater.core.text.Sizes;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -56,14 +56,14 @@ class PlugInTest {
     Config config = ConfigLoader.load(configure(1, "old"), Map.of(), adapters);
 
     try (Gateway gateway = Gateway.start(config, AdminApi::routes)) {
-      Patience.until("the row", () -> delivered.contains("old {\"level\":1}"));
+      Await.until("the row", () -> delivered.contains("old {\"level\":1}"));
       assertThat(gateway.status().bridges()).map(ConnectorStatus::name).containsExactly("gauge");
       assertThat(gateway.status().destinations().get(0).type()).isEqualTo("list");
 
       configure(2, "new");
       gateway.reload();
 
-      Patience.until("the next row", () -> delivered.contains("new {\"level\":2}"));
+      Await.until("the next row", () -> delivered.contains("new {\"level\":2}"));
     }
   }
 

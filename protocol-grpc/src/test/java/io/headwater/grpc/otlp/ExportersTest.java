@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.testing.Needs;
-import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestClients;
 import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.storage.QueueFixture;
@@ -159,7 +159,7 @@ class ExportersTest {
     Map<String, String> headers =
         Map.of(
             "authorization",
-            "Bearer " + (secret.equals("right") ? Roster.PUMP_SECRET : secret),
+            "Bearer " + (secret.equals("right") ? TestClients.PUMP_SECRET : secret),
             "x-databricks-zerobus-table-name",
             table);
 
@@ -187,7 +187,7 @@ class ExportersTest {
     Map<String, String> headers =
         Map.of(
             "authorization",
-            "Bearer " + Roster.PUMP_SECRET,
+            "Bearer " + TestClients.PUMP_SECRET,
             "x-databricks-zerobus-table-name",
             table);
 

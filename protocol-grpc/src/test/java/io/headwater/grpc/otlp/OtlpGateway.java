@@ -11,7 +11,7 @@ import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.source.Listener;
 import io.headwater.core.source.SocketListener;
-import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestClients;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestQueue;
 import io.headwater.grpc.server.GrpcProtocol;
@@ -43,7 +43,8 @@ final class OtlpGateway extends TestGateway {
     super(store, NO_ROUTES, limits);
     Ingest ingest = ingest();
     ListenerPort listenerPort =
-        new Roster(Roster.client("pump", "local.default.*")).listenerPort(null, anonymous, limits);
+        new TestClients(TestClients.client("pump", "local.default.*"))
+            .listenerPort(null, anonymous, limits);
     grpc =
         deploy(
             new SocketListener(

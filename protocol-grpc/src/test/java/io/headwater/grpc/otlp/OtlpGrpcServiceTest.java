@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.source.SocketListener;
 import io.headwater.core.testing.MemoryFixture;
-import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestClients;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.grpc.server.GrpcProtocol;
 import io.headwater.grpc.zerobus.RawCall;
@@ -30,7 +30,7 @@ class OtlpGrpcServiceTest {
       gateway.deploy(
           new SocketListener(
               gateway.ingest(),
-              new Roster().listenerPort(null, true, Limits.DEFAULTS),
+              new TestClients().listenerPort(null, true, Limits.DEFAULTS),
               new GrpcProtocol(
                   List.of(new OtlpGrpcService(gateway.ingest(), OtlpGateway.TABLES)))));
       var client = gateway.vertx().createHttpClient(RawCall.options());

@@ -13,7 +13,7 @@ import io.headwater.core.limits.Limits;
 import io.headwater.core.net.Tls;
 import io.headwater.core.testing.Certificates;
 import io.headwater.core.testing.MemoryFixture;
-import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestClients;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.watch.DeviceSummary;
@@ -130,7 +130,7 @@ class GrpcListenerTest {
   void removingAClientEndsItsStreams() throws IOException {
     start(PATIENCE, PATIENCE, null);
     String basic =
-        Base64.getEncoder().encodeToString(("pump:" + Roster.PUMP_SECRET).getBytes(UTF_8));
+        Base64.getEncoder().encodeToString(("pump:" + TestClients.PUMP_SECRET).getBytes(UTF_8));
     RawCall call = new RawCall(gateway, "authorization", "Basic " + basic).open();
 
     gateway.roster.remove("pump");

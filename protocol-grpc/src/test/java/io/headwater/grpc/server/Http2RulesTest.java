@@ -28,8 +28,8 @@ import io.headwater.core.net.ListenerPort;
 import io.headwater.core.net.SocketServer;
 import io.headwater.core.source.SocketListener;
 import io.headwater.core.testing.MemoryFixture;
-import io.headwater.core.testing.Roster;
 import io.headwater.core.testing.SimulatedClock;
+import io.headwater.core.testing.TestClients;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
@@ -296,7 +296,7 @@ class Http2RulesTest {
     List<String> fields = new ArrayList<>(List.of(":method", "POST", ":path", path));
     fields.addAll(List.of(more));
     fields.addAll(List.of("content-type", "application/grpc"));
-    fields.addAll(List.of("authorization", "Bearer " + Roster.PUMP_SECRET));
+    fields.addAll(List.of("authorization", "Bearer " + TestClients.PUMP_SECRET));
     client.writeHeaders(stream, fields.toArray(String[]::new));
   }
 

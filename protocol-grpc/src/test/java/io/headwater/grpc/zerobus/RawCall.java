@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.protobuf.ProtoView;
 import io.headwater.core.protobuf.ProtoWriter;
-import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestClients;
 import io.headwater.core.testing.TestGateway;
 import io.vertx.core.MultiMap;
 import io.vertx.core.buffer.Buffer;
@@ -40,7 +40,7 @@ public final class RawCall {
     this.client = client;
     request = client.request(HttpMethod.POST, gateway.port(), "127.0.0.1", method).await();
     request.setChunked(true).putHeader("content-type", "application/grpc");
-    request.putHeader("authorization", "Bearer " + Roster.PUMP_SECRET);
+    request.putHeader("authorization", "Bearer " + TestClients.PUMP_SECRET);
     for (int i = 0; i < headers.length; i += 2) {
       request.headers().remove(headers[i]);
       if (headers[i + 1] != null) {

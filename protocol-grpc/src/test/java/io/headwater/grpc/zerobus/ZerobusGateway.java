@@ -5,16 +5,16 @@ import io.headwater.core.limits.Limits;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.net.Tls;
 import io.headwater.core.source.SocketListener;
-import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestClients;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestQueue;
 import io.headwater.grpc.server.GrpcProtocol;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The stream on a gRPC listener, which only the clients of a {@link Roster} may use. */
+/** The stream on a gRPC listener, which only the clients of a {@link TestClients} may use. */
 public final class ZerobusGateway extends TestGateway {
-  public final Roster roster = new Roster();
+  public final TestClients roster = new TestClients();
   public final ListenerPort listenerPort;
 
   public ZerobusGateway(TestQueue store, Limits limits, @Nullable Tls tls) {

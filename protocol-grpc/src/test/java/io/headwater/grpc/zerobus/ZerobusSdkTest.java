@@ -16,7 +16,7 @@ import com.google.protobuf.TextFormat;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.source.SocketListener;
-import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestClients;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.text.Sizes;
 import io.headwater.rest.IdempotencyKeys;
@@ -104,7 +104,8 @@ class ZerobusSdkTest implements AckCallback {
   @Test
   void protobufRecordsBecomeJson() throws Exception {
     try (ZerobusProtoStream stream =
-        sdk.createProtoStream(TABLE, ReadingProtos.DESCRIPTOR, "pump", Roster.PUMP_SECRET, options)
+        sdk.createProtoStream(
+                TABLE, ReadingProtos.DESCRIPTOR, "pump", TestClients.PUMP_SECRET, options)
             .join()) {
       stream.ingestRecordOffset(ReadingProtos.of("int64: 9007199254740993"));
       stream.ingestRecordsOffset(List.of(ReadingProtos.of("string: 'a'"), ReadingProtos.of("")));
@@ -120,7 +121,7 @@ class ZerobusSdkTest implements AckCallback {
             "name: 'R' field {name: 'n' number: 1 type: TYPE_INT32}", DescriptorProto.class);
     for (String table : List.of(TABLE, "main.iot.proto3")) {
       try (ZerobusProtoStream stream =
-          sdk.createProtoStream(table, plain, "pump", Roster.PUMP_SECRET, options).join()) {
+          sdk.createProtoStream(table, plain, "pump", TestClients.PUMP_SECRET, options).join()) {
         stream.ingestRecordOffset(new byte[0]);
       }
     }
@@ -163,6 +164,6 @@ class ZerobusSdkTest implements AckCallback {
   }
 
   private ZerobusJsonStream jsonStream(String table) {
-    return sdk.createJsonStream(table, "pump", Roster.PUMP_SECRET, options).join();
+    return sdk.createJsonStream(table, "pump", TestClients.PUMP_SECRET, options).join();
   }
 }

@@ -22,9 +22,9 @@ import io.headwater.core.route.Router;
 import io.headwater.core.route.SourcePattern;
 import io.headwater.core.status.ConnectorStatus;
 import io.headwater.core.status.ConnectorStatus.State;
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.Certificates;
 import io.headwater.core.testing.Mosquitto;
-import io.headwater.core.testing.Patience;
 import io.headwater.core.testing.Program;
 import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.bridge.BridgeSettings.Login;
@@ -118,7 +118,7 @@ public class MosquittoBridgeTest {
     broker.start();
     queue.gate().release();
 
-    Patience.until("a second connection", () -> bridge.status().connections() == 2);
+    Await.until("a second connection", () -> bridge.status().connections() == 2);
     awaitState(bridge, State.CONNECTED);
     broker.publish(TOPIC, rows(1, 2));
     awaitStored(rows(0, 2));
@@ -140,7 +140,7 @@ public class MosquittoBridgeTest {
 
     Bridge second = connected("plant", "plant/kept", "plant/new");
     awaitStored(rows(0, 3));
-    Patience.until("the old filter is gone", () -> !notedFilters().contains("plant/old"));
+    Await.until("the old filter is gone", () -> !notedFilters().contains("plant/old"));
     broker.publish("plant/old", rows(9, 10));
     broker.publish("plant/kept", rows(3, 4), "-r");
 
@@ -159,7 +159,7 @@ public class MosquittoBridgeTest {
     broker.publish(TOPIC, List.of("{}" + " ".repeat(9 * Sizes.MB)), header(TABLE));
     broker.publish(TOPIC, rows(1, 2), header("main.iot.other"));
 
-    Patience.until("the last one", () -> bridge.status().stored() == 1);
+    Await.until("the last one", () -> bridge.status().stored() == 1);
     assertThat(queue.payloads("main.iot.other")).isEqualTo(rows(1, 2));
     assertThat(queue.records("main.iot.other").get(0).envelope().sender().device())
         .isEqualTo("plant");
@@ -198,7 +198,7 @@ public class MosquittoBridgeTest {
     List<String> expected = new ArrayList<>(rows(0, 4));
     expected.add(1, expected.get(1));
     awaitStored(expected);
-    Patience.until("the last ack", () -> first.status().stored() == 5);
+    Await.until("the last ack", () -> first.status().stored() == 5);
     // Three copies with subscription identifiers, and else what only the joined filter matches.
     assertThat(first.status().ignored()).isEqualTo(spoken == MqttVersion.MQTT_5 ? 3 : 1);
     stop(first);
@@ -218,7 +218,7 @@ public class MosquittoBridgeTest {
     Bridge right = connected("right", "$share/gateways/plant/#");
     broker.publish(TOPIC, rows(0, 100));
 
-    Patience.until("all", () -> left.status().stored() + right.status().stored() >= 100);
+    Await.until("all", () -> left.status().stored() + right.status().stored() >= 100);
     assertThat(queue.payloads(TABLE)).containsExactlyInAnyOrderElementsOf(rows(0, 100));
     assertThat(left.status().stored()).isBetween(1L, 99L);
     assertThat(left.status().stray()).isZero();
@@ -324,7 +324,7 @@ public class MosquittoBridgeTest {
 
   private void awaitStored(List<String> rows) {
     String last = rows.get(rows.size() - 1);
-    Patience.until(last + " is stored", () -> queue.payloads(TABLE).contains(last));
+    Await.until(last + " is stored", () -> queue.payloads(TABLE).contains(last));
     assertThat(queue.payloads(TABLE)).isEqualTo(rows);
   }
 

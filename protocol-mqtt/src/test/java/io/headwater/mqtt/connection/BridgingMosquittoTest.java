@@ -4,7 +4,7 @@ import static io.headwater.core.testing.TestGateway.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.testing.Mosquitto;
-import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestClients;
 import io.headwater.core.watch.Omission;
 import io.headwater.mqtt.testing.BrokerFixture;
 import io.headwater.mqtt.testing.BrokerSetup;
@@ -55,7 +55,8 @@ class BridgingMosquittoTest {
     String login =
         client.isEmpty()
             ? ""
-            : "remote_username %s\nremote_password %s".formatted(client, Roster.secretOf(client));
+            : "remote_username %s\nremote_password %s"
+                .formatted(client, TestClients.secretOf(client));
     try (Mosquitto mosquitto = bridge(version, "raw/# " + direction, login)) {
       mosquitto.awaitLog("SUBACK from");
       publish(device(mosquitto), "raw/pump/1", "1", 0);

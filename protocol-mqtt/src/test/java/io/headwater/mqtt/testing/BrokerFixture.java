@@ -8,7 +8,7 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.SourcePattern;
-import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestClients;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.mqtt.connection.BrokerPort;
 import io.headwater.mqtt.connection.MqttListener;
@@ -45,7 +45,7 @@ public final class BrokerFixture extends TestGateway {
         directory,
         limits,
         settings,
-        List.of(new BrokerPort(Roster.openPort(ANY_PORT, limits), false)),
+        List.of(new BrokerPort(TestClients.openPort(ANY_PORT, limits), false)),
         BrokerLimits.DEFAULTS);
   }
 

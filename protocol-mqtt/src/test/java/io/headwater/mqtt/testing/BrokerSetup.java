@@ -4,7 +4,7 @@ import io.headwater.core.limits.Limits;
 import io.headwater.core.net.Endpoint;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.net.Tls;
-import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestClients;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.mqtt.connection.BrokerPort;
 import io.headwater.mqtt.session.BrokerLimits;
@@ -29,21 +29,21 @@ public final class BrokerSetup {
   }
 
   /** A pump that is tied to its topics, a screen that hears all, and a rival. */
-  public final Roster roster =
-      new Roster(
-          Roster.client(
+  public final TestClients roster =
+      new TestClients(
+          TestClients.client(
               "pump",
               List.of("main.iot.*"),
               List.of("main.iot.readings", "main.hr.pay", "raw/pump/#"),
               List.of("raw/pump/#")),
-          Roster.client("screen", List.of("*"), List.of(), List.of("#")),
-          Roster.client("rival", List.of("*"), List.of(), List.of("#")));
+          TestClients.client("screen", List.of("*"), List.of(), List.of("#")),
+          TestClients.client("rival", List.of("*"), List.of(), List.of("#")));
 
   private List<ListenerPort> listenerPorts = List.of();
 
   public void add(
       String name, List<String> tables, List<String> topics, List<String> subscriptions) {
-    roster.add(Roster.client(name, tables, topics, subscriptions));
+    roster.add(TestClients.client(name, tables, topics, subscriptions));
   }
 
   public int openConnections() {

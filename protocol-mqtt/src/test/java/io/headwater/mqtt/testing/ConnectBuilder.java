@@ -1,6 +1,6 @@
 package io.headwater.mqtt.testing;
 
-import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestClients;
 
 /** Builds a CONNECT. Version 4 is MQTT 3.1.1. */
 public final class ConnectBuilder {
@@ -61,7 +61,7 @@ public final class ConnectBuilder {
 
   /** Signs in as one of a {@link BrokerSetup}'s clients. */
   public ConnectBuilder as(String client) {
-    return user(client).password(Roster.secretOf(client));
+    return user(client).password(TestClients.secretOf(client));
   }
 
   public ConnectBuilder property(String name, String value) {

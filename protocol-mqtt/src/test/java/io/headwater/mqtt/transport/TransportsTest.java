@@ -14,7 +14,7 @@ import io.headwater.core.limits.Limits;
 import io.headwater.core.net.Tls;
 import io.headwater.core.testing.Certificates;
 import io.headwater.core.testing.Needs;
-import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestClients;
 import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.mqtt.session.BrokerLimits;
@@ -74,7 +74,7 @@ class TransportsTest {
     boolean secure = !scheme.equals("ws");
     MqttConnectOptions options = new MqttConnectOptions();
     options.setUserName("pump");
-    options.setPassword(Roster.secretOf("pump").toCharArray());
+    options.setPassword(TestClients.secretOf("pump").toCharArray());
     if (secure) {
       options.setSocketFactory(certificates.client(null).getSocketFactory());
     }

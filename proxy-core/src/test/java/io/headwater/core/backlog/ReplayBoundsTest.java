@@ -11,7 +11,7 @@ import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
 import io.headwater.core.shape.Shaper;
-import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.RouteFixture;
 import io.headwater.core.testing.TestQueue;
 import io.headwater.core.text.Sizes;
@@ -78,7 +78,7 @@ class ReplayBoundsTest {
         sender.hold(fixture.ingest.limits().bufferBytes());
         Thread thread = new Thread(task);
         thread.start();
-        Patience.until(
+        Await.until(
             "it waits or ends",
             () -> task.isDone() || thread.getState() == Thread.State.TIMED_WAITING);
         assertThat(fixture.records()).hasSize(before);

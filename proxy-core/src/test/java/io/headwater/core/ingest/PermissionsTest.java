@@ -19,7 +19,7 @@ import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.SourcePattern;
 import io.headwater.core.testing.MemoryFixture;
-import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestClients;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -37,7 +37,7 @@ class PermissionsTest {
 
   @BeforeEach
   void listThePump() {
-    clients.replaceAll(List.of(Roster.client("pump", "main.iot.*")));
+    clients.replaceAll(List.of(TestClients.client("pump", "main.iot.*")));
   }
 
   @ParameterizedTest

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.model.QueuedRecord;
-import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.RouteFixture;
 import java.nio.file.Path;
 import java.util.List;
@@ -79,7 +79,7 @@ class FlatColumnsTest {
               .collect(Collectors.joining(",", "{", "}")));
     }
     assertThat(outcome("in", "{'P-':2}")).contains(CLASH);
-    Patience.until(
+    Await.until(
         "the store has the last column",
         () ->
             fixture

@@ -69,7 +69,7 @@ public final class LoopDisk implements AutoCloseable {
     Path copy = directory.resolve("copy");
     Path statistics = statistics();
     // A copy that the kernel's writeback overlapped shows no real instant, so it is taken again.
-    Patience.until(
+    Await.until(
         "the image is copied with no write under way",
         () -> {
           String before = Files.readString(statistics);

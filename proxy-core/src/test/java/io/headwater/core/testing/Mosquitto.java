@@ -69,7 +69,7 @@ public final class Mosquitto implements AutoCloseable {
         new Program(
             directory, environment, "", List.of(PROGRAM.toString(), "-c", "mosquitto.conf"));
     program = started;
-    Patience.until(
+    Await.until(
         "mosquitto runs",
         () -> {
           assertThat(started.process().isAlive()).as(started.output()).isTrue();
@@ -100,7 +100,7 @@ public final class Mosquitto implements AutoCloseable {
   }
 
   public void awaitLog(String text) {
-    Patience.until("mosquitto logs " + text, () -> log().contains(text));
+    Await.until("mosquitto logs " + text, () -> log().contains(text));
   }
 
   /** The file that the latest process logs to. */

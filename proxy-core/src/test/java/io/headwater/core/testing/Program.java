@@ -74,7 +74,7 @@ public final class Program implements AutoCloseable {
 
   /** Returns once it takes connections on a loopback port. */
   public void awaitPort(int port) {
-    Patience.until(
+    Await.until(
         "port " + port + " is open",
         () -> {
           assertThat(process.isAlive()).as(this::output).isTrue();

@@ -14,7 +14,7 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
-import io.headwater.core.testing.Roster;
+import io.headwater.core.testing.TestClients;
 import io.headwater.core.text.Sizes;
 import io.headwater.storage.QueueFixture;
 import io.headwater.storage.disk.QueueSettings;
@@ -69,7 +69,7 @@ class SenderLimitsTest {
     Ingest ingest = open(Sizes.GB, 40);
     fixture.queue().reserve(List.of(new TableName(TABLE)));
     Clients clients = new Clients();
-    clients.replaceAll(List.of(Roster.client("pump", "main.iot.*")));
+    clients.replaceAll(List.of(TestClients.client("pump", "main.iot.*")));
     Principal pump = clients.grantsOf("pump");
 
     long made =

@@ -6,14 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.rig.Mark;
+import io.headwater.system.rig.RecordTag;
+import io.headwater.system.rig.protocol.ClientProtocol;
+import io.headwater.system.rig.protocol.GatewayAddresses;
+import io.headwater.system.rig.protocol.Login;
+import io.headwater.system.rig.protocol.Outcome;
+import io.headwater.system.rig.protocol.ProtocolClient;
 import io.headwater.system.rig.sink.Sink;
 import io.headwater.system.rig.sink.ZerobusSink;
-import io.headwater.system.rig.way.Client;
-import io.headwater.system.rig.way.Entrance;
-import io.headwater.system.rig.way.Login;
-import io.headwater.system.rig.way.Outcome;
-import io.headwater.system.rig.way.Way;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -53,14 +53,14 @@ class LimitsBenchmark {
   @AutoClose private Sink sink;
   @AutoClose private GatewayProcess gateway;
   @AutoClose private RawSender raw;
-  private Entrance entrance;
+  private GatewayAddresses entrance;
 
   @BeforeEach
   void prepare(@TempDir Path directory) throws IOException {
     sink = new ZerobusSink(List.of(TABLE), row -> arrived.increment());
     gateway = new GatewayProcess(directory, destination());
     raw = new RawSender(gateway, TABLE);
-    entrance = new Entrance(gateway.ports(), null, null);
+    entrance = new GatewayAddresses(gateway.ports(), null, null);
   }
 
   @Test
@@ -70,14 +70,14 @@ class LimitsBenchmark {
             + "limits: {connect_timeout: %1$ds, request_timeout: %1$ds}\n"
                 .formatted(TIMEOUT.toSeconds()));
     gateway.start();
-    for (Way way : EnumSet.complementOf(EnumSet.of(Way.BRIDGE))) {
+    for (ClientProtocol way : EnumSet.complementOf(EnumSet.of(ClientProtocol.BRIDGE))) {
       assertThat(way.attempt(entrance, Login.NONE, TABLE, "{}").join())
           .isEqualTo(Outcome.ACKNOWLEDGED);
     }
     gateway.awaitDrained();
     printPeak("after one record by each way");
     AtomicBoolean isOver = new AtomicBoolean();
-    try (Client client = Way.MQTT5.connect(entrance, Login.NONE, TABLE)) {
+    try (ProtocolClient client = ClientProtocol.MQTT5.connect(entrance, Login.NONE, TABLE)) {
       CompletableFuture<List<Long>> waits =
           CompletableFuture.supplyAsync(
               () -> keepSending(client, isOver), task -> new Thread(task).start());
@@ -102,13 +102,13 @@ class LimitsBenchmark {
 
   @Test
   void twelveLargestMqttMessagesAtOnce() throws IOException {
-    forwardAtOnce(Way.MQTT5, 12, record(8 * Sizes.MB), 1);
+    forwardAtOnce(ClientProtocol.MQTT5, 12, record(8 * Sizes.MB), 1);
   }
 
   @Test
   void fourLargestHttpRequestsAtOnce() throws IOException {
     forwardAtOnce(
-        Way.HTTP,
+        ClientProtocol.HTTP,
         4,
         Stream.generate(() -> record(Sizes.MB)).limit(32).collect(Collectors.joining("\n")),
         32);
@@ -137,18 +137,18 @@ class LimitsBenchmark {
 
   private void nesting() throws Exception {
     String json = Oversized.nestedJson();
-    Map<Way, String> answers =
+    Map<ClientProtocol, String> answers =
         Map.of(
-            Way.MQTT5,
+            ClientProtocol.MQTT5,
             "PAYLOAD_FORMAT_INVALID",
-            Way.HTTP,
+            ClientProtocol.HTTP,
             "HTTP 400",
-            Way.KAFKA,
+            ClientProtocol.KAFKA,
             Outcome.ACKNOWLEDGED,
-            Way.ZEROBUS,
+            ClientProtocol.ZEROBUS,
             "nest");
-    for (Way way : EnumSet.copyOf(answers.keySet())) {
-      try (Client client = way.connect(entrance, Login.NONE, TABLE)) {
+    for (ClientProtocol way : EnumSet.copyOf(answers.keySet())) {
+      try (ProtocolClient client = way.connect(entrance, Login.NONE, TABLE)) {
         refused("100,000 levels, " + way, answers.get(way), () -> Outcome.of(client, json));
       }
     }
@@ -236,7 +236,7 @@ class LimitsBenchmark {
   }
 
   /** Returns each ack's wait in milliseconds, and fails if one does not come. */
-  private static List<Long> keepSending(Client client, AtomicBoolean isOver) {
+  private static List<Long> keepSending(ProtocolClient client, AtomicBoolean isOver) {
     List<Long> waits = new ArrayList<>();
     while (!isOver.get()) {
       long startNanos = System.nanoTime();
@@ -248,7 +248,8 @@ class LimitsBenchmark {
   }
 
   /** A sender that is told to come back later does so. */
-  private void forwardAtOnce(Way way, int senders, String body, int records) throws IOException {
+  private void forwardAtOnce(ClientProtocol way, int senders, String body, int records)
+      throws IOException {
     gateway.start();
     long startNanos = System.nanoTime();
     int retries = 0;
@@ -285,7 +286,7 @@ class LimitsBenchmark {
 
   /** Just under this size. */
   private static String record(int bytes) {
-    return new Mark("large", 0).json(bytes - 64);
+    return new RecordTag("large", 0).json(bytes - 64);
   }
 
   private static long millisSince(long startNanos) {

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.model.Protocol;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.rig.way.Client;
+import io.headwater.system.rig.protocol.ProtocolClient;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
@@ -55,7 +55,7 @@ final class RawSender implements AutoCloseable {
                 "application/" + type,
                 "Content-Encoding",
                 encoding,
-                Client.TABLE_HEADER,
+                ProtocolClient.TABLE_HEADER,
                 table)
             .POST(HttpRequest.BodyPublishers.ofByteArray(body));
     HttpResponse<String> response = GatewayProcess.send(request).join();
@@ -113,7 +113,7 @@ final class RawSender implements AutoCloseable {
     request
         .putHeader("content-type", "application/grpc")
         .putHeader("te", "trailers")
-        .putHeader(Client.TABLE_HEADER, table)
+        .putHeader(ProtocolClient.TABLE_HEADER, table)
         .setChunked(true)
         .write(frame);
     if (isWhole) {
@@ -135,7 +135,7 @@ final class RawSender implements AutoCloseable {
 
   private Socket send(Protocol protocol, byte[] bytes) throws IOException {
     Socket socket = new Socket(InetAddress.getLoopbackAddress(), gateway.port(protocol));
-    socket.setSoTimeout((int) Client.TIMEOUT.toMillis());
+    socket.setSoTimeout((int) ProtocolClient.TIMEOUT.toMillis());
     socket.getOutputStream().write(bytes);
     return socket;
   }

@@ -2,8 +2,8 @@ package io.headwater.system.bridge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.Mosquitto;
-import io.headwater.core.testing.Patience;
 import io.headwater.system.rig.GatewayProcess;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -69,11 +69,11 @@ class BridgeProcessTest {
   }
 
   private static void awaitState(GatewayProcess gateway, String state) {
-    Patience.until(state, () -> gateway.status().at("/bridges/0/state").asText().equals(state));
+    Await.until(state, () -> gateway.status().at("/bridges/0/state").asText().equals(state));
   }
 
   private static void awaitRows(GatewayProcess gateway, int count) {
     String sql = "SELECT count(DISTINCT n) FROM " + TABLE + " WHERE device = 'pump-7'";
-    Patience.until(count + " rows", () -> gateway.cli("sql", sql).out().endsWith(count + "\n"));
+    Await.until(count + " rows", () -> gateway.cli("sql", sql).out().endsWith(count + "\n"));
   }
 }

@@ -43,7 +43,7 @@ final class Campaign {
   private static final int MOST_SYNCS_INTO_RECOVERY = 10;
 
   private final Plan plan;
-  private final Site site;
+  private final CampaignGateway site;
   private final List<Sink> sinks;
   private final Load load;
   private final Random random;
@@ -51,7 +51,7 @@ final class Campaign {
   private final Map<String, Integer> faults = new TreeMap<>();
   private final List<Blow> faultsToCome = new ArrayList<>();
 
-  Campaign(Plan plan, Site site, List<Sink> sinks, Load load) {
+  Campaign(Plan plan, CampaignGateway site, List<Sink> sinks, Load load) {
     this.plan = plan;
     this.site = site;
     this.sinks = sinks;
@@ -201,7 +201,7 @@ final class Campaign {
     String line = "%-10s %-18s %12s %12s %12s %8s%n";
     out.printf(line, "to", "sender", "acknowledged", "delivered", "duplicated", "lost");
     for (Sink sink : sinks) {
-      Map<Object, Account.Figures> rows = new LinkedHashMap<>(load.figures(sink.name()));
+      Map<Object, SenderOutcomes.Figures> rows = new LinkedHashMap<>(load.figures(sink.name()));
       rows.put("total", load.total(sink.name()));
       rows.forEach(
           (sender, row) ->

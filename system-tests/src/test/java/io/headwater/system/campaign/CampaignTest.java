@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.core.text.Sizes;
+import io.headwater.system.rig.protocol.ClientProtocol;
 import io.headwater.system.rig.sink.BigQuerySink;
 import io.headwater.system.rig.sink.LocalSink;
 import io.headwater.system.rig.sink.Sink;
 import io.headwater.system.rig.sink.ZerobusSink;
-import io.headwater.system.rig.way.Way;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -39,7 +39,7 @@ class CampaignTest {
           run(plan, List.of(zerobus, bigQuery, local), load).required("destinations")) {
         assertComplete(destination, load);
       }
-      Account.Figures stored = load.total("local");
+      SenderOutcomes.Figures stored = load.total("local");
       assertThat(stored.delivered() + stored.duplicated())
           .as("rows for the ids at local, which stores each record once")
           .isEqualTo(stored.ids());
@@ -68,7 +68,7 @@ class CampaignTest {
         .forEach(
             (way, figures) -> {
               // After a cut, the broker sends again what the bridge stored but did not acknowledge.
-              if (way != Way.BRIDGE) {
+              if (way != ClientProtocol.BRIDGE) {
                 assertThat(figures.ids())
                     .as("ids of %s at %s", way, name)
                     .isEqualTo(figures.delivered());
@@ -80,7 +80,7 @@ class CampaignTest {
   private JsonNode run(Campaign.Plan plan, List<Sink> sinks, Load load) throws Exception {
     // The local destination keeps every row.
     long diskBytes = (128L + 16L * plan.cuts()) * Sizes.MB;
-    try (Site site = new Site(directory, sinks, load, diskBytes)) {
+    try (CampaignGateway site = new CampaignGateway(directory, sinks, load, diskBytes)) {
       new Campaign(plan, site, sinks, load).run(System.out);
       return site.gateway.status();
     }

@@ -1,13 +1,13 @@
 package io.headwater.system.campaign;
 
-import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Await;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.rig.Mark;
-import io.headwater.system.rig.way.Broker;
-import io.headwater.system.rig.way.Client;
-import io.headwater.system.rig.way.Entrance;
-import io.headwater.system.rig.way.Login;
-import io.headwater.system.rig.way.Way;
+import io.headwater.system.rig.RecordTag;
+import io.headwater.system.rig.protocol.BridgedBroker;
+import io.headwater.system.rig.protocol.ClientProtocol;
+import io.headwater.system.rig.protocol.GatewayAddresses;
+import io.headwater.system.rig.protocol.Login;
+import io.headwater.system.rig.protocol.ProtocolClient;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -27,15 +27,15 @@ final class Load implements AutoCloseable {
   private static final int IN_FLIGHT = 4;
   private static final int NOISE_LENGTH = 532;
 
-  private final Map<Way, Account> accounts = new EnumMap<>(Way.class);
+  private final Map<ClientProtocol, SenderOutcomes> accounts = new EnumMap<>(ClientProtocol.class);
   private final List<Thread> threads = new ArrayList<>();
   private final LongAdder rowsArrived = new LongAdder();
-  private final Broker broker;
+  private final BridgedBroker broker;
   private volatile boolean isRunning;
 
   Load(Path directory) throws IOException {
-    broker = new Broker(directory.resolve("broker"));
-    Stream.of(Way.values()).forEach(way -> accounts.put(way, new Account()));
+    broker = new BridgedBroker(directory.resolve("broker"));
+    Stream.of(ClientProtocol.values()).forEach(way -> accounts.put(way, new SenderOutcomes()));
   }
 
   /** What the gateway's config needs for it. */
@@ -45,8 +45,8 @@ final class Load implements AutoCloseable {
 
   /** Returns once every sender has had an ack from this process. */
   void start(GatewayProcess gateway) {
-    Entrance entrance = new Entrance(gateway.ports(), null, broker);
-    Map<Way, Integer> before = new EnumMap<>(Way.class);
+    GatewayAddresses entrance = new GatewayAddresses(gateway.ports(), null, broker);
+    Map<ClientProtocol, Integer> before = new EnumMap<>(ClientProtocol.class);
     isRunning = true;
     accounts.forEach(
         (way, account) -> {
@@ -56,7 +56,7 @@ final class Load implements AutoCloseable {
     threads.forEach(Thread::start);
     before.forEach(
         (way, old) ->
-            Patience.until(way + " is acknowledged", () -> accounts.get(way).acknowledged() > old));
+            Await.until(way + " is acknowledged", () -> accounts.get(way).acknowledged() > old));
   }
 
   void stop() throws InterruptedException {
@@ -77,9 +77,9 @@ final class Load implements AutoCloseable {
   /** Takes the rows that a destination stores. */
   Consumer<String> arrivalsAt(String destination) {
     return row -> {
-      Mark mark = Mark.in(row);
+      RecordTag mark = RecordTag.in(row);
       String id = new JsonObject(row).getString("hw_id");
-      accounts.get(Way.valueOf(mark.sender())).deliver(destination, mark.number(), id);
+      accounts.get(ClientProtocol.valueOf(mark.sender())).deliver(destination, mark.number(), id);
       rowsArrived.increment();
     };
   }
@@ -89,18 +89,18 @@ final class Load implements AutoCloseable {
   }
 
   long acknowledged() {
-    return accounts.values().stream().mapToLong(Account::acknowledged).sum();
+    return accounts.values().stream().mapToLong(SenderOutcomes::acknowledged).sum();
   }
 
-  Map<Way, Account.Figures> figures(String destination) {
-    Map<Way, Account.Figures> figures = new EnumMap<>(Way.class);
+  Map<ClientProtocol, SenderOutcomes.Figures> figures(String destination) {
+    Map<ClientProtocol, SenderOutcomes.Figures> figures = new EnumMap<>(ClientProtocol.class);
     accounts.forEach((way, account) -> figures.put(way, account.figures(destination)));
     return figures;
   }
 
-  Account.Figures total(String destination) {
+  SenderOutcomes.Figures total(String destination) {
     return figures(destination).values().stream()
-        .reduce(Account.Figures.ZERO, Account.Figures::plus);
+        .reduce(SenderOutcomes.Figures.ZERO, SenderOutcomes.Figures::plus);
   }
 
   @Override
@@ -108,10 +108,10 @@ final class Load implements AutoCloseable {
     broker.close();
   }
 
-  private void run(Way way, Entrance entrance) {
+  private void run(ClientProtocol way, GatewayAddresses entrance) {
     String table = TABLES.get(way.ordinal() % TABLES.size());
     while (isRunning) {
-      try (Client client = way.connect(entrance, Login.NONE, table)) {
+      try (ProtocolClient client = way.connect(entrance, Login.NONE, table)) {
         while (isRunning) {
           CompletableFuture.allOf(
                   Stream.generate(() -> send(way, client))
@@ -125,11 +125,11 @@ final class Load implements AutoCloseable {
     }
   }
 
-  private CompletableFuture<?> send(Way way, Client client) {
-    Account account = accounts.get(way);
+  private CompletableFuture<?> send(ClientProtocol way, ProtocolClient client) {
+    SenderOutcomes account = accounts.get(way);
     int number = account.nextNumber();
     return client
-        .send(new Mark(way.name(), number).json(NOISE_LENGTH))
+        .send(new RecordTag(way.name(), number).json(NOISE_LENGTH))
         .thenRun(() -> account.acknowledge(number));
   }
 }

@@ -2,7 +2,7 @@ package io.headwater.system.campaign;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Await;
 import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.SlowDisk;
@@ -62,7 +62,7 @@ class SoakBenchmark {
       }
       load.finish();
       gateway.awaitDrained();
-      Account.Figures total = load.total("zerobus");
+      SenderOutcomes.Figures total = load.total("zerobus");
       System.out.println(total + ", peak resident " + Sizes.format(gateway.peakResidentBytes()));
       assertThat(total.lost()).isZero();
     }
@@ -80,7 +80,7 @@ class SoakBenchmark {
     fault.begin().run();
     LockSupport.parkNanos(OUTAGE.toNanos());
     sink.heal();
-    Patience.until(
+    Await.until(
         "the gateway has caught up",
         Duration.ofSeconds(1),
         () -> gateway.count("queued") < CAUGHT_UP_RECORDS);

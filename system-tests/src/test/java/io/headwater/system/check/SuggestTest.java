@@ -2,7 +2,7 @@ package io.headwater.system.check;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.Program;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.zerobus.standin.ZerobusStandIn;
@@ -110,7 +110,7 @@ class SuggestTest {
           List.of(
               List.of("old", "{'B':{'c':true}}"),
               List.of("main.iot.missing", "{'d':'2026-03-04'}")));
-      Patience.until("one is a dead letter", () -> gateway.count("dead_letters") == 1);
+      Await.until("one is a dead letter", () -> gateway.count("dead_letters") == 1);
       assertThat(gateway.cli("table", "suggest").ok())
           .contains(
               "it replaces the route",

@@ -5,8 +5,8 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.json.Json;
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.Needs;
-import io.headwater.core.testing.Patience;
 import io.headwater.core.testing.Program;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.zerobus.standin.TokenAnswer;
@@ -106,7 +106,7 @@ class ConsoleTest {
                 .mapToObj(i -> "{\"id\":\"a\",\"extra" + i + "\":1}")
                 .collect(Collectors.joining("\n")))
         .join();
-    Patience.until("all are dead letters", () -> gateway.count("dead_letters") == 130);
+    Await.until("all are dead letters", () -> gateway.count("dead_letters") == 130);
     JsonNode letters = call("dead-letters", "{}");
     assertThat(letters.path("groups")).hasSize(100);
     assertThat(letters.path("ungrouped").asInt()).isEqualTo(30);

@@ -3,10 +3,10 @@ package io.headwater.system.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.Program;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.rig.Mark;
+import io.headwater.system.rig.RecordTag;
 import io.headwater.system.rig.sink.BigQuerySink;
 import io.headwater.system.rig.sink.LocalSink;
 import io.headwater.system.rig.sink.Sink;
@@ -86,7 +86,7 @@ class DestinationsTest {
   @MethodSource("sinks")
   void anOutageHoldsRecordsAndShowsItsCause(Sink sink) {
     post(sink, record(1), record(2));
-    Patience.until("the outage shows", () -> status(sink).has("problem"));
+    Await.until("the outage shows", () -> status(sink).has("problem"));
     post(sink, record(3));
 
     assertThat(status(sink).required("last_error").asText()).isNotBlank();
@@ -110,11 +110,11 @@ class DestinationsTest {
   @ParameterizedTest(autoCloseArguments = false)
   @MethodSource("sinks")
   void theBacklogDrainsInOrderWithNoNewTraffic(Sink sink) {
-    Patience.until("the outage shows again", () -> status(sink).has("problem"));
+    Await.until("the outage shows again", () -> status(sink).has("problem"));
     sink.heal();
 
     assertThat(onceDrained(sink)).containsExactly(1, 2, 3);
-    Patience.until("it is healthy", () -> !status(sink).has("problem"));
+    Await.until("it is healthy", () -> !status(sink).has("problem"));
   }
 
   @Order(4)
@@ -134,7 +134,7 @@ class DestinationsTest {
     sink.addColumn(TABLE, "later");
     post(sink, record(6).replace("}", ",\"later\":\"yes\"}"));
 
-    Patience.until("it arrives", () -> onceDrained(sink).contains(6));
+    Await.until("it arrives", () -> onceDrained(sink).contains(6));
   }
 
   @Order(6)
@@ -179,13 +179,12 @@ class DestinationsTest {
   private Consumer<String> arrivalsAt(String name) {
     List<Integer> numbers = new CopyOnWriteArrayList<>();
     arrived.put(name, numbers);
-    return row -> numbers.add(Mark.in(row).number());
+    return row -> numbers.add(RecordTag.in(row).number());
   }
 
   private List<Integer> onceDrained(Sink sink) {
     try {
-      Patience.until(
-          sink.name() + " is drained", () -> status(sink).required("queued").asInt() == 0);
+      Await.until(sink.name() + " is drained", () -> status(sink).required("queued").asInt() == 0);
     } catch (RuntimeException e) {
       throw new AssertionError(status(sink).toString(), e);
     }
@@ -203,6 +202,6 @@ class DestinationsTest {
   }
 
   private static String record(int number) {
-    return new Mark("test", number).json(0);
+    return new RecordTag("test", number).json(0);
   }
 }

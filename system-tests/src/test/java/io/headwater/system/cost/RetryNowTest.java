@@ -2,7 +2,7 @@ package io.headwater.system.cost;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Await;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.nio.file.Path;
@@ -22,12 +22,12 @@ class RetryNowTest {
       gateway.with(GatewayProcess.SHORT_LIVED).start();
       gateway.post(TABLE, "{\"n\":1}{\"added\":\"x\"}").join();
       gateway.cli("reload").ok();
-      Patience.until("the reload has sent them", () -> gateway.count("queued") == 0);
+      Await.until("the reload has sent them", () -> gateway.count("queued") == 0);
       assertThat(gateway.count("dead_letters")).isEqualTo(1);
 
       standIn.table(TABLE, "n BIGINT, added STRING");
       gateway.cli("dead-letters", "replay", "--all").ok();
-      Patience.until("the replay has sent it", () -> standIn.rows(TABLE).size() == 2);
+      Await.until("the replay has sent it", () -> standIn.rows(TABLE).size() == 2);
 
       gateway.post(TABLE, "{\"n\":3}").join();
       gateway.cli("drain", "--timeout", "30s").ok();

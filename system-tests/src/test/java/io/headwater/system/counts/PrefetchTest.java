@@ -27,11 +27,11 @@ class PrefetchTest {
   private static final String ROUTES =
       "routes: [{match: 'button/{device}', table: main.iot.pushes, http_get: true}]";
 
-  @AutoClose private Site site;
+  @AutoClose private InProcessGateway site;
 
   @BeforeAll
   void start(@TempDir Path directory) throws Exception {
-    site = new Site(directory, GatewayProcess.LOCAL + ROUTES, "anonymous: true");
+    site = new InProcessGateway(directory, GatewayProcess.LOCAL + ROUTES, "anonymous: true");
   }
 
   @Test

@@ -12,11 +12,11 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.testing.Certificates;
 import io.headwater.core.watch.DeviceSummary;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.system.rig.way.Client;
-import io.headwater.system.rig.way.Entrance;
-import io.headwater.system.rig.way.Login;
-import io.headwater.system.rig.way.Outcome;
-import io.headwater.system.rig.way.Way;
+import io.headwater.system.rig.protocol.ClientProtocol;
+import io.headwater.system.rig.protocol.GatewayAddresses;
+import io.headwater.system.rig.protocol.Login;
+import io.headwater.system.rig.protocol.Outcome;
+import io.headwater.system.rig.protocol.ProtocolClient;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketException;
@@ -45,7 +45,8 @@ class RefusalsTest {
   private static final int OPEN = 0;
   private static final int CLOSED = 1;
   private static final int TLS = 2;
-  private static final List<Way> SIGNING_IN = List.of(Way.HTTP, Way.OTLP_GRPC);
+  private static final List<ClientProtocol> SIGNING_IN =
+      List.of(ClientProtocol.HTTP, ClientProtocol.OTLP_GRPC);
   private static final int MAX_CONNECTIONS = 24;
   private static final String SETTINGS =
       GatewayProcess.LOCAL
@@ -62,7 +63,7 @@ class RefusalsTest {
   private static final String EXPORT = "/opentelemetry.proto.collector.logs.v1.LogsService/Export";
   private static final String AS_PUMP = "Basic " + new Login.Password("pump", SECRET).basic();
 
-  @AutoClose private Site site;
+  @AutoClose private InProcessGateway site;
   private Certificates certificates;
   private Path directory;
 
@@ -80,7 +81,7 @@ class RefusalsTest {
     certificates = new Certificates(directory.resolve("tls"));
     certificates.issue("server");
     site =
-        new Site(
+        new InProcessGateway(
             directory,
             SETTINGS,
             "anonymous: true",
@@ -97,7 +98,7 @@ class RefusalsTest {
 
   static Stream<Case> cases() {
     String form = "grant_type=client_credentials&client_id=pump&client_secret=" + SECRET;
-    String post = Site.request("POST /ingest/wx/st1", "{\"t\":1}");
+    String post = InProcessGateway.request("POST /ingest/wx/st1", "{\"t\":1}");
     String plain = "\0pump\0" + SECRET;
     String sasl = kafka(17, 1, "\0\5PLAIN") + kafka(36, 0, number(plain.length(), 4), plain);
     String call = PREFACE + headers(EXPORT);
@@ -116,18 +117,37 @@ class RefusalsTest {
             http("POST /ingest/wx/st1 HTTP/1.1\r\nHost: a\r\n", "st1", "before received headers"),
             http(
                 post.substring(0, post.length() - 2), "st1", "hung up before its request was read"),
-            http(Site.request("GET /ingest/a?pwd=a " + SECRET, ""), HERE, "not valid HTTP"),
-            http(Site.request("POST /report/PASSKEY=" + SECRET, ""), HERE, "at '/report/'"),
-            http(Site.request("DELETE /ingest/wx/st2", ""), "st2", "takes POST, PUT"),
-            http(Site.request("POST /ingest/wx/st3", " \n"), "st3", "empty but for blanks"),
-            http(Site.request("POST /" + "a".repeat(9000), ""), HERE, "line is longer"),
             http(
-                Site.request("PUT /v1/logs", "", "Authorization: " + AS_PUMP),
+                InProcessGateway.request("GET /ingest/a?pwd=a " + SECRET, ""),
+                HERE,
+                "not valid HTTP"),
+            http(
+                InProcessGateway.request("POST /report/PASSKEY=" + SECRET, ""),
+                HERE,
+                "at '/report/'"),
+            http(InProcessGateway.request("DELETE /ingest/wx/st2", ""), "st2", "takes POST, PUT"),
+            http(
+                InProcessGateway.request("POST /ingest/wx/st3", " \n"),
+                "st3",
+                "empty but for blanks"),
+            http(InProcessGateway.request("POST /" + "a".repeat(9000), ""), HERE, "line is longer"),
+            http(
+                InProcessGateway.request("PUT /v1/logs", "", "Authorization: " + AS_PUMP),
                 "pump",
                 "takes POST"),
             new Case(CLOSED, HTTP, post, HERE, "needs credentials"),
-            new Case(CLOSED, HTTP, Site.request("POST /oidc/v1/token", form), "pump", "is wrong"),
-            new Case(CLOSED, HTTP, Site.request("POST /oidc/v1/token", "a=1"), HERE, "grant_type"),
+            new Case(
+                CLOSED,
+                HTTP,
+                InProcessGateway.request("POST /oidc/v1/token", form),
+                "pump",
+                "is wrong"),
+            new Case(
+                CLOSED,
+                HTTP,
+                InProcessGateway.request("POST /oidc/v1/token", "a=1"),
+                HERE,
+                "grant_type"),
             new Case(OPEN, KAFKA, post, HERE, "not a Kafka request"),
             new Case(OPEN, KAFKA, kafka(0, 9).substring(0, 9), HERE, "middle of a request"),
             new Case(OPEN, KAFKA, kafka(200, 0), HERE, "its API key is 200"),
@@ -136,7 +156,8 @@ class RefusalsTest {
             new Case(OPEN, KAFKA, kafka(3, 1, "\0\0\0\1\0\0"), "line-1", "a topic has 1 to 249"),
             new Case(CLOSED, KAFKA, sasl, "pump", "its secret is wrong (from 127.0.0.1)"),
             new Case(CLOSED, KAFKA, kafka(16, 0), HERE, "needs credentials"),
-            grpc(Site.request("GET /?pwd=" + SECRET, ""), HERE, "does not speak HTTP/2"),
+            grpc(
+                InProcessGateway.request("GET /?pwd=" + SECRET, ""), HERE, "does not speak HTTP/2"),
             grpc("PRI * HT", HERE, "hung up in the middle of its HTTP/2 preface"),
             grpc(PREFACE + frame(0, 0, 0, SECRET), HERE, "rules of HTTP/2: PROTOCOL_ERROR"),
             grpc(PREFACE + headers("/a/B", "authorization", AS_PUMP), "pump", "no method '/a/B'"),
@@ -158,14 +179,14 @@ class RefusalsTest {
 
   @Test
   void aWrongSecretIsListedUnderItsClient() {
-    Entrance entrance = new Entrance(site.ports(CLOSED), null, null);
+    GatewayAddresses entrance = new GatewayAddresses(site.ports(CLOSED), null, null);
     List<CompletableFuture<String>> attempts =
         SIGNING_IN.stream()
             .map(
                 way -> way.attempt(entrance, new Login.Password(way.name(), SECRET), "a.b.c", "{}"))
             .toList();
     assertThat(attempts).map(CompletableFuture::join).doesNotContain(Outcome.ACKNOWLEDGED);
-    for (Way way : SIGNING_IN) {
+    for (ClientProtocol way : SIGNING_IN) {
       assertThat(device(way.name()).lastRefusal().text())
           .endsWith("its secret is wrong (from 127.0.0.1)");
     }
@@ -235,7 +256,7 @@ class RefusalsTest {
   private void awaitNoConnection() {
     await()
         .pollInterval(Duration.ofMillis(5))
-        .atMost(Client.TIMEOUT)
+        .atMost(ProtocolClient.TIMEOUT)
         .until(() -> site.gateway.status().connections() == 0);
   }
 

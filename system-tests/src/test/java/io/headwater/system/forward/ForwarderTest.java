@@ -15,7 +15,7 @@ import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.route.Router;
-import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Await;
 import io.headwater.core.text.Sizes;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import io.vertx.core.Vertx;
@@ -61,7 +61,7 @@ class ForwarderTest {
     pipeline.send(TABLE, records(1000, 4000));
     standIn.holdAcks();
     pipeline.forward(batch, window);
-    Patience.until("the window is full", () -> standIn.counts().batchesReceived() >= inFlight);
+    Await.until("the window is full", () -> standIn.counts().batchesReceived() >= inFlight);
     assertThat(pipeline.fixture.counts().delivered()).isZero();
 
     standIn.ackDelay(Duration.ofMillis(30));
@@ -90,7 +90,7 @@ class ForwarderTest {
     for (int round = 1; round <= 2; round++) {
       pipeline.send(TABLE, records(round, round + 1));
       pipeline.awaitDrained();
-      Patience.until("the stream is closed", () -> standIn.counts().streamsOpen() == 0);
+      Await.until("the stream is closed", () -> standIn.counts().streamsOpen() == 0);
       assertThat(standIn.counts().streamsOpened()).isEqualTo(round);
     }
   }
@@ -100,17 +100,17 @@ class ForwarderTest {
     standIn.ackDelay(Duration.ofMillis(100));
     pipeline.send(TABLE, records(0, 100_000));
     pipeline.forward("max_streams: 1", "batch_records: 10", "window_batches: 2");
-    Patience.until("the backlog has the stream", () -> standIn.counts().batchesReceived() > 0);
+    Await.until("the backlog has the stream", () -> standIn.counts().batchesReceived() > 0);
     List<String> others = List.of("main.iot.a", "main.iot.b", "main.iot.c");
     for (String table : others) {
       standIn.table(table, "n BIGINT");
       pipeline.send(table, records(0, 5));
     }
-    Patience.until(
+    Await.until(
         "the others had their turns",
         () -> others.stream().allMatch(table -> pipeline.rows(table).equals(records(0, 5))));
     int before = pipeline.rows(TABLE).size();
-    Patience.until("the backlog goes on", () -> pipeline.rows(TABLE).size() > before);
+    Await.until("the backlog goes on", () -> pipeline.rows(TABLE).size() > before);
 
     assertThat(pipeline.rows(TABLE)).doesNotHaveDuplicates();
     assertThat(standIn.counts().streamsOpened()).isEqualTo(5);
@@ -132,10 +132,10 @@ class ForwarderTest {
   void aMissingTableHoldsItsOwnRecordsOnly() throws Exception {
     pipeline.forward("max_streams: 1", "max_backoff: 100ms");
     pipeline.send("main.iot.later", records(0, 3));
-    Patience.until(
+    Await.until(
         "it is held", () -> pipeline.problem("main.iot.later") == DeliveryFailure.Problem.TABLE);
     pipeline.send(TABLE, records(0, 3));
-    Patience.until("the other is delivered", () -> pipeline.fixture.counts().delivered() == 3);
+    Await.until("the other is delivered", () -> pipeline.fixture.counts().delivered() == 3);
 
     standIn.table("main.iot.later", "n BIGINT");
     pipeline.awaitDrained();
@@ -153,8 +153,7 @@ class ForwarderTest {
     }
     pipeline.forward(timeout + ": 1s", "max_backoff: 100ms");
     pipeline.send(TABLE, records(0, 3));
-    Patience.until(
-        "it times out", () -> pipeline.problem(TABLE) == DeliveryFailure.Problem.TIMEOUT);
+    Await.until("it times out", () -> pipeline.problem(TABLE) == DeliveryFailure.Problem.TIMEOUT);
     standIn.heal();
     pipeline.awaitDrained();
     assertThat(pipeline.rows(TABLE).stream().distinct()).isEqualTo(records(0, 3));
@@ -165,12 +164,12 @@ class ForwarderTest {
     standIn.holdAcks();
     pipeline.send(TABLE, records(0, 3));
     pipeline.forward();
-    Patience.until("the batch is sent", () -> standIn.counts().batchesReceived() == 1);
+    Await.until("the batch is sent", () -> standIn.counts().batchesReceived() == 1);
     pipeline.fixture.gate().hold();
     standIn.releaseAcks();
     pipeline.fixture.gate().awaitHeld();
     pipeline.fixture.gate().fail();
-    Patience.until("the write fails", () -> pipeline.fixture.queue().fault() != null);
+    Await.until("the write fails", () -> pipeline.fixture.queue().fault() != null);
     pipeline.fixture.gate().release();
 
     pipeline.awaitDrained();

@@ -18,7 +18,7 @@ import io.headwater.core.model.Routing;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
-import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Await;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
 import io.vertx.junit5.VertxExtension;
@@ -68,7 +68,7 @@ class LateClockTest {
     receive(JsonFormat.JSON);
     now.set(new Receipt(TRUE, BOOT, 70 * SECOND, after));
     receive(JsonFormat.JSON);
-    Patience.until(
+    Await.until(
         "the step is on disk",
         () ->
             pipeline.fixture.queue().state("clock").values().stream()

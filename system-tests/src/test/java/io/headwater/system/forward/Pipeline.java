@@ -24,8 +24,8 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.shape.Shaper;
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.FixedRoutes;
-import io.headwater.core.testing.Patience;
 import io.headwater.core.uplink.UplinkAccount;
 import io.headwater.core.uplink.UplinkMeter;
 import io.headwater.storage.QueueFixture;
@@ -122,7 +122,7 @@ final class Pipeline implements AutoCloseable {
   }
 
   void awaitDrained() {
-    Patience.until("the queue is drained", () -> fixture.counts().queued() == 0);
+    Await.until("the queue is drained", () -> fixture.counts().queued() == 0);
   }
 
   @Override

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordCounts;
-import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Await;
 import io.headwater.core.text.Sizes;
 import io.headwater.zerobus.standin.TokenAnswer;
 import io.headwater.zerobus.standin.ZerobusStandIn;
@@ -75,7 +75,7 @@ class SchemasTest {
     pipeline.forward("flush_period: 0ms");
     deliver("{\"n\":0}");
     long began = System.nanoTime();
-    Patience.until(
+    Await.until(
         "forty are sent",
         () -> {
           pipeline.send(TABLE, List.of(NEW_COLUMN, "{\"n\":1}"));
@@ -102,7 +102,7 @@ class SchemasTest {
   void aRejectionRefreshesTheSchema() throws Exception {
     pipeline.forward("idle_timeout: 50ms");
     deliver("{\"n\":0}");
-    Patience.until("the stream is closed", () -> standIn.counts().streamsOpen() == 0);
+    Await.until("the stream is closed", () -> standIn.counts().streamsOpen() == 0);
     standIn.table(TABLE, "n STRING");
     deliver("{\"n\":1}");
     assertThat(pipeline.rows(TABLE)).containsExactly("{\"n\":0}", "{\"n\":\"1\"}");
@@ -120,7 +120,7 @@ class SchemasTest {
     deliver("{\"N\":1.0}");
 
     pipeline.send(TABLE, List.of(NEW_COLUMN));
-    Patience.until("it is held", () -> pipeline.problem(TABLE) == DeliveryFailure.Problem.OTHER);
+    Await.until("it is held", () -> pipeline.problem(TABLE) == DeliveryFailure.Problem.OTHER);
     assertThat(pipeline.fixture.counts()).isEqualTo(new RecordCounts(3, 2, 1, 0, 0));
     standIn.heal();
     pipeline.awaitDrained();
@@ -146,7 +146,7 @@ class SchemasTest {
     standIn.answerSchemas(new TokenAnswer(status, body));
     pipeline.forward("max_backoff: 50ms");
     pipeline.send(TABLE, records(0, 1));
-    Patience.until("it is held", () -> pipeline.problem(TABLE) != null);
+    Await.until("it is held", () -> pipeline.problem(TABLE) != null);
     assertThat(pipeline.problem(TABLE)).isEqualTo(problem);
     assertThat(standIn.counts().streamsOpened()).isZero();
     standIn.heal();
@@ -197,7 +197,7 @@ class SchemasTest {
 
     standIn.table(idle.name(), "n STRING").table(TABLE, "added STRING");
     int before = standIn.schemaRequests();
-    Patience.until("several rounds have passed", () -> standIn.schemaRequests() > before + 4);
+    Await.until("several rounds have passed", () -> standIn.schemaRequests() > before + 4);
     assertThat(changed).containsExactly(NAME);
     assertThat(pipeline.forwarder.schemas().kept(NAME).ddl()).isEqualTo("added STRING");
   }

@@ -4,7 +4,7 @@ import static io.headwater.system.forward.Pipeline.TABLE;
 import static io.headwater.system.forward.Pipeline.records;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Await;
 import io.headwater.zerobus.standin.TokenAnswer;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import io.headwater.zerobus.standin.ZerobusStandIn.StoredRow;
@@ -133,7 +133,7 @@ class SwitchingTest {
         }
         default -> {}
       }
-      Patience.until("most rows have gone", () -> pipeline.fixture.counts().queued() < 100);
+      Await.until("most rows have gone", () -> pipeline.fixture.counts().queued() < 100);
     }
     pipeline.awaitDrained();
     List<StoredRow> rows = standIn.rows(TABLE);

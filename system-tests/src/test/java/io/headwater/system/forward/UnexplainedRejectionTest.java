@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.queue.RecordCounts;
-import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Await;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import io.vertx.core.Vertx;
 import io.vertx.grpc.common.GrpcStatus;
@@ -87,7 +87,7 @@ class UnexplainedRejectionTest {
   void aLoneRowIsHeldUntilANeighbourIsAccepted(String order) throws Exception {
     pipeline.forward("max_backoff: 20ms", "drain_order: " + order);
     pipeline.send(TABLE, List.of(BAD));
-    Patience.until("it is held", () -> pipeline.problem(TABLE) == DeliveryFailure.Problem.OTHER);
+    Await.until("it is held", () -> pipeline.problem(TABLE) == DeliveryFailure.Problem.OTHER);
     assertThat(pipeline.fixture.counts()).isEqualTo(new RecordCounts(1, 0, 1, 0, 0));
 
     pipeline.send(TABLE, records(0, 1));
@@ -104,7 +104,7 @@ class UnexplainedRejectionTest {
 
     standIn.failStreamsAfter(0, GrpcStatus.INVALID_ARGUMENT, WORDS);
     pipeline.send(TABLE, records(5, 15));
-    Patience.until(
+    Await.until(
         "every row has been tried",
         () -> standIn.counts().streamsOpened() > 40 || pipeline.fixture.counts().queued() == 0);
     assertThat(pipeline.fixture.counts()).isEqualTo(new RecordCounts(15, 5, 10, 0, 0));

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.Needs;
-import io.headwater.core.testing.Patience;
 import io.headwater.core.testing.Program;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.zerobus.standin.ZerobusStandIn;
@@ -118,7 +118,7 @@ class DebTest {
   private Program startService() throws IOException {
     String command = Files.readString(UNIT).replaceFirst("(?s).*\nExecStart=([^\n]*).*", "$1");
     Program service = new Program(directory, Map.of(), "", List.of(command.split(" ", -1)));
-    Patience.until(
+    Await.until(
         "the service is ready",
         () -> {
           assertThat(service.process().isAlive()).as(service::output).isTrue();

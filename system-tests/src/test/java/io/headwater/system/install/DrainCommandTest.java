@@ -2,7 +2,7 @@ package io.headwater.system.install;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.Program;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.zerobus.standin.ZerobusStandIn;
@@ -27,7 +27,7 @@ class DrainCommandTest {
       gateway.with(GatewayProcess.SHORT_LIVED).start();
       String records = "{\"n\":1}\n{\"n\":2}\n{\"n\":\"no number\"}";
       assertThat(gateway.post(TABLE, records).join().statusCode()).isEqualTo(200);
-      Patience.until("the outage shows", () -> gateway.status().at("/tables/0").has("problem"));
+      Await.until("the outage shows", () -> gateway.status().at("/tables/0").has("problem"));
 
       assertThat(gateway.cli("drain", "--timeout", "soon").status()).isEqualTo(2);
       assertThat(gateway.admin("/readyz").statusCode()).isEqualTo(200);
@@ -41,7 +41,7 @@ class DrainCommandTest {
       List<String> command =
           List.of(Program.LAUNCHER.toString(), "drain", "--config", "headwater.yaml");
       try (Program drain = new Program(directory, Map.of(), "", command)) {
-        Patience.until("it shows progress", () -> drain.output().contains("still queued: 3"));
+        Await.until("it shows progress", () -> drain.output().contains("still queued: 3"));
         standIn.up();
 
         assertThat(drain.finish().ok())

@@ -7,8 +7,8 @@ import com.hivemq.client.mqtt.MqttClient;
 import com.hivemq.client.mqtt.datatypes.MqttQos;
 import com.hivemq.client.mqtt.mqtt3.Mqtt3AsyncClient;
 import io.headwater.core.model.Protocol;
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.Needs;
-import io.headwater.core.testing.Patience;
 import io.headwater.core.testing.Program;
 import io.headwater.system.Docs;
 import io.headwater.system.rig.GatewayProcess;
@@ -72,15 +72,15 @@ class NginxTest {
     try (Program nginx = startNginx()) {
       IntStream.range(0, MQTT_SENDERS).forEach(i -> senders.execute(this::publish));
       IntStream.range(0, HTTP_SENDERS).forEach(i -> senders.execute(this::post));
-      Patience.until("all senders are connected", () -> mqttConnections.get() >= MQTT_SENDERS);
+      Await.until("all senders are connected", () -> mqttConnections.get() >= MQTT_SENDERS);
       awaitMoreOfBoth();
-      Patience.until("the victim has a backlog", () -> victim.count("queued") > 100);
+      Await.until("the victim has a backlog", () -> victim.count("queued") > 100);
 
       victim.close();
-      Patience.until("a sender has moved on", () -> mqttConnections.get() > MQTT_SENDERS);
+      Await.until("a sender has moved on", () -> mqttConnections.get() > MQTT_SENDERS);
       awaitMoreOfBoth();
       long kept = victim.start().count("accepted");
-      Patience.until("the victim is sent to again", () -> victim.count("accepted") > kept + 20);
+      Await.until("the victim is sent to again", () -> victim.count("accepted") > kept + 20);
 
       senders.shutdown();
       assertThat(senders.awaitTermination(100, TimeUnit.SECONDS)).isTrue();
@@ -102,7 +102,7 @@ class NginxTest {
       gateways.add(gateway);
       gateway.with(GatewayProcess.SHORT_LIVED).launch();
     }
-    Patience.until("all are ready", () -> gateways.stream().allMatch(GatewayProcess::isReady));
+    Await.until("all are ready", () -> gateways.stream().allMatch(GatewayProcess::isReady));
   }
 
   private Program startNginx() throws IOException {
@@ -133,7 +133,7 @@ class NginxTest {
             Map.of(),
             "",
             List.of("nginx", "-p", directory + "/", "-c", "nginx.conf", "-g", foreground));
-    Patience.until(
+    Await.until(
         "nginx listens",
         () -> {
           assertThat(nginx.process().isAlive()).as(nginx::output).isTrue();
@@ -145,7 +145,7 @@ class NginxTest {
   private void awaitMoreOfBoth() {
     int mqtt = byMqtt.size() + 100;
     int http = byHttp.size() + 100;
-    Patience.until("both are acknowledged", () -> byMqtt.size() > mqtt && byHttp.size() > http);
+    Await.until("both are acknowledged", () -> byMqtt.size() > mqtt && byHttp.size() > http);
   }
 
   private void publish() {

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
-import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.TestLink;
 import io.headwater.core.uplink.UplinkMeter;
 import io.headwater.zerobus.metered.MeteredDestination;
@@ -35,7 +35,7 @@ class ArrowSizesTest {
       standIn.holdAcks();
       Row row = new Row(("{\"device\":\"" + "x".repeat(987) + "\"}").getBytes(UTF_8), Set.of());
       CompletableFuture<?> confirmed = first.send(Collections.nCopies(200, row));
-      Patience.until("the batch has arrived", () -> standIn.counts().batchesReceived() == 1);
+      Await.until("the batch has arrived", () -> standIn.counts().batchesReceived() == 1);
       assertThat(first.heldBytes(200_000)).isEqualTo(standIn.arrowBatchBytes());
       standIn.releaseAcks();
       confirmed.join();

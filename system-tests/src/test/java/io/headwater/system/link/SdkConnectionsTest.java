@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
-import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Await;
 import io.headwater.zerobus.sdk.SdkDestination;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.util.Collections;
@@ -28,7 +28,7 @@ class SdkConnectionsTest {
       standIn.holdAcks();
       Row row = new Row(("{\"device\":\"" + "x".repeat(1000) + "\"}").getBytes(UTF_8), Set.of());
       CompletableFuture<?> confirmed = first.send(Collections.nCopies(200, row));
-      Patience.until("the batch has arrived", () -> standIn.counts().batchesReceived() == 1);
+      Await.until("the batch has arrived", () -> standIn.counts().batchesReceived() == 1);
       openFour(destination);
       assertThat(standIn.counts().endpointConnections()).isEqualTo(3);
 

@@ -2,7 +2,7 @@ package io.headwater.system.link;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Await;
 import io.headwater.system.link.Arrivals.Totals;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.ShapedLink.Shape;
@@ -60,7 +60,7 @@ class SlowLinkTest {
   }
 
   private static void assertCarriesNewRows(RemoteSite site) {
-    Patience.until(
+    Await.until(
         "every table is served",
         () -> site.totals().tables() == TABLES && site.link.counts().up() > WATCHED_BYTES);
     long linkBytes = site.link.counts().up();
@@ -72,10 +72,10 @@ class SlowLinkTest {
   }
 
   private static long bytesAfterGivingUp(RemoteSite site) {
-    Patience.until("a stream is given up", () -> !site.timeouts().isEmpty());
+    Await.until("a stream is given up", () -> !site.timeouts().isEmpty());
     long before = site.link.counts().up();
     site.link.resume();
-    Patience.until("the streams have ended", () -> site.standIn.counts().streamsOpen() == 0);
+    Await.until("the streams have ended", () -> site.standIn.counts().streamsOpen() == 0);
     return site.link.counts().up() - before;
   }
 }

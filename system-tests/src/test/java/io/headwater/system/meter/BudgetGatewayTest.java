@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.run.HealthTable;
-import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Await;
 import io.headwater.core.text.Sizes;
 import io.headwater.system.meter.CountedSite.Server;
 import java.io.IOException;
@@ -36,7 +36,7 @@ class BudgetGatewayTest {
       site.addSettings("health_table: " + HEALTH + "\n");
       site.gateway.start();
       site.post("alarms", "{\"n\":1}");
-      Patience.until(
+      Await.until(
           "the alarm and a health row have gone",
           () -> !site.standIn.rows(ALARMS).isEmpty() && !site.standIn.rows(HEALTH).isEmpty());
       awaitHold(site);
@@ -52,7 +52,7 @@ class BudgetGatewayTest {
   }
 
   private static void awaitHold(CountedSite site) {
-    Patience.until(
+    Await.until(
         "the budget is spent", () -> site.destination().at("/budget/wait_seconds").asLong() > 0);
   }
 

@@ -3,7 +3,7 @@ package io.headwater.system.meter;
 import static io.headwater.system.meter.CountedSite.HIDDEN_TABLE;
 import static io.headwater.system.meter.CountedSite.TABLE;
 
-import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Await;
 import io.headwater.zerobus.standin.TokenAnswer;
 import io.vertx.grpc.common.GrpcStatus;
 import java.time.Duration;
@@ -34,7 +34,7 @@ final class Traffic {
     site.post(TABLE, "{\"n\":1}");
     // The stand-in knows sooner than the status does.
     int stored = site.standIn.rows(TABLE).size();
-    Patience.until(
+    Await.until(
         "the row is stored",
         QUICKLY,
         () -> site.standIn.rows(TABLE).size() > stored || site.gateway.count("queued") == 0);
@@ -121,6 +121,6 @@ final class Traffic {
 
   static void awaitMore(IntSupplier count, int more) {
     int wanted = count.getAsInt() + more;
-    Patience.until("there are " + more + " more", QUICKLY, () -> count.getAsInt() >= wanted);
+    Await.until("there are " + more + " more", QUICKLY, () -> count.getAsInt() >= wanted);
   }
 }

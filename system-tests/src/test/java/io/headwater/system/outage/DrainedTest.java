@@ -1,6 +1,6 @@
 package io.headwater.system.outage;
 
-import static io.headwater.system.outage.Readings.TABLE;
+import static io.headwater.system.outage.ReadingsTable.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -8,8 +8,8 @@ import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.LoopDisk;
-import io.headwater.core.testing.Patience;
 import io.headwater.core.text.Sizes;
 import io.headwater.storage.QueueFixture;
 import io.headwater.system.rig.GatewayProcess;
@@ -35,12 +35,13 @@ class DrainedTest {
   @Test
   void writesNothingAndNeverReusesANumber(@TempDir Path directory) throws IOException {
     Duration idle = Duration.ofSeconds(Integer.getInteger("idleSeconds", 7));
-    try (ZerobusStandIn standIn = Readings.standIn();
+    try (ZerobusStandIn standIn = ReadingsTable.standIn();
         LoopDisk disk = new LoopDisk(directory, directory.resolve("data"), 128 * Sizes.MB)) {
-      try (GatewayProcess gateway = Readings.gateway(directory, GatewayProcess.zerobus(standIn))) {
-        Readings.post(gateway.start(), TABLE, Readings.numbered(0, RECORDS));
+      try (GatewayProcess gateway =
+          ReadingsTable.gateway(directory, GatewayProcess.zerobus(standIn))) {
+        ReadingsTable.post(gateway.start(), TABLE, ReadingsTable.numbered(0, RECORDS));
         gateway.awaitDrained();
-        Patience.until("the records' files are gone", () -> recordBytes(gateway) < 32 * Sizes.KB);
+        Await.until("the records' files are gone", () -> recordBytes(gateway) < 32 * Sizes.KB);
 
         // The trim's last writes may still come, so this waits for a stretch with none.
         AtomicReference<List<String>> last = new AtomicReference<>();

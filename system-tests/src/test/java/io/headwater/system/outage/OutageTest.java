@@ -1,6 +1,6 @@
 package io.headwater.system.outage;
 
-import static io.headwater.system.outage.Readings.TABLE;
+import static io.headwater.system.outage.ReadingsTable.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.argumentSet;
 
@@ -34,8 +34,8 @@ class OutageTest {
 
   @BeforeAll
   static void start(@TempDir Path directory) throws IOException {
-    standIn = Readings.standIn();
-    gateway = Readings.gateway(directory, GatewayProcess.zerobus(standIn, IMPATIENT)).start();
+    standIn = ReadingsTable.standIn();
+    gateway = ReadingsTable.gateway(directory, GatewayProcess.zerobus(standIn, IMPATIENT)).start();
   }
 
   @AfterAll
@@ -93,40 +93,40 @@ class OutageTest {
     begin.run();
     List<String> held = post(50);
     try {
-      JsonNode status = Readings.awaitProblem(gateway, problem);
+      JsonNode status = ReadingsTable.awaitProblem(gateway, problem);
 
       assertThat(status.required("health").asText()).isEqualTo(health);
       assertThat(status.required("advice").asText()).contains(advice);
       assertThat(status.required("queued").asInt()).isEqualTo(held.size());
     } finally {
-      standIn.table(TABLE, Readings.COLUMNS).heal();
+      standIn.table(TABLE, ReadingsTable.COLUMNS).heal();
     }
     gateway.awaitDrained();
 
-    assertThat(Readings.rows(standIn)).containsSequence(held);
+    assertThat(ReadingsTable.rows(standIn)).containsSequence(held);
     assertThat(gateway.count("delivered")).isEqualTo(nextNumber);
     assertThat(gateway.status().at("/destinations/0/health").asText()).isEqualTo("ok");
   }
 
   @Test
   void aCertificateFromTheFuturePointsAtTheClock(@TempDir Path directory) throws IOException {
-    try (ZerobusStandIn behind = Readings.standIn();
+    try (ZerobusStandIn behind = ReadingsTable.standIn();
         TlsFront front = new TlsFront(directory, behind.endpoint());
         GatewayProcess stale =
-            Readings.gateway(
+            ReadingsTable.gateway(
                 directory,
                 GatewayProcess.zerobus(behind, "max_backoff: 100ms")
                     .replace(behind.endpoint() + "\n", front.url() + "\n"))) {
       stale.with(Map.of("SSL_CERT_FILE", front.trustedCertificates().toString())).start();
-      List<String> held = Readings.post(stale, TABLE, Readings.numbered(0, 50));
+      List<String> held = ReadingsTable.post(stale, TABLE, ReadingsTable.numbered(0, 50));
 
-      JsonNode status = Readings.awaitProblem(stale, "tls");
+      JsonNode status = ReadingsTable.awaitProblem(stale, "tls");
       assertThat(status.required("advice").asText()).contains("clock");
       assertThat(status.required("queued").asInt()).isEqualTo(held.size());
       front.showValidCertificate();
       stale.awaitDrained();
 
-      assertThat(Readings.rows(behind)).isEqualTo(held);
+      assertThat(ReadingsTable.rows(behind)).isEqualTo(held);
     }
   }
 
@@ -145,6 +145,7 @@ class OutageTest {
 
   private static List<String> post(int count) {
     nextNumber += count;
-    return Readings.post(gateway, TABLE, Readings.numbered(nextNumber - count, nextNumber));
+    return ReadingsTable.post(
+        gateway, TABLE, ReadingsTable.numbered(nextNumber - count, nextNumber));
   }
 }

@@ -1,6 +1,6 @@
 package io.headwater.system.outage;
 
-import static io.headwater.system.outage.Readings.TABLE;
+import static io.headwater.system.outage.ReadingsTable.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -36,8 +36,8 @@ class RestartTest {
 
   @BeforeEach
   void prepare() throws IOException {
-    standIn = Readings.standIn();
-    gateway = Readings.gateway(directory, zerobus());
+    standIn = ReadingsTable.standIn();
+    gateway = ReadingsTable.gateway(directory, zerobus());
   }
 
   @AfterEach
@@ -51,21 +51,23 @@ class RestartTest {
     String route = "routes: [{match: \"%s\", table: " + TABLE + "}]\n";
     gateway.configure(
         zerobus().replace(ZerobusStandIn.CLIENT_SECRET, "expired") + route.formatted("tanks/+"));
-    List<String> backlog = Readings.post(gateway.start(), "tanks/1", Readings.numbered(0, 50));
-    Readings.awaitProblem(gateway, "credentials");
+    List<String> backlog =
+        ReadingsTable.post(gateway.start(), "tanks/1", ReadingsTable.numbered(0, 50));
+    ReadingsTable.awaitProblem(gateway, "credentials");
     gateway.close();
 
     gateway.configure(zerobus().replace("  main:", "  cloud:") + route.formatted("silos/+"));
     gateway.start().awaitDrained();
 
-    assertThat(Readings.rows(standIn)).isEqualTo(backlog);
+    assertThat(ReadingsTable.rows(standIn)).isEqualTo(backlog);
     assertThat(gateway.status().at("/destinations/0/name").asText()).isEqualTo("cloud");
   }
 
   @Test
   void aBacklogFollowsAnotherWorkspaceButIsNotDivertedToThisMachine() throws IOException {
     standIn.down();
-    List<String> backlog = Readings.post(gateway.start(), TABLE, Readings.numbered(0, 50));
+    List<String> backlog =
+        ReadingsTable.post(gateway.start(), TABLE, ReadingsTable.numbered(0, 50));
     gateway.close();
 
     gateway.configure(GatewayProcess.LOCAL);
@@ -74,18 +76,18 @@ class RestartTest {
     assertThat(refused.err())
         .contains("holds 50 records and dead letters for the destination 'main'");
 
-    try (ZerobusStandIn other = Readings.standIn()) {
+    try (ZerobusStandIn other = ReadingsTable.standIn()) {
       gateway.configure(GatewayProcess.zerobus(other).replace("  main:", "  other:"));
       gateway.start().awaitDrained();
 
-      assertThat(Readings.rows(other)).isEqualTo(backlog);
+      assertThat(ReadingsTable.rows(other)).isEqualTo(backlog);
     }
   }
 
   @Test
   void aStopAnswersWhatWaitsForTheCommitDelayAndSendsNothingTwice() throws IOException {
     gateway.configure(zerobus() + "queue: {commit_delay: 5s}\n");
-    List<String> records = Readings.numbered(0, 1);
+    List<String> records = ReadingsTable.numbered(0, 1);
     var answer = gateway.start().post(TABLE, records.get(0));
     await().during(Duration.ofSeconds(1)).until(() -> !answer.isDone());
     gateway.stop().ok();
@@ -93,12 +95,12 @@ class RestartTest {
 
     gateway.configure(zerobus());
     gateway.start().awaitDrained();
-    assertThat(Readings.rows(standIn)).isEqualTo(records);
+    assertThat(ReadingsTable.rows(standIn)).isEqualTo(records);
   }
 
   @Test
   void retriesAreStoredOnceAcrossAKill() throws Exception {
-    List<String> records = Readings.numbered(0, 3);
+    List<String> records = ReadingsTable.numbered(0, 3);
     SlowDisk disk = new SlowDisk(directory);
     // With no destination, only senders cause syncs.
     standIn.down();
@@ -126,7 +128,7 @@ class RestartTest {
     standIn.up();
     gateway.awaitDrained();
 
-    assertThat(Readings.rows(standIn)).isEqualTo(records);
+    assertThat(ReadingsTable.rows(standIn)).isEqualTo(records);
   }
 
   /** Two kills, unless {@code -Dkills} says otherwise. The destinations take turns. */

@@ -1,9 +1,9 @@
 package io.headwater.system.outage;
 
-import static io.headwater.system.outage.Readings.TABLE;
+import static io.headwater.system.outage.ReadingsTable.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Await;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;
@@ -21,9 +21,9 @@ class RotationTest {
   @CsvSource({"1s, 1", "5m, 2"})
   void aForeseenRotationMakesNoDuplicates(
       String maxStreamAge, int firstForeseenStream, @TempDir Path directory) throws IOException {
-    try (ZerobusStandIn standIn = Readings.standIn();
+    try (ZerobusStandIn standIn = ReadingsTable.standIn();
         GatewayProcess gateway =
-            Readings.gateway(
+            ReadingsTable.gateway(
                 directory,
                 GatewayProcess.zerobus(
                     standIn, "flush_period: 10ms", "max_stream_age: " + maxStreamAge))) {
@@ -32,16 +32,17 @@ class RotationTest {
       standIn.rotateAfter(Duration.ofSeconds(3), Duration.ofMillis(1));
       gateway.start();
       List<String> sent = new ArrayList<>();
-      Patience.until(
+      Await.until(
           "a foreseen stream has been replaced",
           () -> {
             sent.addAll(
-                Readings.post(gateway, TABLE, Readings.numbered(sent.size(), sent.size() + 1)));
+                ReadingsTable.post(
+                    gateway, TABLE, ReadingsTable.numbered(sent.size(), sent.size() + 1)));
             return standIn.counts().streamsOpened() > firstForeseenStream;
           });
       gateway.awaitDrained();
 
-      assertThat(Readings.rows(standIn).stream().distinct()).containsExactlyElementsOf(sent);
+      assertThat(ReadingsTable.rows(standIn).stream().distinct()).containsExactlyElementsOf(sent);
       assertThat(standIn.rows(TABLE))
           .filteredOn(row -> row.stream() >= firstForeseenStream)
           .extracting(ZerobusStandIn.StoredRow::json)

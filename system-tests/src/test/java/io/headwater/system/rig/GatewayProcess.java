@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.json.Json;
 import io.headwater.core.model.Protocol;
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.FreePorts;
 import io.headwater.core.testing.Needs;
-import io.headwater.core.testing.Patience;
 import io.headwater.core.testing.Program;
 import io.headwater.core.text.Sizes;
 import io.headwater.zerobus.standin.ZerobusStandIn;
@@ -123,7 +123,7 @@ public final class GatewayProcess implements AutoCloseable {
   /** Returns once it is ready. */
   public GatewayProcess start() {
     launch();
-    Patience.until(
+    Await.until(
         "the gateway is ready",
         () -> {
           assertThat(program.process().isAlive()).as(program::output).isTrue();
@@ -226,7 +226,7 @@ public final class GatewayProcess implements AutoCloseable {
   }
 
   public void awaitDrained() {
-    Patience.until("the queue is drained", () -> count("queued") == 0);
+    Await.until("the queue is drained", () -> count("queued") == 0);
   }
 
   /** The size of all the queue's files. */

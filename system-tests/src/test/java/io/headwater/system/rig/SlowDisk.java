@@ -1,7 +1,7 @@
 package io.headwater.system.rig;
 
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.Needs;
-import io.headwater.core.testing.Patience;
 import io.headwater.core.testing.Program;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -49,7 +49,7 @@ public final class SlowDisk {
   }
 
   public void awaitHeld() {
-    Patience.until("a sync is held", this::isHeld);
+    Await.until("a sync is held", this::isHeld);
   }
 
   public boolean isHeld() {

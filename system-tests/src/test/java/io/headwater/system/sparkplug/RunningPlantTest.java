@@ -13,8 +13,8 @@ import io.headwater.app.run.Gateway;
 import io.headwater.core.auth.Client;
 import io.headwater.core.auth.SecretHash;
 import io.headwater.core.model.TableName;
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.Mosquitto;
-import io.headwater.core.testing.Patience;
 import io.headwater.core.testing.Program;
 import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.GatewayProcess;
@@ -59,7 +59,7 @@ class RunningPlantTest {
       List<TahuNode> nodes = List.of(near, far, behind);
       nodes.forEach(TahuNode::awaitSending);
       // With no route yet, the births of two nodes and their devices teach the gateway nothing.
-      Patience.until("the births", () -> gateway.store().queue().lastDeadLetter() >= 4);
+      Await.until("the births", () -> gateway.store().queue().lastDeadLetter() >= 4);
       configure(ROUTE + BRIDGE.formatted(bridged.url(), "5"));
       gateway.reload();
       awaitBridge();
@@ -92,10 +92,10 @@ class RunningPlantTest {
         assertThat(retained(bridging.port(), STATE)).contains("true");
 
         stop();
-        Patience.until("the node holds its data", () -> !far.isSending());
+        Await.until("the node holds its data", () -> !far.isSending());
         assertThat(retained(bridged.port(), STATE)).isEqualTo(online.replace("true", "false"));
         assertThat(retained(bridged.port(), "STATE/scada")).isEqualTo("OFFLINE");
-        Patience.until("offline", () -> retained(bridging.port(), STATE).contains("false"));
+        Await.until("offline", () -> retained(bridging.port(), STATE).contains("false"));
       }
     }
   }
@@ -109,7 +109,7 @@ class RunningPlantTest {
 
       String offline = "{\"online\":false,\"timestamp\":1}";
       bridged.publish(STATE, List.of(offline), "-r");
-      Patience.until("online again", () -> retained(bridged.port(), STATE).equals(online));
+      Await.until("online again", () -> retained(bridged.port(), STATE).equals(online));
       mosquittoClient("mosquitto_pub", port, STATE, "-q", "1", "-r", "-m", offline);
       assertThat(retained(port, STATE)).contains("true");
     }
@@ -123,10 +123,10 @@ class RunningPlantTest {
       awaitBridge();
       // A metric that has only the alias 1.
       bridged.publish("spBv1.0/plant/NDATA/far", List.of("\022\002\020\001"));
-      Patience.until(
+      Await.until(
           "a dead letter", () -> gateway.sources().connectorStatuses().get(0).deadLetters() == 1);
       stop();
-      Patience.until("its end", () -> bridged.log().contains("Received DISCONNECT from gateway"));
+      Await.until("its end", () -> bridged.log().contains("Received DISCONNECT from gateway"));
       assertThat(bridged.log()).doesNotContain("Received PUBLISH from gateway", "Will message");
     }
   }
@@ -139,16 +139,15 @@ class RunningPlantTest {
       awaitBridge();
       // A payload that has only the timestamp 1.
       bridged.publish("spBv1.0/plant/NDATA/far", List.of("\010\001"));
-      Patience.until(
+      Await.until(
           "a dead letter", () -> gateway.sources().connectorStatuses().get(0).deadLetters() == 1);
-      Patience.until(
+      Await.until(
           "a pass over the dead letters",
           () -> !gateway.store().queue().state("healed.local").isEmpty());
 
       configure(ROUTE + bridge.formatted("main.iot.*"));
       gateway.reload();
-      Patience.until(
-          "a row", () -> gateway.store().queue().read(TABLE, 1, 9, Sizes.MB).size() == 1);
+      Await.until("a row", () -> gateway.store().queue().read(TABLE, 1, 9, Sizes.MB).size() == 1);
     }
   }
 
@@ -162,7 +161,7 @@ class RunningPlantTest {
             "remote_username " + TahuNode.CLIENT,
             "remote_password " + TahuNode.SECRET,
             "topic spBv1.0/# both 1");
-    Patience.until("its bridge is up", () -> mosquitto.log().contains("Received SUBACK"));
+    Await.until("its bridge is up", () -> mosquitto.log().contains("Received SUBACK"));
     return mosquitto;
   }
 
@@ -189,13 +188,13 @@ class RunningPlantTest {
   }
 
   private void awaitBridge() {
-    Patience.until(
+    Await.until(
         "the bridge is connected",
         () -> gateway.sources().connectorStatuses().get(0).state().label().equals("connected"));
   }
 
   private void awaitRow(String node, int level) {
-    Patience.until(
+    Await.until(
         node + " has a row",
         () -> {
           for (var record : gateway.store().queue().read(TABLE, 1, 1000, Sizes.MB)) {

@@ -1,7 +1,7 @@
 package io.headwater.system.sparkplug;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.headwater.core.testing.Patience;
+import io.headwater.core.testing.Await;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -70,7 +70,7 @@ final class TahuNode implements MetricHandler, ClientCallback, AutoCloseable {
   }
 
   void awaitSending() {
-    Patience.until(node + " sends", this::isSending);
+    Await.until(node + " sends", this::isSending);
   }
 
   void send(int level) throws SparkplugInvalidTypeException {

@@ -19,7 +19,7 @@ record AckTimes(Path scratch, Report report) {
   private static final int WINDOW = 1000;
 
   void run() throws Exception {
-    try (Site site = Site.start(scratch, Report.JUDGED);
+    try (BenchmarkGateway site = BenchmarkGateway.start(scratch, Report.JUDGED);
         Fleet peak = site.mqtt(CLIENTS, 100);
         Fleet paced = site.mqtt(CLIENTS, WINDOW);
         Fleet lone = site.mqtt(1, 1)) {
@@ -37,8 +37,8 @@ record AckTimes(Path scratch, Report report) {
     }
   }
 
-  private void judgeAtHalfThePeak(String state, Site site, Callable<Long> flood, Fleet paced)
-      throws Exception {
+  private void judgeAtHalfThePeak(
+      String state, BenchmarkGateway site, Callable<Long> flood, Fleet paced) throws Exception {
     flood.call();
     double half = site.measure(flood).perSecond() / 2;
     report.atMost(

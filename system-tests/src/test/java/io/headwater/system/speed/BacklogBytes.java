@@ -38,10 +38,15 @@ record BacklogBytes(Path scratch, Report report) {
   private double gateway(boolean isMetered, List<String> arrived) throws IOException {
     Path directory = Files.createTempDirectory(scratch, "site-");
     ZerobusStandIn standIn = ZerobusStandIn.startTls(directory.resolve("tls"));
-    Readings readings = PumpReadings.create();
+    NumberedReadings readings = PumpReadings.create();
     try (CountingProxy proxy = standIn.proxy();
-        Site site =
-            new Site(directory, Duration.ZERO, isMetered ? Site.METERED : "", readings, standIn)) {
+        BenchmarkGateway site =
+            new BenchmarkGateway(
+                directory,
+                Duration.ZERO,
+                isMetered ? BenchmarkGateway.METERED : "",
+                readings,
+                standIn)) {
       standIn.onRow(
           row -> {
             arrived.add(row.json());
@@ -62,9 +67,9 @@ record BacklogBytes(Path scratch, Report report) {
   private double bareSdk(List<String> rows) throws IOException {
     try (ZerobusStandIn standIn = ZerobusStandIn.startTls(scratch.resolve("tls"));
         CountingProxy proxy = standIn.proxy()) {
-      standIn.table(Site.TABLE, PumpReadings.COLUMNS);
+      standIn.table(BenchmarkGateway.TABLE, PumpReadings.COLUMNS);
       SdkProcess.send(scratch, standIn, environment(standIn, proxy), rows, 1);
-      assertThat(standIn.rows(Site.TABLE)).hasSameSizeAs(rows);
+      assertThat(standIn.rows(BenchmarkGateway.TABLE)).hasSameSizeAs(rows);
       return (double) proxy.bytes() / rows.size();
     }
   }

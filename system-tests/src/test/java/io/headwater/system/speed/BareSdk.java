@@ -26,12 +26,12 @@ final class BareSdk implements AutoCloseable {
   private static final int BATCHES_IN_FLIGHT = 200;
 
   private final LongAdder arrived = new LongAdder();
-  private final ZerobusStandIn standIn = Site.cloud(row -> arrived.increment());
+  private final ZerobusStandIn standIn = BenchmarkGateway.cloud(row -> arrived.increment());
   private final ZerobusSdk sdk =
       new ZerobusSdk(standIn.endpoint().toString(), standIn.workspaceUrl().toString());
   private final ZerobusJsonStream stream =
       sdk.createJsonStream(
-              Site.TABLE,
+              BenchmarkGateway.TABLE,
               ZerobusStandIn.CLIENT_ID,
               ZerobusStandIn.CLIENT_SECRET,
               StreamConfigurationOptions.builder().setMaxInflightRecords(BATCHES_IN_FLIGHT).build())
@@ -41,7 +41,7 @@ final class BareSdk implements AutoCloseable {
 
   /** The rows that the gateway would make of so many readings. */
   static List<String> rows(int count) {
-    Readings readings = new Readings();
+    NumberedReadings readings = new NumberedReadings();
     return Stream.generate(() -> fitted(readings.next())).limit(count).toList();
   }
 

@@ -36,7 +36,7 @@ final class Fleet implements AutoCloseable {
   private final List<Link> links = new ArrayList<>();
   private final ByteBuffer out = ByteBuffer.allocateDirect(Sizes.MB);
   private final ByteBuffer in = ByteBuffer.allocateDirect(64 * Sizes.KB);
-  private final Readings readings;
+  private final NumberedReadings readings;
   private final int window;
 
   /** Of the run under way. Record k belongs to link k modulo their number. */
@@ -49,7 +49,12 @@ final class Fleet implements AutoCloseable {
   private boolean isBusy;
   private @Nullable Histogram ackNanos;
 
-  Fleet(int port, int connections, int window, IntFunction<Dialect> dialects, Readings readings)
+  Fleet(
+      int port,
+      int connections,
+      int window,
+      IntFunction<FleetProtocol> dialects,
+      NumberedReadings readings)
       throws IOException {
     this.readings = readings;
     this.window = window;
@@ -61,7 +66,11 @@ final class Fleet implements AutoCloseable {
   /** For a broker that keeps nothing. */
   static Fleet mqtt(int port, int connections, int window) throws IOException {
     return new Fleet(
-        port, connections, window, index -> new Dialect.Mqtt(Site.TABLE), new Readings());
+        port,
+        connections,
+        window,
+        index -> new FleetProtocol.Mqtt(BenchmarkGateway.TABLE),
+        new NumberedReadings());
   }
 
   /** Keeps every window full for a time, and returns the acks once the last has come. */
@@ -173,7 +182,7 @@ final class Fleet implements AutoCloseable {
 
   private final class Link {
     private final int index;
-    private final Dialect dialect;
+    private final FleetProtocol dialect;
     private final SocketChannel channel;
     private final SelectionKey key;
     private @Nullable ByteBuffer unsent;
@@ -181,7 +190,7 @@ final class Fleet implements AutoCloseable {
     private long sent;
     private long answered;
 
-    Link(int index, int port, Dialect dialect) throws IOException {
+    Link(int index, int port, FleetProtocol dialect) throws IOException {
       this.index = index;
       this.dialect = dialect;
       channel = SocketChannel.open(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));

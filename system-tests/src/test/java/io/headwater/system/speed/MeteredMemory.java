@@ -24,7 +24,8 @@ record MeteredMemory(Path scratch, Report report) {
 
   void run(int tables) throws IOException {
     String load = tables + (tables == 1 ? " table" : " tables");
-    try (Site site = Site.start(scratch, Report.JUDGED, Site.METERED);
+    try (BenchmarkGateway site =
+            BenchmarkGateway.start(scratch, Report.JUDGED, BenchmarkGateway.METERED);
         Fleet fleet = site.mqtt(100, 100, tables)) {
       load(site, fleet);
       site.checkAllCameAsArrow(true);
@@ -37,7 +38,7 @@ record MeteredMemory(Path scratch, Report report) {
     report.note("Peak resident MB: the bare SDK, " + load, (double) bareSdk(tables) / Sizes.MB);
   }
 
-  private static void load(Site site, Fleet fleet) throws IOException {
+  private static void load(BenchmarkGateway site, Fleet fleet) throws IOException {
     fleet.offer(ROWS_A_SECOND, STEADY);
     site.gateway.cli("pause").ok();
     fleet.flood(FILLING);
@@ -48,7 +49,7 @@ record MeteredMemory(Path scratch, Report report) {
   private long bareSdk(int tables) throws IOException {
     List<String> rows = BareSdk.rows(Math.min(SDK_ROWS / tables, MOST_SDK_ROWS_A_TABLE));
     LongAdder arrived = new LongAdder();
-    try (ZerobusStandIn standIn = Site.cloud(row -> arrived.increment())) {
+    try (ZerobusStandIn standIn = BenchmarkGateway.cloud(row -> arrived.increment())) {
       long peak = SdkProcess.send(scratch, standIn, Map.of(), rows, tables);
       assertThat(arrived.sum()).isEqualTo((long) rows.size() * tables);
       return peak;

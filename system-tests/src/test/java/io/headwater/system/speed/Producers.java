@@ -25,10 +25,10 @@ final class Producers implements AutoCloseable {
 
   private final List<Member> members = new ArrayList<>();
   private final String topic;
-  private final Readings readings;
+  private final NumberedReadings readings;
   private volatile @Nullable Exception failure;
 
-  Producers(int port, int count, String topic, Readings readings) {
+  Producers(int port, int count, String topic, NumberedReadings readings) {
     this.topic = topic;
     this.readings = readings;
     Map<String, Object> settings = Map.of("bootstrap.servers", "127.0.0.1:" + port);

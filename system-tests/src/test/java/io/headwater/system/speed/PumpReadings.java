@@ -17,10 +17,10 @@ final class PumpReadings {
 
   private PumpReadings() {}
 
-  static Readings create() {
+  static NumberedReadings create() {
     Random random = new Random(1);
     Instant start = Instant.parse("2026-03-01T10:00:00Z");
-    byte[][] variety = new byte[Readings.VARIETIES][];
+    byte[][] variety = new byte[NumberedReadings.VARIETIES][];
     for (int i = 0; i < variety.length; i++) {
       int pump = i % PUMPS;
       double load = 0.8 + 0.15 * Math.sin(pump + i / 4000.0);
@@ -30,7 +30,7 @@ final class PumpReadings {
                   "%s000000000,\"device\":\"pump-%02d\",\"time\":\"%s\",\"flow_m3h\":%.1f,"
                       + "\"pressure_bar\":%.2f,\"current_a\":%.1f,\"celsius\":%.1f,"
                       + "\"vibration\":%.2f,\"rpm\":%d,\"state\":\"%s\"}",
-                  Readings.START,
+                  NumberedReadings.START,
                   pump,
                   start.plusMillis(10_000L * i / PUMPS + random.nextInt(50)),
                   120 * load + 1.5 * random.nextGaussian(),
@@ -42,6 +42,6 @@ final class PumpReadings {
                   random.nextInt(100) == 0 ? "warning" : "running")
               .getBytes(UTF_8);
     }
-    return new Readings(COLUMNS, variety);
+    return new NumberedReadings(COLUMNS, variety);
   }
 }

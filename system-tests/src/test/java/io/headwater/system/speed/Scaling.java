@@ -16,8 +16,8 @@ record Scaling(Path scratch, Report report) {
 
   /** The same 50,000 records a second from 100 clients. */
   void tables() throws Exception {
-    try (Site few = start();
-        Site many = start();
+    try (BenchmarkGateway few = start();
+        BenchmarkGateway many = start();
         Fleet toFew = few.mqtt(100, 1000, 10);
         Fleet toMany = many.mqtt(100, 1000, 100)) {
       warmUp(toFew, toMany, 50_000);
@@ -28,8 +28,8 @@ record Scaling(Path scratch, Report report) {
 
   /** The same 10,000 records a second. */
   void connections() throws Exception {
-    try (Site few = start();
-        Site many = start();
+    try (BenchmarkGateway few = start();
+        BenchmarkGateway many = start();
         Fleet toFew = few.mqtt(1000, 10);
         Fleet toMany = many.mqtt(10_000, 10)) {
       warmUp(toFew, toMany, 10_000);
@@ -39,7 +39,7 @@ record Scaling(Path scratch, Report report) {
           () -> offer(many, toMany, 10_000));
       many.finish(report, "10,000 MQTT connections");
     }
-    try (Site site = start();
+    try (BenchmarkGateway site = start();
         Fleet fleet = site.http(10_000)) {
       offer(site, fleet, 10_000);
       fleet.flood(Rounds.LENGTH);
@@ -49,7 +49,7 @@ record Scaling(Path scratch, Report report) {
 
   /** A backlog is built and then drained. */
   void backlog() throws Exception {
-    try (Site site = start();
+    try (BenchmarkGateway site = start();
         Fleet fleet = site.mqtt(50, 100)) {
       Duration shorter = Duration.ofMillis(700);
       judge(
@@ -60,8 +60,8 @@ record Scaling(Path scratch, Report report) {
     }
   }
 
-  private Site start() throws IOException {
-    return Site.start(scratch, Report.JUDGED);
+  private BenchmarkGateway start() throws IOException {
+    return BenchmarkGateway.start(scratch, Report.JUDGED);
   }
 
   /** At these rates the compiler's own time would otherwise swamp the difference. */
@@ -79,7 +79,8 @@ record Scaling(Path scratch, Report report) {
         MOST_GROWTH);
   }
 
-  private static Sample offer(Site site, Fleet fleet, double perSecond) throws Exception {
+  private static Sample offer(BenchmarkGateway site, Fleet fleet, double perSecond)
+      throws Exception {
     return site.measure(
         () -> {
           long records = fleet.offer(perSecond, Rounds.LENGTH).getTotalCount();
@@ -88,7 +89,8 @@ record Scaling(Path scratch, Report report) {
         });
   }
 
-  private static Sample fillAndDrain(Site site, Fleet fleet, Duration filling) throws Exception {
+  private static Sample fillAndDrain(BenchmarkGateway site, Fleet fleet, Duration filling)
+      throws Exception {
     site.gateway.cli("pause").ok();
     return site.measure(
         () -> {

@@ -62,7 +62,7 @@ final class SdkProcess {
       for (int table = 0; table < tables; table++) {
         streams.add(
             sdk.createJsonStream(
-                    Site.table(table),
+                    BenchmarkGateway.table(table),
                     ZerobusStandIn.CLIENT_ID,
                     ZerobusStandIn.CLIENT_SECRET,
                     options)

@@ -54,28 +54,28 @@ class SpeedBenchmark {
   @MethodSource("delays")
   @Order(1)
   void mqtt(Duration delay) throws Exception {
-    new MqttRace(scratch, delay, REPORT).run();
+    new MqttComparison(scratch, delay, REPORT).run();
   }
 
   @ParameterizedTest
   @MethodSource("delays")
   @Order(2)
   void kafka(Duration delay) throws Exception {
-    new KafkaRace(scratch, delay, REPORT).run();
+    new KafkaComparison(scratch, delay, REPORT).run();
   }
 
   @ParameterizedTest
   @MethodSource("delays")
   @Order(3)
   void rest(Duration delay) throws Exception {
-    new RestRace(scratch, delay, REPORT).run();
+    new RestComparison(scratch, delay, REPORT).run();
   }
 
   @ParameterizedTest
   @MethodSource("delays")
   @Order(4)
   void drain(Duration delay) throws Exception {
-    new DrainRace(scratch, delay, REPORT).run();
+    new DrainComparison(scratch, delay, REPORT).run();
   }
 
   @Test
@@ -96,7 +96,7 @@ class SpeedBenchmark {
 
   @Test
   void wear() throws Exception {
-    new Wear(scratch, REPORT).run();
+    new DiskWrites(scratch, REPORT).run();
   }
 
   @Test

@@ -22,7 +22,7 @@ final class Audit {
   /** Records for the second destination, whose numbers and sequences rise together. */
   private record Run(TableName table, long firstSequence, int firstNumber, int count) {}
 
-  private final Site site;
+  private final SimulatedGateway site;
   private final BitSet acknowledged = new BitSet(MOST_RECORDS);
   private final BitSet forSecond = new BitSet(MOST_RECORDS);
   private final BitSet mayStayLetters = new BitSet(MOST_RECORDS);
@@ -30,7 +30,7 @@ final class Audit {
   private final Queue<Change.Discard> drops = new ConcurrentLinkedQueue<>();
   private List<Run> runs = new ArrayList<>();
 
-  Audit(Site site) {
+  Audit(SimulatedGateway site) {
     this.site = site;
     site.observe(
         change -> {
@@ -92,7 +92,7 @@ final class Audit {
       if (page.isEmpty()) {
         return numbers;
       }
-      page.forEach(filed -> numbers.set(Reading.numberOf(filed.letter().payload())));
+      page.forEach(filed -> numbers.set(RecordText.numberOf(filed.letter().payload())));
       after = page.get(page.size() - 1).number();
     }
   }

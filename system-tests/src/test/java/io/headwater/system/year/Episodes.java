@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.model.TableName;
 import io.headwater.core.text.Sizes;
-import io.headwater.system.year.Filler.Takes;
+import io.headwater.system.year.ContinuousDiskFiller.Takes;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.EnumSet;
@@ -34,8 +34,8 @@ final class Episodes {
   private static final long BULK_BYTES = (long) BULK_RECORDS * BULK_RECORD_BYTES;
 
   private final Simulation simulation;
-  private final Site site;
-  private final Senders senders;
+  private final SimulatedGateway site;
+  private final SimulatedDevices senders;
   private final Random random;
   private final Duration longest;
   private final int inventedTables;
@@ -100,15 +100,17 @@ final class Episodes {
     }
     // With no rest, the last records are still in the store's log, and it has yet to see the disk.
     for (long sent = 0; senders.burst("site/logger", 8, BULK_RECORD_BYTES); sent++) {
-      assertThat(sent).as("bursts taken on a full disk").isLessThan(Site.QUOTA_BYTES / Sizes.KB);
+      assertThat(sent)
+          .as("bursts taken on a full disk")
+          .isLessThan(SimulatedGateway.QUOTA_BYTES / Sizes.KB);
     }
     for (int restart = 0; restart < restarts; restart++) {
       simulation.restart();
       simulation.rest();
     }
     simulation.run(aWhile().dividedBy(4));
-    site.main.link = Cloud.Link.UP;
-    site.second.link = Cloud.Link.UP;
+    site.main.link = MemoryCloud.Link.UP;
+    site.second.link = MemoryCloud.Link.UP;
     simulation.drain();
     simulation.run(aWhile().dividedBy(4));
     simulation.filler.stop();
@@ -155,13 +157,13 @@ final class Episodes {
   private void deadSecond() throws IOException {
     cut(site.second);
     senders.burst("both/logger", 1, 100);
-    upload("site/logger", Site.QUOTA_BYTES / 2);
+    upload("site/logger", SimulatedGateway.QUOTA_BYTES / 2);
     simulation.run(aWhile());
     simulation.drain();
     simulation.checkSpaceIsFreed();
 
     long dropped = site.counts(site.second).discarded();
-    upload("both/logger", Site.QUOTA_BYTES * 3 / 2);
+    upload("both/logger", SimulatedGateway.QUOTA_BYTES * 3 / 2);
     assertThat(site.counts(site.second).discarded())
         .as("records dropped for a dead destination whose backlog outgrew the quota")
         .isGreaterThan(dropped);
@@ -191,8 +193,8 @@ final class Episodes {
     }
   }
 
-  private void cut(Cloud cloud) {
-    cloud.link = random.nextBoolean() ? Cloud.Link.REFUSING : Cloud.Link.SILENT;
+  private void cut(MemoryCloud cloud) {
+    cloud.link = random.nextBoolean() ? MemoryCloud.Link.REFUSING : MemoryCloud.Link.SILENT;
   }
 
   private Duration aWhile() {

@@ -23,7 +23,7 @@ final class Growth {
 
   private final List<Sample> samples = new ArrayList<>();
 
-  void sample(Site site, Path disk) throws IOException {
+  void sample(SimulatedGateway site, Path disk) throws IOException {
     samples.add(
         new Sample(
             site.clock.elapsed().toDays(),

@@ -22,15 +22,15 @@ final class Simulation {
   private static final Duration PATIENCE = Duration.ofSeconds(25);
 
   /** The site's own tables: those polled, the meter's, logger's, pump's and the dead letters'. */
-  private static final int TABLES = Senders.POLLED_TABLES + 4;
+  private static final int TABLES = SimulatedDevices.POLLED_TABLES + 4;
 
   /** What a store with nothing queued may take. */
   private static final long EMPTY_BYTES = 4L * Sizes.MB;
 
-  final Site site;
+  final SimulatedGateway site;
   final Audit audit;
-  final Senders senders;
-  final Filler filler;
+  final SimulatedDevices senders;
+  final ContinuousDiskFiller filler;
   final Random random;
   long mostFiles;
   long mostBytes;
@@ -40,12 +40,12 @@ final class Simulation {
   private long bytesWhenMainDrained;
   private long checkedDay;
 
-  Simulation(Site site, Filler filler, long seed) {
+  Simulation(SimulatedGateway site, ContinuousDiskFiller filler, long seed) {
     this.site = site;
     this.filler = filler;
     this.random = new Random(seed);
     this.audit = new Audit(site);
-    this.senders = new Senders(site, audit, new Random(seed), this::explainsARefusal);
+    this.senders = new SimulatedDevices(site, audit, new Random(seed), this::explainsARefusal);
   }
 
   /** Routine traffic, for at least one period. */
@@ -144,7 +144,8 @@ final class Simulation {
 
   private boolean explainsARefusal() {
     long waitingBytes = senders.acknowledgedBytes() - bytesWhenMainDrained;
-    return filler.isActive() || (!site.main.isUp() && waitingBytes > Site.QUOTA_BYTES / 2);
+    return filler.isActive()
+        || (!site.main.isUp() && waitingBytes > SimulatedGateway.QUOTA_BYTES / 2);
   }
 
   /** Lets the gateway work until the check gives no fault, or fails with the one that it gives. */

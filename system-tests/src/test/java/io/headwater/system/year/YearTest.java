@@ -37,7 +37,7 @@ class YearTest {
   @TempDir Path directory;
   private final Growth growth = new Growth();
   private Simulation simulation;
-  private Site site;
+  private SimulatedGateway site;
   private int episodesPlayed;
 
   @FunctionalInterface
@@ -51,9 +51,9 @@ class YearTest {
     long beganNanos = System.nanoTime();
     Path mountPoint = directory.resolve("disk");
     try (LoopDisk disk = new LoopDisk(directory, mountPoint, DISK_BYTES, Sizes.KB, DISK_INODES);
-        Site opened = new Site(directory, disk.path())) {
+        SimulatedGateway opened = new SimulatedGateway(directory, disk.path())) {
       site = opened;
-      simulation = new Simulation(site, new Filler(disk.path()), SEED);
+      simulation = new Simulation(site, new ContinuousDiskFiller(disk.path()), SEED);
       site.start();
       playRounds(disk.path());
       growth.check(ROUNDS_WITH_RESTARTS + 1);
@@ -98,8 +98,8 @@ class YearTest {
     try {
       episode.play();
       simulation.checkFiles();
-      site.main.link = Cloud.Link.UP;
-      site.second.link = Cloud.Link.UP;
+      site.main.link = MemoryCloud.Link.UP;
+      site.second.link = MemoryCloud.Link.UP;
       simulation.drain();
       // Time for a schema to be read again, and for dead letters to heal.
       simulation.run(Duration.ofHours(1));

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.cli.Commands;
+import io.headwater.core.testing.Await;
 import io.headwater.core.testing.CountingProxy;
-import io.headwater.core.testing.Patience;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import io.headwater.zerobus.standin.ZerobusStandIn.StoredRow;
@@ -35,7 +35,7 @@ class MeteredGatewayTest {
       standIn.table(TABLE, COLUMNS + ", rest VARIANT RESCUE");
       gateway.with(standIn.environment()).with(proxy.environment());
       gateway.with(GatewayProcess.SHORT_LIVED).start().post(TABLE, "{\"id\":1}").join();
-      Patience.until("the secret is refused", () -> table(gateway).has("problem"));
+      Await.until("the secret is refused", () -> table(gateway).has("problem"));
       gateway.configure(settings(standIn).replace("link: metered", "link: fast"));
       assertThat(run(gateway, "reload")).contains("need a restart: the destinations' link");
       gateway.awaitDrained();

@@ -1,0 +1,108 @@
+package io.headwater.system.campaign;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.core.testing.Await;
+import io.headwater.core.testing.LoopDisk;
+import io.headwater.core.text.Sizes;
+import io.headwater.system.rig.GatewayProcess;
+import io.headwater.system.rig.SlowDisk;
+import io.headwater.system.rig.sink.Sink;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A gateway under load, on a slow disk that can lose its power. */
+final class CampaignGateway implements AutoCloseable {
+  private static final Duration SYNC_TIME = Duration.ofMillis(10);
+  private static final Duration POLL = Duration.ofMillis(5);
+  private static final List<String> SHORT_WAITS =
+      List.of(
+          "flush_period: 20ms",
+          "max_backoff: 30ms",
+          "ack_timeout: 400ms",
+          "connect_timeout: 500ms");
+
+  final GatewayProcess gateway;
+  final SlowDisk syncs;
+
+  private final Load load;
+  private final LoopDisk disk;
+
+  CampaignGateway(Path directory, List<Sink> sinks, Load load, long diskBytes) throws IOException {
+    this.load = load;
+    syncs = new SlowDisk(directory);
+    // Short waits, and a small queue whose files are flushed and trimmed every second or so.
+    String destinations =
+        Sink.settings(sinks, sink -> sink.faults().isEmpty() ? List.of() : SHORT_WAITS);
+    gateway =
+        new GatewayProcess(directory, destinations + load.settings() + "queue: {max_size: 16MB}\n")
+            .with(syncs.environment(SYNC_TIME))
+            .with(GatewayProcess.SHORT_LIVED);
+    sinks.forEach(sink -> gateway.with(sink.environment()));
+    disk = new LoopDisk(directory, gateway.dataDir(), diskBytes);
+  }
+
+  void powerOn() {
+    gateway.start();
+    load.start(gateway);
+  }
+
+  /** The first half of a power cut. Until {@link #loseUnsynced}, the files can still be seen. */
+  void kill() throws InterruptedException {
+    gateway.close();
+    load.stop();
+  }
+
+  void loseUnsynced() throws IOException {
+    disk.cut();
+    syncs.release();
+  }
+
+  /** The queue's files of records, which trimming deletes. */
+  Set<String> recordFiles() {
+    return Stream.of(gateway.dataDir().resolve("queue/db").toFile().listFiles())
+        // Smaller ones hold ledgers.
+        .filter(file -> file.getName().endsWith(".sst") && file.length() > 64 * Sizes.KB)
+        .map(File::getName)
+        .collect(Collectors.toSet());
+  }
+
+  /** The problems that status shows for a destination's tables. */
+  List<String> problems(Sink sink) {
+    List<String> problems = new ArrayList<>();
+    for (JsonNode table : gateway.status().required("tables")) {
+      if (table.required("destination").asText().equals(sink.name())) {
+        problems.addAll(table.findValuesAsText("problem"));
+      }
+    }
+    return problems;
+  }
+
+  /** Polls fast, and puts the gateway's last words and its status into a failure. */
+  void until(String what, Callable<Boolean> condition) {
+    try {
+      Await.until(what, POLL, condition);
+    } catch (RuntimeException e) {
+      String log = gateway.program().output();
+      String status =
+          gateway.program().process().isAlive() && gateway.isReady()
+              ? gateway.status().toString()
+              : "";
+      throw new AssertionError(log.substring(Math.max(0, log.length() - 3000)) + status, e);
+    }
+  }
+
+  @Override
+  public void close() throws IOException, InterruptedException {
+    try (disk) {
+      kill();
+    }
+  }
+}

@@ -1,0 +1,54 @@
+package io.headwater.system.rig.protocol;
+
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * The ways into a gateway, each with a real client. The contracts and the campaign try them all.
+ */
+public enum ClientProtocol {
+  MQTT3,
+  MQTT3_QOS2,
+  MQTT5,
+  MQTT5_QOS2,
+  HTTP,
+  /** With no retries, so that each refusal shows. */
+  KAFKA,
+  /** With the producer's defaults. */
+  KAFKA_IDEMPOTENT,
+  OTLP_GRPC,
+  OTLP_HTTP,
+  ZEROBUS,
+  BRIDGE;
+
+  /** Throws if the gateway refuses the connection. Some clients connect only when they send. */
+  public ProtocolClient connect(GatewayAddresses entrance, Login login, String table)
+      throws Exception {
+    return switch (this) {
+      case MQTT3 -> MqttSender.version3(entrance, login, table, 1);
+      case MQTT3_QOS2 -> MqttSender.version3(entrance, login, table, 2);
+      case MQTT5 -> MqttSender.version5(entrance, login, table, 1);
+      case MQTT5_QOS2 -> MqttSender.version5(entrance, login, table, 2);
+      case HTTP -> new HttpSender(entrance, login, table);
+      case KAFKA -> new KafkaSender(entrance, login, table, false);
+      case KAFKA_IDEMPOTENT -> new KafkaSender(entrance, login, table, true);
+      case OTLP_GRPC -> OtlpSender.overGrpc(entrance, login, table);
+      case OTLP_HTTP -> OtlpSender.overHttp(entrance, login, table);
+      case ZEROBUS -> new ZerobusSender(entrance, login, table);
+      case BRIDGE -> entrance.broker().client(table);
+    };
+  }
+
+  /** Connects, sends one record and closes, on a thread of its own. Gives the {@link Outcome}. */
+  public CompletableFuture<String> attempt(
+      GatewayAddresses entrance, Login login, String table, String json) {
+    return CompletableFuture.supplyAsync(
+        () -> {
+          try (ProtocolClient client = connect(entrance, login, table)) {
+            return Outcome.of(client, json);
+          } catch (Exception refused) {
+            return Outcome.of(refused);
+          }
+        },
+        task -> new Thread(task, "attempt-" + this).start());
+  }
+}
