@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 /** A stand-in with one table, and the destinations that a test points at it. */
 public final class ZerobusFixture implements AutoCloseable {
   public static final TableName TABLE = new TableName("main.iot.readings");
-  public static final Duration PATIENCE = Duration.ofSeconds(30);
+  public static final Duration TIMEOUT = Duration.ofSeconds(30);
 
   public final ZerobusStandIn standIn =
       ZerobusStandIn.start().table(TABLE.name(), "id BIGINT NOT NULL, name STRING");
@@ -51,7 +51,7 @@ public final class ZerobusFixture implements AutoCloseable {
   }
 
   public static void eventually(Callable<Boolean> condition) {
-    await().pollInterval(Duration.ofMillis(10)).atMost(PATIENCE).until(condition);
+    await().pollInterval(Duration.ofMillis(10)).atMost(TIMEOUT).until(condition);
   }
 
   public static String json(int id) {
@@ -67,7 +67,7 @@ public final class ZerobusFixture implements AutoCloseable {
   }
 
   public static <T> T result(CompletableFuture<T> future) {
-    return future.copy().orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
+    return future.copy().orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS).join();
   }
 
   public static DeliveryFailure failure(CompletableFuture<?> future) {

@@ -46,7 +46,7 @@ class ZerobusLiveTest {
         new MeteredFixture(
             settings(variable("DATABRICKS_CLIENT_SECRET")),
             System.getenv(),
-            ZerobusFixture.PATIENCE)) {
+            ZerobusFixture.TIMEOUT)) {
       for (String row : List.of("{\"id\":3,\"name\":\"Zoë 🌡\"}", ZerobusFixture.json(4))) {
         // A refusal fails the open or the batch, with its reason.
         TableStream stream = rig.open(table);

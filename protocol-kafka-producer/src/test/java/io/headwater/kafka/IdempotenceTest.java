@@ -1,6 +1,6 @@
 package io.headwater.kafka;
 
-import static io.headwater.core.testing.TestGateway.PATIENCE;
+import static io.headwater.core.testing.TestGateway.TIMEOUT;
 import static io.headwater.kafka.RawKafkaClient.idempotent;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -65,7 +65,7 @@ class IdempotenceTest {
       first.write(first.frame(idempotent(7, 0, 0, A)));
       gate.awaitHeld();
       second.write(second.frame(idempotent(7, 0, 0, A)), second.frame(RawKafkaClient.plain("")));
-      await().atMost(PATIENCE).until(() -> gateway.omitted(Omission.EMPTY) == 1);
+      await().atMost(TIMEOUT).until(() -> gateway.omitted(Omission.EMPTY) == 1);
       second.assertSilent();
       if (syncs) {
         gate.release();
@@ -90,7 +90,7 @@ class IdempotenceTest {
     assertThat(produce(idempotent(7, 0, 0, A))).isEqualTo(Errors.KAFKA_STORAGE_ERROR);
     assertThat(produce(idempotent(7, 0, 0, A))).isEqualTo(Errors.KAFKA_STORAGE_ERROR);
     gate.release();
-    await().atMost(PATIENCE).until(() -> produce(idempotent(7, 0, 0, A)) == Errors.NONE);
+    await().atMost(TIMEOUT).until(() -> produce(idempotent(7, 0, 0, A)) == Errors.NONE);
     assertThat(produce(idempotent(7, 0, 1, B))).isEqualTo(Errors.NONE);
     assertThat(gateway.stored()).containsExactly(A, B);
   }

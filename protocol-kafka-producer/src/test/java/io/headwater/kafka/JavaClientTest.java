@@ -1,7 +1,7 @@
 package io.headwater.kafka;
 
-import static io.headwater.core.testing.TestGateway.PATIENCE;
 import static io.headwater.core.testing.TestGateway.TABLE;
+import static io.headwater.core.testing.TestGateway.TIMEOUT;
 import static io.headwater.kafka.KafkaGateway.get;
 import static io.headwater.kafka.KafkaGateway.readings;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -82,7 +82,7 @@ class JavaClientTest {
         get(sent);
       }
     }
-    await().atMost(PATIENCE).untilAsserted(() -> assertThat(gateway.stored()).isEqualTo(readings));
+    await().atMost(TIMEOUT).untilAsserted(() -> assertThat(gateway.stored()).isEqualTo(readings));
   }
 
   @Test
@@ -162,7 +162,7 @@ class JavaClientTest {
       } else {
         gate.fail();
       }
-      await().atMost(PATIENCE).until(() -> gateway.tally(RefusalCounts.Outcome.REFUSED) > 0);
+      await().atMost(TIMEOUT).until(() -> gateway.tally(RefusalCounts.Outcome.REFUSED) > 0);
       assertThat(sent).noneMatch(Future::isDone);
       gate.release();
       for (Future<RecordMetadata> one : sent) {
@@ -188,7 +188,7 @@ class JavaClientTest {
   void refusesAGroupConsumer(String protocol) {
     try (var consumer = consumer(Map.of("group.id", "g", "group.protocol", protocol))) {
       consumer.subscribe(List.of(TABLE));
-      assertThatThrownBy(() -> consumer.poll(PATIENCE))
+      assertThatThrownBy(() -> consumer.poll(TIMEOUT))
           .isInstanceOf(GroupAuthorizationException.class);
     }
   }
@@ -202,7 +202,7 @@ class JavaClientTest {
       if (seeks) {
         consumer.seek(partition, 0);
       }
-      assertThatThrownBy(() -> consumer.poll(PATIENCE))
+      assertThatThrownBy(() -> consumer.poll(TIMEOUT))
           .isInstanceOf(TopicAuthorizationException.class);
     }
   }

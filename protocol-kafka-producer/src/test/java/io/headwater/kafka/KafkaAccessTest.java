@@ -3,8 +3,8 @@ package io.headwater.kafka;
 import static io.headwater.core.testing.TestClients.METER_PASSWORD;
 import static io.headwater.core.testing.TestClients.PUMP_SECRET;
 import static io.headwater.core.testing.TestClients.VALVE_SECRET;
-import static io.headwater.core.testing.TestGateway.PATIENCE;
 import static io.headwater.core.testing.TestGateway.TABLE;
+import static io.headwater.core.testing.TestGateway.TIMEOUT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -55,7 +55,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Tag("slow")
 class KafkaAccessTest {
   @TempDir Path directory;
-  private final TestClients roster = new TestClients();
+  private final TestClients testClients = new TestClients();
   private KafkaGateway gateway;
   private ConnectionLimiter limiter;
 
@@ -153,15 +153,15 @@ class KafkaAccessTest {
   @Test
   void aTokenWorksUntilItExpiresAndRemovalEndsItsConnection() throws Exception {
     start(null, false, Limits.DEFAULTS);
-    String message = "n,,\1auth=Bearer " + roster.tokenOf("pump") + "\1extension=x\1\1";
+    String message = "n,,\1auth=Bearer " + testClients.tokenOf("pump") + "\1extension=x\1\1";
     try (RawKafkaClient early = new RawKafkaClient(gateway.port());
         RawKafkaClient late = new RawKafkaClient(gateway.port())) {
       assertThat(sasl(early, "OAUTHBEARER", message).error()).isEqualTo(Errors.NONE);
-      roster.expireTokens();
+      testClients.expireTokens();
       assertThat(sasl(late, "OAUTHBEARER", message).errorMessage()).contains("expired");
       late.assertClosed();
       assertThat(early.produce(RawKafkaClient.plain("{}"))).isEqualTo(Errors.NONE);
-      roster.remove("pump");
+      testClients.remove("pump");
       early.assertClosed();
     }
   }
@@ -214,7 +214,7 @@ class KafkaAccessTest {
       assertThat(client.receiveAnswer().errorMessage()).contains("over the limit");
       client.assertClosed();
       bare.write(ByteBuffer.allocate(4).putInt(Integer.MAX_VALUE).array());
-      await().atMost(PATIENCE.dividedBy(2)).until(() -> limiter.openConnections() == 0);
+      await().atMost(TIMEOUT.dividedBy(2)).until(() -> limiter.openConnections() == 0);
     }
   }
 
@@ -230,7 +230,7 @@ class KafkaAccessTest {
       }
       assertThat(gateway.ingest().budget().usedBytes()).isZero();
       assertThat(pump.produce(RawKafkaClient.plain("{}"))).isEqualTo(Errors.NONE);
-      await().atMost(PATIENCE.dividedBy(2)).until(() -> limiter.openConnections() == 1);
+      await().atMost(TIMEOUT.dividedBy(2)).until(() -> limiter.openConnections() == 1);
       assertThat(pump.produce(RawKafkaClient.plain("{}"))).isEqualTo(Errors.NONE);
     } finally {
       for (RawKafkaClient slow : slowClients) {
@@ -240,7 +240,7 @@ class KafkaAccessTest {
   }
 
   private void start(Tls tls, boolean anonymous, Limits limits) throws Exception {
-    ListenerPort listenerPort = roster.listenerPort(tls, anonymous, limits);
+    ListenerPort listenerPort = testClients.listenerPort(tls, anonymous, limits);
     limiter = listenerPort.limiter();
     gateway = new KafkaGateway(new MemoryFixture(), limits, 4, listenerPort);
   }

@@ -1,7 +1,7 @@
 package io.headwater.kafka;
 
-import static io.headwater.core.testing.TestGateway.PATIENCE;
 import static io.headwater.core.testing.TestGateway.TABLE;
+import static io.headwater.core.testing.TestGateway.TIMEOUT;
 import static io.headwater.kafka.RawKafkaClient.around;
 import static io.headwater.kafka.RawKafkaClient.plain;
 import static io.headwater.kafka.RawKafkaClient.simple;
@@ -154,10 +154,10 @@ class KafkaBoundsTest {
   void chargesWhatArrivedOfAFrameNotWhatItClaims() throws Exception {
     RawKafkaClient client = start();
     client.write(Arrays.copyOf(client.frame(repeated(Compression.NONE, LARGE, 10)), 10_000));
-    await().atMost(PATIENCE).until(() -> usedBytes() >= 9_996);
+    await().atMost(TIMEOUT).until(() -> usedBytes() >= 9_996);
     assertThat(usedBytes()).isLessThan(30_000);
     client.close();
-    await().atMost(PATIENCE).until(() -> usedBytes() == 0);
+    await().atMost(TIMEOUT).until(() -> usedBytes() == 0);
   }
 
   @Test
@@ -180,7 +180,7 @@ class KafkaBoundsTest {
     connect().assertClosed();
     first.close();
     await()
-        .atMost(PATIENCE)
+        .atMost(TIMEOUT)
         .ignoreExceptions()
         .until(() -> connect().produce(plain("{}")) == Errors.NONE);
   }
@@ -200,12 +200,12 @@ class KafkaBoundsTest {
         answers.add(CompletableFuture.supplyAsync(() -> produce(client, records), senders));
       }
       long arrived = Math.min(BUFFER_BYTES, 30L * records.sizeInBytes());
-      await().atMost(PATIENCE).until(() -> usedBytes() >= arrived);
+      await().atMost(TIMEOUT).until(() -> usedBytes() >= arrived);
       decoder.complete(null);
       gateway.store().gate().awaitHeld();
       await()
           .during(Duration.ofMillis(700))
-          .atMost(PATIENCE)
+          .atMost(TIMEOUT)
           .failFast(() -> usedBytes() > BUFFER_BYTES + 4 * REQUEST_BYTES)
           .until(() -> true);
       gateway.store().gate().release();
@@ -216,7 +216,7 @@ class KafkaBoundsTest {
       senders.shutdownNow();
     }
     assertThat(gateway.stored()).hasSize(180);
-    await().atMost(PATIENCE).until(() -> usedBytes() == 0);
+    await().atMost(TIMEOUT).until(() -> usedBytes() == 0);
   }
 
   @Test
@@ -229,7 +229,7 @@ class KafkaBoundsTest {
     client.write(Stream.generate(() -> client.frame(plain(""))).limit(more).toArray(byte[][]::new));
     await()
         .during(Duration.ofMillis(200))
-        .atMost(PATIENCE)
+        .atMost(TIMEOUT)
         .failFast(() -> gateway.omitted(Omission.EMPTY) >= ReplyQueue.MAX_UNANSWERED)
         .until(() -> gateway.omitted(Omission.EMPTY) == ReplyQueue.MAX_UNANSWERED - 1);
     gateway.store().gate().release();
@@ -253,7 +253,7 @@ class KafkaBoundsTest {
               }
             })
         .isInstanceOf(IOException.class);
-    await().atMost(PATIENCE).until(() -> usedBytes() == 0);
+    await().atMost(TIMEOUT).until(() -> usedBytes() == 0);
   }
 
   @Test
@@ -274,7 +274,7 @@ class KafkaBoundsTest {
   }
 
   private RawKafkaClient start() throws Exception {
-    return start(PATIENCE, 100);
+    return start(TIMEOUT, 100);
   }
 
   private RawKafkaClient start(Duration timeout, int connections) throws Exception {

@@ -57,9 +57,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 class KafkaFuzzTest {
   private static final int REQUEST_BYTES = Sizes.MB;
   private static final Limits LIMITS =
-      TestLimits.of(REQUEST_BYTES, REQUEST_BYTES, 128, REQUEST_BYTES, 1, TestGateway.PATIENCE);
+      TestLimits.of(REQUEST_BYTES, REQUEST_BYTES, 128, REQUEST_BYTES, 1, TestGateway.TIMEOUT);
   private static final LogThrottle LOG = new LogThrottle(32, Duration.ofMinutes(10));
-  private static final TestClients ROSTER =
+  private static final TestClients TEST_CLIENTS =
       new TestClients(
           new Client("a", SecretHash.ofNewSecret("b"), List.of("*"), List.of(), List.of()));
 
@@ -144,7 +144,7 @@ class KafkaFuzzTest {
         new KafkaPeer(
             "fuzz",
             () -> null,
-            ROSTER.listenerPort(null, bytes.length % 2 == 1, LIMITS).authenticator(),
+            TEST_CLIENTS.listenerPort(null, bytes.length % 2 == 1, LIMITS).authenticator(),
             LOG,
             ingest.devices());
     RequestDispatcher requests =

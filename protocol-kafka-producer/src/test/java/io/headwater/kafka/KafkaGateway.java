@@ -50,7 +50,7 @@ final class KafkaGateway extends TestGateway {
   }
 
   static <T> T get(Future<T> future) throws Exception {
-    return future.get(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+    return future.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
   }
 
   String address() {

@@ -1,7 +1,7 @@
 package io.headwater.kafka;
 
-import static io.headwater.core.testing.TestGateway.PATIENCE;
 import static io.headwater.core.testing.TestGateway.TABLE;
+import static io.headwater.core.testing.TestGateway.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -109,7 +109,7 @@ class OtherClientsTest {
 
   private void assertArrived(Ended ended, String codec, Header... headers) {
     assertThat(ended.status()).as(ended.output()).isZero();
-    await().atMost(PATIENCE).untilAsserted(() -> assertThat(gateway.stored()).isEqualTo(READINGS));
+    await().atMost(TIMEOUT).untilAsserted(() -> assertThat(gateway.stored()).isEqualTo(READINGS));
     assertThat(tap.codecs()).contains(codec);
     assertThat(gateway.store().records(TABLE))
         .allSatisfy(record -> assertThat(record.envelope().headers()).containsExactly(headers));
@@ -137,7 +137,7 @@ class OtherClientsTest {
             .redirectErrorStream(true)
             .start();
     try {
-      boolean hasEnded = process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+      boolean hasEnded = process.waitFor(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
       assertThat(hasEnded).as("ended, having said: %s", Files.readString(output)).isTrue();
       return new Ended(process.exitValue(), Files.readString(output));
     } finally {

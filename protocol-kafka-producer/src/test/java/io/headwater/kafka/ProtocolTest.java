@@ -1,7 +1,7 @@
 package io.headwater.kafka;
 
-import static io.headwater.core.testing.TestGateway.PATIENCE;
 import static io.headwater.core.testing.TestGateway.TABLE;
+import static io.headwater.core.testing.TestGateway.TIMEOUT;
 import static io.headwater.kafka.RawKafkaClient.VERSION;
 import static io.headwater.kafka.RawKafkaClient.plain;
 import static io.headwater.kafka.RawKafkaClient.request;
@@ -118,7 +118,7 @@ class ProtocolTest {
       client.write(client.frame(new MetadataRequestData(), 9));
     }
     client.write(client.frame(plain("")));
-    await().atMost(PATIENCE).until(() -> gateway.omitted(Omission.EMPTY) == 1);
+    await().atMost(TIMEOUT).until(() -> gateway.omitted(Omission.EMPTY) == 1);
     client.assertSilent();
     gate.release();
     for (int n = 0; n < readings.size(); n++) {
@@ -176,9 +176,9 @@ class ProtocolTest {
       client.write(client.frame(request(TABLE, 0, zipped), VERSION));
     }
     client.close();
-    await().atMost(PATIENCE).until(() -> gateway.stored().size() == 100);
+    await().atMost(TIMEOUT).until(() -> gateway.stored().size() == 100);
     assertThat(gateway.tally(RefusalCounts.Outcome.REFUSED_UNNOTICED)).isEqualTo(2);
-    await().atMost(PATIENCE).until(() -> gateway.ingest().budget().usedBytes() == 0);
+    await().atMost(TIMEOUT).until(() -> gateway.ingest().budget().usedBytes() == 0);
   }
 
   @Test

@@ -44,7 +44,7 @@ final class RawKafkaClient implements AutoCloseable {
 
   RawKafkaClient(int port) throws IOException {
     socket = new Socket("127.0.0.1", port);
-    socket.setSoTimeout((int) TestGateway.PATIENCE.toMillis());
+    socket.setSoTimeout((int) TestGateway.TIMEOUT.toMillis());
     socket.setTcpNoDelay(true);
     input = new DataInputStream(socket.getInputStream());
   }
@@ -158,7 +158,7 @@ final class RawKafkaClient implements AutoCloseable {
   void assertSilent() {
     await()
         .during(Duration.ofMillis(200))
-        .atMost(TestGateway.PATIENCE)
+        .atMost(TestGateway.TIMEOUT)
         .failFast(() -> input.available() > 0)
         .until(() -> true);
   }

@@ -27,7 +27,7 @@ class HttpAccessTest {
   private static final String OK = "200 {\"accepted\":1}";
   private static final String GRANT = "grant_type=client_credentials&scope=all-apis&resource=x";
 
-  private final TestClients roster = new TestClients();
+  private final TestClients testClients = new TestClients();
   private HttpGateway gateway;
 
   static String basic(String name, String secret) {
@@ -47,7 +47,7 @@ class HttpAccessTest {
             PUMP,
             basic("meter", METER_PASSWORD),
             "Bearer " + VALVE_SECRET,
-            "Bearer " + roster.tokenOf("pump"))) {
+            "Bearer " + testClients.tokenOf("pump"))) {
       assertThat(gateway.post(PATH, "{}", AUTH, credential)).isEqualTo(OK);
       assertThat(gateway.post("/ingest/main.hr.pay", "{}", AUTH, credential))
           .startsWith("403 ")
@@ -56,8 +56,8 @@ class HttpAccessTest {
     assertThat(gateway.store().records(TABLE))
         .extracting(record -> record.envelope().sender().device())
         .containsExactly("pump", "meter", "valve", "pump");
-    String token = roster.tokenOf("pump");
-    roster.expireTokens();
+    String token = testClients.tokenOf("pump");
+    testClients.expireTokens();
     assertThat(gateway.post(PATH, "{}", AUTH, "Bearer " + token))
         .startsWith("401 ")
         .contains("expired");
@@ -94,7 +94,7 @@ class HttpAccessTest {
                   .write(RawHttpClient.head(PATH, 2, AUTH + ": " + PUMP, "Expect: 100-continue"))
                   .reply())
           .startsWith("100");
-      roster.remove("pump");
+      testClients.remove("pump");
       assertThat(uploading.reply()).startsWith("401 ").contains("removed");
       assertThat(idle.isAtEnd()).isTrue();
     }
@@ -216,7 +216,7 @@ class HttpAccessTest {
         new HttpGateway(
             new MemoryFixture(),
             Limits.DEFAULTS,
-            roster.listenerPort(null, anonymous, Limits.DEFAULTS));
+            testClients.listenerPort(null, anonymous, Limits.DEFAULTS));
   }
 
   private String lastRefusalOf(String device) {

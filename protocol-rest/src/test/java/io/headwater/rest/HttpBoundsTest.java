@@ -31,7 +31,7 @@ class HttpBoundsTest {
   @TempDir Path directory;
 
   private static Limits limits(int requestBytes, int bufferBytes) {
-    return TestLimits.of(requestBytes, requestBytes, 16, bufferBytes, 1000, TestGateway.PATIENCE);
+    return TestLimits.of(requestBytes, requestBytes, 16, bufferBytes, 1000, TestGateway.TIMEOUT);
   }
 
   @Test
@@ -64,7 +64,7 @@ class HttpBoundsTest {
       gateway.store().gate().awaitHeld();
       await()
           .during(Duration.ofMillis(500))
-          .atMost(TestGateway.PATIENCE)
+          .atMost(TestGateway.TIMEOUT)
           .until(() -> gateway.ingest().budget().usedBytes() < 8.5 * Sizes.MB);
 
       gateway.store().gate().release();
@@ -89,7 +89,7 @@ class HttpBoundsTest {
       gateway.store().gate().awaitHeld();
       await()
           .during(Duration.ofMillis(500))
-          .atMost(TestGateway.PATIENCE)
+          .atMost(TestGateway.TIMEOUT)
           .until(() -> gateway.ingest().budget().usedBytes() < 3 * Sizes.MB);
 
       gateway.store().gate().release();
@@ -152,7 +152,7 @@ class HttpBoundsTest {
         }
       }
       await()
-          .atMost(TestGateway.PATIENCE)
+          .atMost(TestGateway.TIMEOUT)
           .ignoreExceptions()
           .until(() -> gateway.post(PATH, "{}").equals(ONE));
     }

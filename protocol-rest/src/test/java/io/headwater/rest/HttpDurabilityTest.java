@@ -136,9 +136,7 @@ class HttpDurabilityTest {
     assertThat(gateway.post(PATH, "{}", KEY, "a")).startsWith("503 ");
     gateway.store().gate().release();
 
-    await()
-        .atMost(TestGateway.PATIENCE)
-        .until(() -> gateway.post(PATH, "{}", KEY, "a").equals(ONE));
+    await().atMost(TestGateway.TIMEOUT).until(() -> gateway.post(PATH, "{}", KEY, "a").equals(ONE));
     assertThat(gateway.store().records(TABLE)).hasSize(1);
   }
 

@@ -21,7 +21,7 @@ final class RawHttpClient implements AutoCloseable {
 
   RawHttpClient(int port) throws IOException {
     socket = new Socket("127.0.0.1", port);
-    socket.setSoTimeout((int) TestGateway.PATIENCE.toMillis());
+    socket.setSoTimeout((int) TestGateway.TIMEOUT.toMillis());
   }
 
   static String head(String path, long length, String... headers) {

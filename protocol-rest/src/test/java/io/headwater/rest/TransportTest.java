@@ -1,7 +1,7 @@
 package io.headwater.rest;
 
-import static io.headwater.core.testing.TestGateway.PATIENCE;
 import static io.headwater.core.testing.TestGateway.TABLE;
+import static io.headwater.core.testing.TestGateway.TIMEOUT;
 import static io.headwater.rest.HttpGateway.PATH;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -38,7 +38,7 @@ class TransportTest {
   private static final String PUMP = HttpAccessTest.basic("pump", TestClients.PUMP_SECRET);
 
   @TempDir Path directory;
-  private final TestClients roster = new TestClients();
+  private final TestClients testClients = new TestClients();
   private final List<RawHttpClient> clients = new ArrayList<>();
   private HttpGateway gateway;
   private ConnectionLimiter limiter;
@@ -86,12 +86,12 @@ class TransportTest {
   void aSocketIsCountedBeforeItsHandshake() throws Exception {
     start(
         new Certificates(directory.resolve("ca")).server(false),
-        TestClients.limits(1, PATIENCE.multipliedBy(2)));
+        TestClients.limits(1, TIMEOUT.multipliedBy(2)));
     RawHttpClient silent = connect();
-    await().atMost(PATIENCE).until(() -> limiter.openConnections() == 1);
+    await().atMost(TIMEOUT).until(() -> limiter.openConnections() == 1);
     assertThat(connect().isAtEnd()).isTrue();
     silent.close();
-    await().atMost(PATIENCE).until(() -> limiter.openConnections() == 0);
+    await().atMost(TIMEOUT).until(() -> limiter.openConnections() == 0);
   }
 
   @ParameterizedTest
@@ -105,12 +105,12 @@ class TransportTest {
           .write(secure ? "\026" : RawHttpClient.head(TokenEndpoint.PATH, 9).substring(0, n % 40));
     }
     assertThat(gateway.ingest().budget().usedBytes()).isZero();
-    await().atMost(PATIENCE.dividedBy(2)).until(() -> limiter.openConnections() == 0);
+    await().atMost(TIMEOUT.dividedBy(2)).until(() -> limiter.openConnections() == 0);
   }
 
   @Test
   void socketsThatHaveNotSignedInShareABoundedMemory() throws Exception {
-    start(null, TestClients.limits(2000, PATIENCE.multipliedBy(2)));
+    start(null, TestClients.limits(2000, TIMEOUT.multipliedBy(2)));
     for (int n = 0; n < 600; n++) {
       connect().write(RawHttpClient.head(TokenEndpoint.PATH, 16_001) + "a".repeat(16_000));
     }
@@ -123,7 +123,7 @@ class TransportTest {
   }
 
   private void start(Tls tls, Limits limits) throws IOException {
-    ListenerPort listenerPort = roster.listenerPort(tls, false, limits);
+    ListenerPort listenerPort = testClients.listenerPort(tls, false, limits);
     limiter = listenerPort.limiter();
     gateway = new HttpGateway(new MemoryFixture(), limits, listenerPort);
   }
@@ -135,7 +135,7 @@ class TransportTest {
   }
 
   private void awaitRefusal(String reason) {
-    await().atMost(PATIENCE).until(() -> gateway.refusals("127.0.0.1").contains(reason));
+    await().atMost(TIMEOUT).until(() -> gateway.refusals("127.0.0.1").contains(reason));
   }
 
   private String url() {

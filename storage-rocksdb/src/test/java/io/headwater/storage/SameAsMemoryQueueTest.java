@@ -39,7 +39,7 @@ class SameAsMemoryQueueTest {
 
   @ParameterizedTest
   @ValueSource(longs = {1, 2, 3})
-  void bothGiveTheSameAnswers(long seed, @TempDir Path directory) throws IOException {
+  void bothQueuesGiveTheSameAnswers(long seed, @TempDir Path directory) throws IOException {
     random = new Random(seed);
     try (QueueFixture rocks = new QueueFixture(directory, QueueSettings.DEFAULTS, DESTINATIONS)) {
       List<Change> earlier = new ArrayList<>();

@@ -44,7 +44,7 @@ class DyingThreadTest {
   }
 
   @Test
-  void itEndsTheProcessWithAFailure() throws IOException {
+  void aDyingThreadEndsTheProcessWithAFailure() throws IOException {
     Path pipe = directory.resolve("pipe");
     Program.run(directory, "", "mkfifo", pipe.toString()).ok();
     try (GatewayProcess gateway = new GatewayProcess(directory, GatewayProcess.LOCAL)) {

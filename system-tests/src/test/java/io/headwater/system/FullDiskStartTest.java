@@ -28,7 +28,7 @@ class FullDiskStartTest {
   private Map<String, String> environment;
 
   @Test
-  void itStartsAgainAndAgainWithANewTokenAndItsCommandsWork() throws IOException {
+  void theGatewayStartsAgainAndAgainWithANewTokenAndItsCommandsWork() throws IOException {
     try (ZerobusStandIn standIn = ZerobusStandIn.start().table(TABLE, "n BIGINT");
         LoopDisk disk = new LoopDisk(directory, directory.resolve("data"), 16L * Sizes.MB);
         GatewayProcess gateway = new GatewayProcess(directory, GatewayProcess.zerobus(standIn))) {

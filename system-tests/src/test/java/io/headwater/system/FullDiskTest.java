@@ -55,7 +55,7 @@ class FullDiskTest {
   }
 
   @Test
-  void itStopsShortOfFillingASmallDiskItselfAndDropNewCountsTheRest() throws IOException {
+  void theGatewayStopsShortOfFillingASmallDiskAndDropNewCountsTheRest() throws IOException {
     try (ZerobusStandIn standIn = ZerobusStandIn.start();
         LoopDisk disk = new LoopDisk(directory, directory.resolve("data"), 24L * Sizes.MB);
         GatewayProcess gateway =

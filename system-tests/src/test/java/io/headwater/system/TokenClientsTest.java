@@ -43,7 +43,7 @@ class TokenClientsTest {
 
   @TempDir Path directory;
   private final Vertx vertx = Vertx.vertx();
-  private final TestClients roster = new TestClients();
+  private final TestClients testClients = new TestClients();
   private QueueFixture store;
   private Ingest ingest;
   private String http;
@@ -135,7 +135,7 @@ class TokenClientsTest {
   }
 
   private ListenerPort listenerPort() {
-    return roster.listenerPort(null, false, Limits.DEFAULTS);
+    return testClients.listenerPort(null, false, Limits.DEFAULTS);
   }
 
   private int insert(String table, String authorization) throws Exception {

@@ -74,7 +74,7 @@ class OpenApiTest {
   }
 
   @Test
-  void itHasEveryAdminRouteAndNoOther() {
+  void theDocumentHasEveryAdminRouteAndNoOther() {
     assertThat(calls().filter(Call::isAdmin).map(Call::toString))
         .containsExactlyInAnyOrderElementsOf(
             AdminApi.routes(live.gateway()).stream()
@@ -85,7 +85,7 @@ class OpenApiTest {
   }
 
   @Test
-  void whatItCallsSignedNeedsTheToken() throws IOException {
+  void whatTheDocumentCallsSignedNeedsTheToken() throws IOException {
     for (Call call : calls().filter(Call::isAdmin).toList()) {
       boolean isSigned = !call.operation().has("security");
       assertThat(check(call, request(call, example(call))) == 401)
@@ -95,7 +95,7 @@ class OpenApiTest {
   }
 
   @Test
-  void refusalsConform() throws IOException {
+  void refusalsConformToTheDocument() throws IOException {
     for (Call call :
         calls().filter(one -> one.path().matches("/api/(pause|tail|devices)")).toList()) {
       for (String body : List.of("{", "[]", "{\"destinaton\":\"main\"}")) {

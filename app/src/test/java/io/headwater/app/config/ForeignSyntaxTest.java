@@ -200,7 +200,7 @@ class ForeignSyntaxTest {
           bridges: {b: {url: 'mqtt://localhost', topics: ['a/{id}']}} -> a capture
           bridges: {b: {url: 'mqtt://localhost', topics: a, username: u, password: $PASS}} -> password looks like a variable
           """)
-  void soIsAnyOtherKey(String line, String advice) {
+  void foreignSyntaxInAnyOtherKeyIsRefusedWithAdvice(String line, String advice) {
     assertThatThrownBy(() -> load(line)).hasMessageContainingAll(":2: ", advice);
   }
 

@@ -33,7 +33,7 @@ class CaughtErrorsTest {
   }
 
   @Test
-  void fromAPeriodicTask() {
+  void anErrorInAPeriodicTaskReachesTheHandler() {
     try (MaintenanceScheduler maintenance = new MaintenanceScheduler()) {
       maintenance.every(Duration.ofDays(1), this::fail);
       await().dontCatchUncaughtExceptions().until(() -> reported.contains(error));
@@ -41,7 +41,7 @@ class CaughtErrorsTest {
   }
 
   @Test
-  void fromAHandlerAndFromABareTaskOnAnEventLoop() {
+  void anErrorOnAnEventLoopReachesTheHandler() {
     Vertx vertx = Vertx.vertx();
     try {
       vertx.runOnContext(unused -> fail());
@@ -53,7 +53,7 @@ class CaughtErrorsTest {
   }
 
   @Test
-  void fromAFutureUnlessInputCouldHaveCausedIt() {
+  void anErrorInAFutureReachesTheHandlerUnlessInputCouldHaveCausedIt() {
     for (Throwable cause : List.of(error, new StackOverflowError(), new IllegalStateException())) {
       assertThat(Refusal.from(new CompletionException(cause)).kind().isRetriable()).isTrue();
       assertThat(DeliveryFailure.from(cause).problem()).isEqualTo(DeliveryFailure.Problem.OTHER);

@@ -151,7 +151,7 @@ class ArrowEncoderTest {
   }
 
   @Test
-  void rareFormsArriveToo() throws Exception {
+  void rareFormsOfJsonAreEncoded() throws Exception {
     List<Row> rows =
         Stream.of(
                 "{}",

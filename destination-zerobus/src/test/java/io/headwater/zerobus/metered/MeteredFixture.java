@@ -38,7 +38,7 @@ public final class MeteredFixture implements AutoCloseable {
     destination =
         new MeteredDestination(
             settings,
-            new TestLink(ZerobusFixture.PATIENCE, ackTimeout, true)
+            new TestLink(ZerobusFixture.TIMEOUT, ackTimeout, true)
                 .context(environment, bytes::addAndGet));
   }
 

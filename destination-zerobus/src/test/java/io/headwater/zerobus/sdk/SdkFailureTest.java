@@ -49,7 +49,7 @@ class SdkFailureTest {
   }
 
   @Test
-  void wrongCredentials() {
+  void aWrongSecretIsAProblemOfCredentials() {
     DeliveryFailure failure =
         ZerobusFixture.openFailure(
             new WorkspaceSettings(

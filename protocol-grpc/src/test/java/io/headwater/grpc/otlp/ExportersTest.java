@@ -56,7 +56,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** OpenTelemetry's own exporters, for Java and JavaScript. */
 @Tag("slow")
 class ExportersTest {
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
+  private static final Duration TIMEOUT = Duration.ofSeconds(60);
   private static final Resource RESOURCE =
       Resource.create(Attributes.of(AttributeKey.stringKey("service.name"), "press"));
 
@@ -208,7 +208,7 @@ class ExportersTest {
     gateway =
         new OtlpGateway(
             new QueueFixture(directory, QueueFixture.settings(32 * Sizes.MB)),
-            TestLimits.of(10_000, 50_000, 128, Sizes.MB, 100, PATIENCE),
+            TestLimits.of(10_000, 50_000, 128, Sizes.MB, 100, TIMEOUT),
             true);
     assertThat(outcome(export(transport, span("x".repeat(60_000))))).isEqualTo(code);
     assertThat(gateway.ingest().refusals().get(RefusalCounts.Outcome.REFUSED)).isEqualTo(1);
@@ -260,14 +260,14 @@ class ExportersTest {
                 .setHeaders(() -> headers)
                 .setCompression("gzip")
                 .setRetryPolicy(null)
-                .setTimeout(PATIENCE)
+                .setTimeout(TIMEOUT)
                 .build()
             : OtlpHttpSpanExporter.builder()
                 .setEndpoint(gateway.httpUrl() + "/v1/traces")
                 .setHeaders(() -> headers)
                 .setCompression("gzip")
                 .setRetryPolicy(null)
-                .setTimeout(PATIENCE)
+                .setTimeout(TIMEOUT)
                 .build();
     return exporter.export(List.of(span));
   }
@@ -324,7 +324,7 @@ class ExportersTest {
       meter.histogramBuilder("wait").build().record(7);
       meter.histogramBuilder("force").build().record(9);
       meters.forceFlush().join(1, TimeUnit.MINUTES);
-      await().atMost(PATIENCE).until(() -> gateway.rows(Signal.METRICS).size() >= 4);
+      await().atMost(TIMEOUT).until(() -> gateway.rows(Signal.METRICS).size() >= 4);
     }
   }
 }

@@ -58,7 +58,7 @@ class OtlpFuzzTest {
   @MethodSource("seeds")
   @Timeout(value = 15, unit = TimeUnit.MINUTES)
   @FuzzTest(maxDuration = "10m")
-  void anyRequest(byte[] request) {
+  void anyRequestIsFlattenedOrRefused(byte[] request) {
     if (request == null) {
       return;
     }

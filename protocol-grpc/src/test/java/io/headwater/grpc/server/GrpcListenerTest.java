@@ -1,7 +1,7 @@
 package io.headwater.grpc.server;
 
-import static io.headwater.core.testing.TestGateway.PATIENCE;
 import static io.headwater.core.testing.TestGateway.TABLE;
+import static io.headwater.core.testing.TestGateway.TIMEOUT;
 import static io.headwater.grpc.zerobus.RawCall.prefix;
 import static io.headwater.grpc.zerobus.RawCall.record;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -69,7 +69,7 @@ class GrpcListenerTest {
     "grpc-encoding, snappy, 12"
   })
   void aCallIsRefusedByItsHeaders(String name, String value, String code) throws IOException {
-    start(PATIENCE, PATIENCE, null);
+    start(TIMEOUT, TIMEOUT, null);
     RawCall call =
         new RawCall(gateway, name, value).send(RawCall.create(TABLE, 2), record(0, "{}"));
 
@@ -86,7 +86,7 @@ class GrpcListenerTest {
   @CsvSource({"origin, null, 403", "content-type, text/plain, 415", "grpc-encoding, zstd, 200"})
   void aRequestThatIsNotGrpcGetsAnHttpError(String name, String value, int httpStatus)
       throws IOException {
-    start(PATIENCE, PATIENCE, null);
+    start(TIMEOUT, TIMEOUT, null);
     var response = new RawCall(gateway, name, value).request.response().await();
     assertThat(response.statusCode()).isEqualTo(httpStatus);
     assertThat(response.getHeader("grpc-accept-encoding")).isEqualTo("gzip");
@@ -99,15 +99,15 @@ class GrpcListenerTest {
     "grpc-encoding, identity",
     "grpc-timeout, 1n"
   })
-  void theseHeadersChangeNothing(String name, String value) throws IOException {
-    start(PATIENCE, PATIENCE, null);
+  void aCallWithHarmlessHeadersIsServed(String name, String value) throws IOException {
+    start(TIMEOUT, TIMEOUT, null);
     new RawCall(gateway, name, value).open().send(record(0, "{}")).awaitReply("ack 0");
   }
 
   @ParameterizedTest
   @CsvSource({"1, ", "1, identity", "2, gzip"})
   void aCompressionFlagNeedsGzip(int flag, String encoding) throws IOException {
-    start(PATIENCE, PATIENCE, null);
+    start(TIMEOUT, TIMEOUT, null);
     RawCall call = new RawCall(gateway, "grpc-encoding", encoding).open();
     byte[] message = record(0, "{}").toByteArray();
     call.request.end(prefix(flag, message.length).appendBytes(message));
@@ -117,7 +117,7 @@ class GrpcListenerTest {
 
   @Test
   void farPastTheBudgetCallsAreRefused() throws IOException {
-    start(PATIENCE, PATIENCE, null);
+    start(TIMEOUT, TIMEOUT, null);
     RawCall call = new RawCall(gateway).open();
     try (var others = gateway.ingest().budget().open(() -> {})) {
       others.hold(BUFFER_BYTES + 2 * REQUEST_BYTES + 1);
@@ -128,12 +128,12 @@ class GrpcListenerTest {
 
   @Test
   void removingAClientEndsItsStreams() throws IOException {
-    start(PATIENCE, PATIENCE, null);
+    start(TIMEOUT, TIMEOUT, null);
     String basic =
         Base64.getEncoder().encodeToString(("pump:" + TestClients.PUMP_SECRET).getBytes(UTF_8));
     RawCall call = new RawCall(gateway, "authorization", "Basic " + basic).open();
 
-    gateway.roster.remove("pump");
+    gateway.testClients.remove("pump");
     assertThat(call.status()).startsWith("16 the client was removed");
   }
 
@@ -141,7 +141,7 @@ class GrpcListenerTest {
   void aCertificateSignsInAndTheServersIsRenewed() throws Exception {
     Certificates certificates = new Certificates(directory.resolve("tls"));
     Tls tls = certificates.server(true);
-    start(PATIENCE, PATIENCE, tls);
+    start(TIMEOUT, TIMEOUT, tls);
     Certificates.Pair pump = certificates.issue("pump");
     Callable<X509Certificate> connect =
         () -> {
@@ -175,7 +175,7 @@ class GrpcListenerTest {
 
   @Test
   void aHeldDiskStopsTheSenderAndLosesNothing() throws IOException {
-    start(PATIENCE, PATIENCE, null);
+    start(TIMEOUT, TIMEOUT, null);
     RawCall call = new RawCall(gateway).open();
     gateway.store().gate().hold();
     for (int offset = 0; offset < 300; offset++) {
@@ -192,7 +192,7 @@ class GrpcListenerTest {
 
   @Test
   void messagesLargerThanTheBudgetTakeTurns() throws IOException {
-    start(PATIENCE, PATIENCE, null);
+    start(TIMEOUT, TIMEOUT, null);
     var shared = gateway.vertx().createHttpClient(RawCall.options());
     List<RawCall> calls =
         List.of(
@@ -206,7 +206,7 @@ class GrpcListenerTest {
 
   @Test
   void onlyWhatCameIsChargedAndOnlyUntilTheDeadline() throws IOException {
-    start(BRIEF.multipliedBy(2), PATIENCE, null);
+    start(BRIEF.multipliedBy(2), TIMEOUT, null);
     RawCall call = new RawCall(gateway).open();
     RawCall idle = new RawCall(gateway).open();
     call.request.write(prefix(0, REQUEST_BYTES).appendBytes(new byte[1000]));
@@ -220,7 +220,7 @@ class GrpcListenerTest {
 
   @Test
   void oneConnectionCannotHoldManyHalfMessages() throws IOException {
-    start(PATIENCE, PATIENCE, null);
+    start(TIMEOUT, TIMEOUT, null);
     var shared = gateway.vertx().createHttpClient(RawCall.options());
     RawCall first = new RawCall(gateway, shared, RawCall.METHOD).open();
     RawCall second = new RawCall(gateway, shared, RawCall.METHOD).open();
@@ -235,7 +235,7 @@ class GrpcListenerTest {
   @ParameterizedTest
   @ValueSource(ints = {REQUEST_BYTES + 1, Integer.MAX_VALUE, -1})
   void aClaimPastTheLimitIsRefusedAtOnce(int length) throws IOException {
-    start(PATIENCE, PATIENCE, null);
+    start(TIMEOUT, TIMEOUT, null);
     RawCall call = new RawCall(gateway).open();
     call.request.write(prefix(0, length));
     assertThat(call.status()).startsWith("11 a message of " + Integer.toUnsignedString(length));
@@ -248,7 +248,7 @@ class GrpcListenerTest {
     "100, 6, 3 the message is not valid gzip"
   })
   void gzipIsCheckedAndBounded(int size, int extraBytes, String status) throws IOException {
-    start(PATIENCE, PATIENCE, null);
+    start(TIMEOUT, TIMEOUT, null);
     ByteArrayOutputStream packed = new ByteArrayOutputStream();
     try (GZIPOutputStream out = new GZIPOutputStream(packed)) {
       out.write(record(0, padded(size)).toByteArray());
@@ -263,7 +263,7 @@ class GrpcListenerTest {
 
   @Test
   void aCallThatEndsInsideAMessageFails() throws IOException {
-    start(PATIENCE, PATIENCE, null);
+    start(TIMEOUT, TIMEOUT, null);
     RawCall call = new RawCall(gateway).open();
     call.request.end(prefix(0, 10));
     assertThat(call.status()).startsWith("3 the call ended without a whole message");
@@ -271,7 +271,7 @@ class GrpcListenerTest {
 
   @Test
   void silentConnectionsAreCountedUntilTheConnectTimeout() throws IOException {
-    start(PATIENCE, BRIEF.multipliedBy(2), null);
+    start(TIMEOUT, BRIEF.multipliedBy(2), null);
     RawCall signedIn = new RawCall(gateway).open();
     try (Socket second = connect();
         Socket third = connect();
@@ -297,8 +297,7 @@ class GrpcListenerTest {
 
   @Test
   void aSocketThatNeverBeginsTlsIsCountedUntilTheConnectTimeout() throws IOException {
-    start(
-        PATIENCE, BRIEF.multipliedBy(2), new Certificates(directory.resolve("tls")).server(false));
+    start(TIMEOUT, BRIEF.multipliedBy(2), new Certificates(directory.resolve("tls")).server(false));
     try (Socket silent = connect()) {
       TestGateway.eventually().until(() -> gateway.openConnections() == 1);
       silent.getInputStream().readAllBytes();
@@ -317,7 +316,7 @@ class GrpcListenerTest {
 
   private Socket connect() throws IOException {
     Socket socket = new Socket(InetAddress.getLoopbackAddress(), gateway.port());
-    socket.setSoTimeout((int) PATIENCE.toMillis());
+    socket.setSoTimeout((int) TIMEOUT.toMillis());
     return socket;
   }
 

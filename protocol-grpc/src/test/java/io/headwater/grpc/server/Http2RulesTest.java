@@ -1,7 +1,7 @@
 package io.headwater.grpc.server;
 
-import static io.headwater.core.testing.TestGateway.PATIENCE;
 import static io.headwater.core.testing.TestGateway.TABLE;
+import static io.headwater.core.testing.TestGateway.TIMEOUT;
 import static io.headwater.grpc.server.RawHttp2.DATA;
 import static io.headwater.grpc.server.RawHttp2.GOAWAY;
 import static io.headwater.grpc.server.RawHttp2.HEADERS;
@@ -64,7 +64,7 @@ class Http2RulesTest {
   @AutoClose
   private final ZerobusGateway gateway =
       new ZerobusGateway(
-          new MemoryFixture(), TestLimits.of(Sizes.MB, Sizes.MB, 8, Sizes.MB, 9, PATIENCE), null);
+          new MemoryFixture(), TestLimits.of(Sizes.MB, Sizes.MB, 8, Sizes.MB, 9, TIMEOUT), null);
 
   @Test
   void anIdleClientMayPingAsOftenAsItLikes() throws IOException {
@@ -154,11 +154,11 @@ class Http2RulesTest {
   void aCallGetsNoCreditWhileItSignsIn() throws IOException {
     // A wrong secret is refused only after this delay, so the sign-in stays under way.
     Clients nobody = new Clients();
-    Tokens tokens = new Tokens(new byte[32], PATIENCE, new SimulatedClock()::now, nobody);
+    Tokens tokens = new Tokens(new byte[32], TIMEOUT, new SimulatedClock()::now, nobody);
     ListenerPort port =
         new ListenerPort(
             gateway.listenerPort.endpoint(),
-            new Logins(nobody, tokens, PATIENCE),
+            new Logins(nobody, tokens, TIMEOUT),
             gateway.listenerPort.limiter());
     SocketListener slow =
         gateway.deploy(new SocketListener(gateway.ingest(), port, new GrpcProtocol(services())));
@@ -200,7 +200,7 @@ class Http2RulesTest {
 
     try (RawHttp2 client = new RawHttp2(server.addresses().get(0).port(), WINDOW)) {
       beginCall(client, 1, path, "x-padding", "x");
-      assertThat(kept).succeedsWithin(PATIENCE).isEqualTo(0);
+      assertThat(kept).succeedsWithin(TIMEOUT).isEqualTo(0);
     }
   }
 

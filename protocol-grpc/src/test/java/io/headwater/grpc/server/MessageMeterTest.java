@@ -1,6 +1,6 @@
 package io.headwater.grpc.server;
 
-import static io.headwater.core.testing.TestGateway.PATIENCE;
+import static io.headwater.core.testing.TestGateway.TIMEOUT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -53,7 +53,7 @@ class MessageMeterTest {
 
     client.request(HttpMethod.POST, port, "127.0.0.1", RawCall.METHOD).await().end(body).await();
 
-    assertThat(keptByLibrary.future().await(PATIENCE).length()).isZero();
+    assertThat(keptByLibrary.future().await(TIMEOUT).length()).isZero();
     assertThat(inbox).map(message -> new String(message.bytes(), UTF_8)).isEqualTo(sent);
     assertThat(charges).as("a fall would end the overdraft in the budget").isSorted();
   }

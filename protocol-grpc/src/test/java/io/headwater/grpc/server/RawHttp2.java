@@ -35,7 +35,7 @@ final class RawHttp2 implements AutoCloseable {
   /** Sends the preface, with this window for each stream's replies. It acknowledges nothing. */
   RawHttp2(int port, int replyWindow) throws IOException {
     socket = new Socket(InetAddress.getLoopbackAddress(), port);
-    socket.setSoTimeout((int) TestGateway.PATIENCE.toMillis());
+    socket.setSoTimeout((int) TestGateway.TIMEOUT.toMillis());
     socket.setTcpNoDelay(true);
     in = new DataInputStream(socket.getInputStream());
     socket.getOutputStream().write("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n".getBytes(ISO_8859_1));

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class ProtoToJsonTest {
   private static final Limits LIMITS =
-      TestLimits.of(1000, Sizes.MB, 8, Sizes.MB, 1, TestGateway.PATIENCE);
+      TestLimits.of(1000, Sizes.MB, 8, Sizes.MB, 1, TestGateway.TIMEOUT);
 
   @ParameterizedTest
   @CsvSource(

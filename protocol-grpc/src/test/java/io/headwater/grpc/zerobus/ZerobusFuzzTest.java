@@ -39,7 +39,7 @@ class ZerobusFuzzTest {
   @MethodSource("seeds")
   @Timeout(value = 15, unit = TimeUnit.MINUTES)
   @FuzzTest(maxDuration = "10m")
-  void anyRecord(byte[] descriptor, byte[] record) throws IOException {
+  void anyRecordBecomesJsonOrIsRefused(byte[] descriptor, byte[] record) throws IOException {
     if (descriptor == null || record == null) {
       return;
     }

@@ -14,12 +14,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The stream on a gRPC listener, which only the clients of a {@link TestClients} may use. */
 public final class ZerobusGateway extends TestGateway {
-  public final TestClients roster = new TestClients();
+  public final TestClients testClients = new TestClients();
   public final ListenerPort listenerPort;
 
   public ZerobusGateway(TestQueue store, Limits limits, @Nullable Tls tls) {
     super(store, NO_ROUTES, limits);
-    listenerPort = roster.listenerPort(tls, false, limits);
+    listenerPort = testClients.listenerPort(tls, false, limits);
     ZerobusService service = new ZerobusService(limits, new TableGrant(List.of("*.proto3")));
     deploy(new SocketListener(ingest(), listenerPort, new GrpcProtocol(List.of(service))));
   }

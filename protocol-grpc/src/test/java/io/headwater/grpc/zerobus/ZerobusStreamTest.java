@@ -43,7 +43,7 @@ class ZerobusStreamTest {
     gateway =
         new ZerobusGateway(
             new QueueFixture(directory, QueueFixture.settings(32 * Sizes.MB)),
-            TestLimits.of(1000, Sizes.MB, 8, Sizes.MB, 9, TestGateway.PATIENCE),
+            TestLimits.of(1000, Sizes.MB, 8, Sizes.MB, 9, TestGateway.TIMEOUT),
             null);
   }
 

@@ -13,7 +13,7 @@ import java.util.HexFormat;
 
 /** A broker's end of a socket, for tests of what is on the wire and when. */
 final class ScriptedBroker implements AutoCloseable {
-  private static final int PATIENCE_MILLIS = 60_000;
+  private static final int TIMEOUT_MILLIS = 60_000;
   private static final int PINGREQ = 0xC0;
 
   private final ServerSocket server = new ServerSocket(0, 8, InetAddress.getLoopbackAddress());
@@ -21,7 +21,7 @@ final class ScriptedBroker implements AutoCloseable {
   private DataInputStream in;
 
   ScriptedBroker() throws IOException {
-    server.setSoTimeout(PATIENCE_MILLIS);
+    server.setSoTimeout(TIMEOUT_MILLIS);
   }
 
   Address address() {
@@ -42,7 +42,7 @@ final class ScriptedBroker implements AutoCloseable {
       socket.close();
     }
     socket = next;
-    socket.setSoTimeout(PATIENCE_MILLIS);
+    socket.setSoTimeout(TIMEOUT_MILLIS);
     in = new DataInputStream(socket.getInputStream());
     assertThat(read()).startsWith("10");
     send(connAck);

@@ -50,7 +50,7 @@ class MqttAccessTest {
 
   @Test
   void takesAPasswordOrATokenAndNamesTheDeviceAfterTheClient() throws IOException {
-    String token = setup.roster.tokenOf("pump");
+    String token = setup.testClients.tokenOf("pump");
     List<ConnectBuilder> ways =
         List.of(
             new ConnectBuilder(4, "screen").as("pump"),
@@ -97,7 +97,7 @@ class MqttAccessTest {
 
   @Test
   void storesWhatFollowedAConnectOnceItsSlowPasswordIsChecked() throws IOException {
-    setup.roster.add(
+    setup.testClients.add(
         new Client(
             "old",
             SecretHash.ofPassword(TestClients.secretOf("old")),
@@ -169,7 +169,7 @@ class MqttAccessTest {
     RawClient online =
         broker.connect(new ConnectBuilder(5, "online").persistent().will(TABLE, "{}").as("pump"));
 
-    setup.roster.remove("pump");
+    setup.testClients.remove("pump");
     online.expectDisconnect(NOT_AUTHORIZED);
     broker.sendConnect(0, new ConnectBuilder(5, "online").as("pump")).expectRefusal(0x86);
     setup.add("pump", List.of("*"), List.of(), List.of("#"));

@@ -97,7 +97,7 @@ class UnfinishedSendersTest {
     Certificates certificates = new Certificates(directory);
     BrokerSetup.Port tls = new BrokerSetup.Port(certificates.server(false), true, false);
     try (BrokerFixture broker =
-            setup.start(directory, limits(1, TestGateway.PATIENCE), BrokerLimits.DEFAULTS, tls);
+            setup.start(directory, limits(1, TestGateway.TIMEOUT), BrokerLimits.DEFAULTS, tls);
         Socket beneath = new Socket("127.0.0.1", broker.port())) {
       Socket secure =
           certificates

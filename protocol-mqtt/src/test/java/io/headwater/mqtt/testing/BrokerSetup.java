@@ -29,7 +29,7 @@ public final class BrokerSetup {
   }
 
   /** A pump that is tied to its topics, a screen that hears all, and a rival. */
-  public final TestClients roster =
+  public final TestClients testClients =
       new TestClients(
           TestClients.client(
               "pump",
@@ -43,7 +43,7 @@ public final class BrokerSetup {
 
   public void add(
       String name, List<String> tables, List<String> topics, List<String> subscriptions) {
-    roster.add(TestClients.client(name, tables, topics, subscriptions));
+    testClients.add(TestClients.client(name, tables, topics, subscriptions));
   }
 
   public int openConnections() {
@@ -57,7 +57,8 @@ public final class BrokerSetup {
   public BrokerFixture start(Path directory, Limits limits, BrokerLimits bounds, Port... ports)
       throws IOException {
     listenerPorts =
-        roster.listenerPorts(limits, Stream.of(ports).map(Port::endpoint).toArray(Endpoint[]::new));
+        testClients.listenerPorts(
+            limits, Stream.of(ports).map(Port::endpoint).toArray(Endpoint[]::new));
     List<BrokerPort> opened =
         IntStream.range(0, ports.length)
             .mapToObj(i -> new BrokerPort(listenerPorts.get(i), ports[i].websocket()))

@@ -49,7 +49,7 @@ public final class RawClient implements AutoCloseable {
     this.socket = socket;
     this.version = version;
     socket.setTcpNoDelay(true);
-    socket.setSoTimeout((int) TestGateway.PATIENCE.toMillis());
+    socket.setSoTimeout((int) TestGateway.TIMEOUT.toMillis());
     in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
   }
 

@@ -35,7 +35,7 @@ public final class WebSocketClient extends Socket {
     super("127.0.0.1", port);
     this.firstByte = firstByte;
     this.masked = masked;
-    setSoTimeout((int) TestGateway.PATIENCE.toMillis());
+    setSoTimeout((int) TestGateway.TIMEOUT.toMillis());
     frames = new DataInputStream(new BufferedInputStream(super.getInputStream()));
     super.getOutputStream().write(upgrade.getBytes(UTF_8));
     StringBuilder answer = new StringBuilder();

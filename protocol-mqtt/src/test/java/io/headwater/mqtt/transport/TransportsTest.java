@@ -113,7 +113,7 @@ class TransportsTest {
       client
           .connectWith()
           .userProperties()
-          .add("Authorization", "Bearer " + setup.roster.tokenOf("pump"))
+          .add("Authorization", "Bearer " + setup.testClients.tokenOf("pump"))
           .add("x-databricks-zerobus-table-name", TABLE)
           .applyUserProperties()
           .send();

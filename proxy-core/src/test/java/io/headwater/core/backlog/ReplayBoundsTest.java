@@ -59,7 +59,7 @@ class ReplayBoundsTest {
   void aReplayAndAnImportWaitWhileSendersHoldTheBudget() throws Exception {
     keep("n\n1\n", 1);
     BacklogOperations backlog =
-        new BacklogOperations(fixture.store.queue(), reentry(), List.of(TestQueue.DESTINATION));
+        new BacklogOperations(fixture.store.queue(), rerouter(), List.of(TestQueue.DESTINATION));
     QueuedRecord record =
         new QueuedRecord(
             1, new RecordId(UUID.randomUUID(), 1), TestQueue.envelope("a"), "{}".getBytes(UTF_8));
@@ -116,11 +116,11 @@ class ReplayBoundsTest {
 
   private DeadLetterOperations.Replayed replay(DeadLetterOperations.ReplayCheck judge)
       throws IOException, Refusal {
-    return new DeadLetterOperations(fixture.store.queue(), reentry(), Shaper.of(List.of()))
+    return new DeadLetterOperations(fixture.store.queue(), rerouter(), Shaper.of(List.of()))
         .replay(letter -> true, judge, done -> {});
   }
 
-  private Rerouter reentry() {
+  private Rerouter rerouter() {
     return new Rerouter(fixture.ingest, name -> null);
   }
 }

@@ -66,7 +66,7 @@ class PlainRowFitterTest {
   private final Random random = new Random(1);
 
   @Test
-  void itGivesWhatTheFullFittingGives() throws UnfitException {
+  void plainFittingGivesWhatTheFullFittingGives() throws UnfitException {
     int plain = 0;
     int changed = 0;
     for (int i = 0; i < 150_000; i++) {

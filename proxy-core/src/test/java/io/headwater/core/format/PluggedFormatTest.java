@@ -87,7 +87,7 @@ class PluggedFormatTest {
   }
 
   @Test
-  void itsRecordsAreFilteredAndShapedAsAnyOthers() throws Exception {
+  void aPluggedFormatsRecordsAreFilteredAndShapedAsAnyOthers() throws Exception {
     fixture.route("format: words, separator: x, filter: {word: [a, c]}, rename: {at: seen}");
 
     fixture.send("in", "axbxc");
@@ -100,7 +100,7 @@ class PluggedFormatTest {
   }
 
   @Test
-  void itsRefusalIsADeadLetterThatItsOwnKeyHeals() throws Exception {
+  void aPluggedFormatsRefusalIsADeadLetterThatItsOwnKeyMends() throws Exception {
     fixture.route("format: words, drop: [at]");
     assertThat(RouteFixture.reason(fixture.send("in", "a  b"))).isEqualTo("a word is empty");
 
@@ -111,7 +111,7 @@ class PluggedFormatTest {
   }
 
   @Test
-  void theConfigsMessagesKnowItsNameAndItsKey() {
+  void theConfigsMessagesKnowAPluggedFormatsNameAndKey() {
     assertThatThrownBy(() -> fixture.route("format: word"))
         .hasMessageContaining("write one of words, json, raw");
     assertThatThrownBy(() -> fixture.route("format: csv, separator: x"))
@@ -120,7 +120,7 @@ class PluggedFormatTest {
   }
 
   @Test
-  void theListFindsItByContentTypeAndByStoredName() {
+  void aPluggedFormatIsFoundByContentTypeAndByStoredName() {
     assertThat(FORMATS.declaredBy(new ContentType("Text/X-Words; charset=utf-8")))
         .isEqualTo(WordsFormat.WORDS);
     assertThat(FORMATS.named("WORDS")).isEqualTo(WordsFormat.WORDS);

@@ -28,7 +28,7 @@ class CredentialsTest {
     "wx/api_key%3Dx, wx/",
     "site=a/password/1, site=a/password/1"
   })
-  void aPathLosesThem(String path, String rest) {
+  void credentialsAreTakenOutOfAPath(String path, String rest) {
     assertThat(Credentials.outOfPath(path).value()).isEqualTo(rest);
   }
 
@@ -48,7 +48,7 @@ class CredentialsTest {
         "--b~Content-Disposition: form-data; name=\"pwd\"~~x~--b~Content-Disposition: form-data;"
             + " name=t~~1~--b--~ | --b~Content-Disposition: form-data; name=t~~1~--b--~"
       })
-  void aFormLosesThemAndNothingElse(String form, String rest) {
+  void aFormLosesItsCredentialsAndNothingElse(String form, String rest) {
     assertThat(redacted(form)).isEqualTo(rest);
   }
 

@@ -19,7 +19,7 @@ class TableNameTest {
       strings = {
         "", "a.b", "a.b.c.d", "a..c", ".b.c", "a.b.", "a.b.c.", "a.b.ü", "a.b.c\n", "a.b.c/d"
       })
-  void anythingElseIsNone(String text) {
+  void textWithoutThreeValidPartsIsNoTableName(String text) {
     assertThat(TableName.parse(text)).isNull();
     assertThatThrownBy(() -> new TableName(text)).hasMessageContaining(TableName.FORM);
   }

@@ -25,7 +25,7 @@ import org.awaitility.core.ConditionFactory;
  */
 public class TestGateway implements AutoCloseable {
   public static final String TABLE = "main.iot.readings";
-  public static final Duration PATIENCE = Duration.ofSeconds(60);
+  public static final Duration TIMEOUT = Duration.ofSeconds(60);
   public static final Address ANY_PORT = new Address("127.0.0.1", 0);
   public static final Router NO_ROUTES = new Router(List.of(), null);
 
@@ -46,7 +46,7 @@ public class TestGateway implements AutoCloseable {
   }
 
   public static ConditionFactory eventually() {
-    return await().pollInterval(Duration.ofMillis(10)).atMost(PATIENCE);
+    return await().pollInterval(Duration.ofMillis(10)).atMost(TIMEOUT);
   }
 
   public final TestQueue store() {

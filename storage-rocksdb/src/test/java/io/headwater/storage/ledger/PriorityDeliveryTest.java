@@ -48,7 +48,7 @@ class PriorityDeliveryTest {
   }
 
   @Test
-  void theirSpaceIsFreed() throws IOException {
+  void theSpaceOfRecordsDeliveredAheadIsFreed() throws IOException {
     store.rest();
     long before = store.queue().usedBytes();
     write(alarms(2, 10, List.of()));
@@ -60,7 +60,7 @@ class PriorityDeliveryTest {
   }
 
   @Test
-  void salvageKeepsTheirCountsAndDeadLetters() throws IOException {
+  void salvageKeepsTheCountsAndDeadLettersOfRecordsDeliveredAhead() throws IOException {
     write(alarms(2, 8, rejected(4)));
     store.close();
     Files.delete(directory.resolve("db/CURRENT"));
@@ -96,7 +96,7 @@ class PriorityDeliveryTest {
   }
 
   @Test
-  void aReaderThatIgnoresThemFindsAllTheUnsettledRecordsQueued() throws IOException {
+  void aReaderThatIgnoresPrioritiesFindsAllTheUnsettledRecordsQueued() throws IOException {
     Ledger ledger = new Ledger(TABLE).draft(List.of(0));
     ledger.enqueue(10, 100);
     ledger.account(0).moveAhead(Set.of("alarms"), 8);

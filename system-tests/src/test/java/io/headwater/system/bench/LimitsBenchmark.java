@@ -53,14 +53,14 @@ class LimitsBenchmark {
   @AutoClose private Sink sink;
   @AutoClose private GatewayProcess gateway;
   @AutoClose private RawSender raw;
-  private GatewayAddresses entrance;
+  private GatewayAddresses addresses;
 
   @BeforeEach
   void prepare(@TempDir Path directory) throws IOException {
     sink = new ZerobusSink(List.of(TABLE), row -> arrived.increment());
     gateway = new GatewayProcess(directory, destination());
     raw = new RawSender(gateway, TABLE);
-    entrance = new GatewayAddresses(gateway.ports(), null, null);
+    addresses = new GatewayAddresses(gateway.ports(), null, null);
   }
 
   @Test
@@ -70,14 +70,14 @@ class LimitsBenchmark {
             + "limits: {connect_timeout: %1$ds, request_timeout: %1$ds}\n"
                 .formatted(TIMEOUT.toSeconds()));
     gateway.start();
-    for (ClientProtocol way : EnumSet.complementOf(EnumSet.of(ClientProtocol.BRIDGE))) {
-      assertThat(way.attempt(entrance, Login.NONE, TABLE, "{}").join())
+    for (ClientProtocol clientProtocol : EnumSet.complementOf(EnumSet.of(ClientProtocol.BRIDGE))) {
+      assertThat(clientProtocol.attempt(addresses, Login.NONE, TABLE, "{}").join())
           .isEqualTo(Outcome.ACKNOWLEDGED);
     }
     gateway.awaitDrained();
-    printPeak("after one record by each way");
+    printPeak("after one record by each protocol");
     AtomicBoolean isOver = new AtomicBoolean();
-    try (ProtocolClient client = ClientProtocol.MQTT5.connect(entrance, Login.NONE, TABLE)) {
+    try (ProtocolClient client = ClientProtocol.MQTT5.connect(addresses, Login.NONE, TABLE)) {
       CompletableFuture<List<Long>> waits =
           CompletableFuture.supplyAsync(
               () -> keepSending(client, isOver), task -> new Thread(task).start());
@@ -147,9 +147,12 @@ class LimitsBenchmark {
             Outcome.ACKNOWLEDGED,
             ClientProtocol.ZEROBUS,
             "nest");
-    for (ClientProtocol way : EnumSet.copyOf(answers.keySet())) {
-      try (ProtocolClient client = way.connect(entrance, Login.NONE, TABLE)) {
-        refused("100,000 levels, " + way, answers.get(way), () -> Outcome.of(client, json));
+    for (ClientProtocol clientProtocol : EnumSet.copyOf(answers.keySet())) {
+      try (ProtocolClient client = clientProtocol.connect(addresses, Login.NONE, TABLE)) {
+        refused(
+            "100,000 levels, " + clientProtocol,
+            answers.get(clientProtocol),
+            () -> Outcome.of(client, json));
       }
     }
     softly.assertThat(gateway.count("dead_letters")).as("from MQTT and Kafka").isEqualTo(2);
@@ -248,14 +251,14 @@ class LimitsBenchmark {
   }
 
   /** A sender that is told to come back later does so. */
-  private void forwardAtOnce(ClientProtocol way, int senders, String body, int records)
+  private void forwardAtOnce(ClientProtocol clientProtocol, int senders, String body, int records)
       throws IOException {
     gateway.start();
     long startNanos = System.nanoTime();
     int retries = 0;
     for (int left = senders; left > 0; retries += left) {
       List<CompletableFuture<String>> attempts =
-          Stream.generate(() -> way.attempt(entrance, Login.NONE, TABLE, body))
+          Stream.generate(() -> clientProtocol.attempt(addresses, Login.NONE, TABLE, body))
               .limit(left)
               .toList();
       List<String> refusals =
@@ -272,7 +275,11 @@ class LimitsBenchmark {
     printPeak(
         "after %d of %s at once by %s, forwarded in %d ms with %d retries"
             .formatted(
-                senders, Sizes.format(body.length()), way, millisSince(startNanos), retries));
+                senders,
+                Sizes.format(body.length()),
+                clientProtocol,
+                millisSince(startNanos),
+                retries));
     assertThat(arrived.sum()).isEqualTo((long) senders * records);
   }
 

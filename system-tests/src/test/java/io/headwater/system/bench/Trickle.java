@@ -28,9 +28,9 @@ final class Trickle {
   private record Slow(
       Protocol protocol, SocketChannel channel, ByteBuffer bytes, long sinceNanos) {}
 
-  /** Returns how many milliseconds they lasted. One that outlasts the patience counts as that. */
+  /** Returns how many milliseconds they lasted. One that outlasts the timeout counts as that. */
   static Map<Protocol, LongSummaryStatistics> run(
-      GatewayProcess gateway, int connections, Duration patience) throws IOException {
+      GatewayProcess gateway, int connections, Duration timeout) throws IOException {
     List<Slow> open = new ArrayList<>();
     for (int n = 0; n < connections; n++) {
       Protocol protocol = Protocol.values()[n % Protocol.values().length];
@@ -50,7 +50,7 @@ final class Trickle {
       for (Iterator<Slow> each = open.iterator(); each.hasNext(); ) {
         Slow slow = each.next();
         long ageNanos = System.nanoTime() - slow.sinceNanos();
-        if (!goesOn(slow, ageNanos) || ageNanos > patience.toNanos()) {
+        if (!goesOn(slow, ageNanos) || ageNanos > timeout.toNanos()) {
           lives
               .computeIfAbsent(slow.protocol(), unused -> new LongSummaryStatistics())
               .accept(TimeUnit.NANOSECONDS.toMillis(ageNanos));

@@ -160,7 +160,7 @@ class BigQueryGatewayTest {
   }
 
   @Test
-  void anotherDestinationLoadsNoneOfIt() throws IOException {
+  void anotherDestinationLoadsNoBigQueryClient() throws IOException {
     Path log = directory.resolve("classes.log");
     try (GatewayProcess gateway = new GatewayProcess(directory, GatewayProcess.LOCAL)) {
       gateway.with(Map.of("HEADWATER_JAVA_OPTS", "-Xlog:class+load:file=" + log)).start().stop();

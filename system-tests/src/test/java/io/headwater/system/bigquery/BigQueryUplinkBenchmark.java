@@ -45,7 +45,8 @@ class BigQueryUplinkBenchmark {
 
   @ParameterizedTest
   @CsvSource({"fast, PT0.2S, PT15M, 240", "metered, PT5M, PT1H, 60"})
-  void costs(String link, Duration flush, Duration refresh, int targetMb, @TempDir Path directory)
+  void measuresTheBytesOfABacklogAndOfAQuietSite(
+      String link, Duration flush, Duration refresh, int targetMb, @TempDir Path directory)
       throws IOException {
     Certificates certificates = new Certificates(directory.resolve("tls"));
     try (BigQueryStandIn standIn = BigQueryStandIn.startTls(certificates).table(TABLE, COLUMNS);

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The packaged gateway, with a bridge as its only way in. */
+/** The packaged gateway, with a bridge as its only source. */
 class BridgeProcessTest {
   private static final String TABLE = "main.iot.readings";
   private static final String TOPIC = "plant/pump-7";

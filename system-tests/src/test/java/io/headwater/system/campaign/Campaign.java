@@ -43,7 +43,7 @@ final class Campaign {
   private static final int MOST_SYNCS_INTO_RECOVERY = 10;
 
   private final Plan plan;
-  private final CampaignGateway site;
+  private final CampaignGateway gateway;
   private final List<Sink> sinks;
   private final Load load;
   private final Random random;
@@ -51,9 +51,9 @@ final class Campaign {
   private final Map<String, Integer> faults = new TreeMap<>();
   private final List<Blow> faultsToCome = new ArrayList<>();
 
-  Campaign(Plan plan, CampaignGateway site, List<Sink> sinks, Load load) {
+  Campaign(Plan plan, CampaignGateway gateway, List<Sink> sinks, Load load) {
     this.plan = plan;
-    this.site = site;
+    this.gateway = gateway;
     this.sinks = sinks;
     this.load = load;
     this.random = new Random(plan.seed());
@@ -66,26 +66,26 @@ final class Campaign {
     for (int cut = 0; cut < plan.cuts(); cut++) {
       Moment aim = Moment.values()[cut % Moment.values().length];
       if (aim != Moment.IN_RECOVERY) {
-        site.powerOn();
+        gateway.powerOn();
         faultUpTo((long) plan.faults() * (cut + 1) / plan.cuts());
       }
       if (!plan.hasSyncs()) {
-        site.syncs.skip();
+        gateway.syncs.skip();
       }
       cuts.merge(strike(aim) ? aim : Moment.AT_RANDOM, 1, Integer::sum);
-      site.loseUnsynced();
+      gateway.loseUnsynced();
       sinks.forEach(Sink::heal);
       if (cut % 10 == 9) {
         out.printf("%d cuts and %d faults so far%n", cut + 1, sum(faults));
       }
     }
-    site.powerOn();
+    gateway.powerOn();
     faultUpTo(plan.faults());
     load.finish();
     // A stop commits what the senders left in flight, so that the last counts stand still.
-    site.gateway.stop().ok();
-    site.gateway.start().awaitDrained();
-    sinks.forEach(sink -> sink.collect(site.gateway));
+    gateway.process.stop().ok();
+    gateway.process.start().awaitDrained();
+    sinks.forEach(sink -> sink.collect(gateway.process));
     report(out, Duration.ofNanos(System.nanoTime() - startNanos));
   }
 
@@ -100,11 +100,11 @@ final class Campaign {
       Blow blow = faultsToCome.remove(0);
       Sink sink = blow.sink();
       String name = sink.name() + " " + blow.fault().name();
-      site.until(sink.name() + " is healthy", () -> site.problems(sink).isEmpty());
+      gateway.until(sink.name() + " is healthy", () -> gateway.problems(sink).isEmpty());
       sink.storeUnacknowledged(random.nextBoolean());
       blow.fault().begin().run();
-      site.until(
-          "status shows: " + name, () -> site.problems(sink).contains(blow.fault().problem()));
+      gateway.until(
+          "status shows: " + name, () -> gateway.problems(sink).contains(blow.fault().problem()));
       faults.merge(name, 1, Integer::sum);
       sink.heal();
     }
@@ -123,7 +123,7 @@ final class Campaign {
 
   private boolean killWithin(int millis) throws InterruptedException {
     LockSupport.parkNanos(random.nextLong(TimeUnit.MILLISECONDS.toNanos(millis)));
-    site.kill();
+    gateway.kill();
     return true;
   }
 
@@ -134,47 +134,47 @@ final class Campaign {
 
   private boolean killBeforeTheCursorIsSynced() throws IOException, InterruptedException {
     buildBacklog();
-    site.syncs.hold();
-    site.syncs.awaitHeld();
+    gateway.syncs.hold();
+    gateway.syncs.awaitHeld();
     long before = load.rowsArrived();
     sinks.forEach(Sink::heal);
-    site.until("the destination confirms the backlog", () -> load.rowsArrived() > before);
+    gateway.until("the destination confirms the backlog", () -> load.rowsArrived() > before);
     return killWithin(100);
   }
 
   private boolean killBeforeTheTrim() throws InterruptedException {
     buildBacklog();
-    Set<String> older = site.recordFiles();
-    site.until("the backlog is in a file", () -> !older.containsAll(site.recordFiles()));
-    Set<String> backlog = new HashSet<>(site.recordFiles());
+    Set<String> older = gateway.recordFiles();
+    gateway.until("the backlog is in a file", () -> !older.containsAll(gateway.recordFiles()));
+    Set<String> backlog = new HashSet<>(gateway.recordFiles());
     backlog.removeAll(older);
     Map<String, Long> accepted = countsByTable("accepted");
     sinks.forEach(Sink::heal);
-    site.until(
+    gateway.until(
         "the cursors have passed that file",
         () ->
             countsByTable("delivered").entrySet().stream()
                 .allMatch(delivered -> delivered.getValue() >= accepted.get(delivered.getKey())));
-    site.kill();
-    return !Collections.disjoint(backlog, site.recordFiles());
+    gateway.kill();
+    return !Collections.disjoint(backlog, gateway.recordFiles());
   }
 
   /** Follows another cut. It lets a few of the start's syncs through, and holds the next. */
   private boolean killInRecovery() throws IOException, InterruptedException {
-    site.syncs.hold();
-    Program starting = site.gateway.launch();
-    Callable<Boolean> heldOrReady = () -> site.syncs.isHeld() || site.gateway.isReady();
-    site.until("the start syncs", heldOrReady);
+    gateway.syncs.hold();
+    Program starting = gateway.process.launch();
+    Callable<Boolean> heldOrReady = () -> gateway.syncs.isHeld() || gateway.process.isReady();
+    gateway.until("the start syncs", heldOrReady);
     for (int syncs = random.nextInt(MOST_SYNCS_INTO_RECOVERY); syncs > 0; syncs--) {
-      site.syncs.release();
+      gateway.syncs.release();
       // Longer than a held sync takes to notice, and shorter than the sync.
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(5));
-      site.syncs.hold();
-      site.until("the start syncs again", heldOrReady);
+      gateway.syncs.hold();
+      gateway.until("the start syncs again", heldOrReady);
     }
     assertThat(starting.process().isAlive()).as(starting::output).isTrue();
-    site.kill();
-    return !site.gateway.isReady();
+    gateway.kill();
+    return !gateway.process.isReady();
   }
 
   /** Has some records acknowledged that only the gateway's disk holds. */
@@ -182,12 +182,12 @@ final class Campaign {
     sinks.forEach(sink -> sink.storeUnacknowledged(false));
     sinks.forEach(Sink::holdAcks);
     long before = load.acknowledged();
-    site.until("a backlog builds", () -> load.acknowledged() > before + 200);
+    gateway.until("a backlog builds", () -> load.acknowledged() > before + 200);
   }
 
   private Map<String, Long> countsByTable(String count) {
     Map<String, Long> counts = new HashMap<>();
-    for (JsonNode table : site.gateway.status().required("tables")) {
+    for (JsonNode table : gateway.process.status().required("tables")) {
       counts.put(
           table.required("destination") + " " + table.required("table"),
           table.required(count).asLong());
@@ -214,7 +214,7 @@ final class Campaign {
                   row.duplicated(),
                   row.lost()));
     }
-    out.printf("incidents: %s%n", site.gateway.status().findValuesAsText("summary"));
+    out.printf("incidents: %s%n", gateway.process.status().findValuesAsText("summary"));
     out.printf("in %d s%n", took.toSeconds());
   }
 

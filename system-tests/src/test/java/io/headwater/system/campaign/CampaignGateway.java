@@ -29,7 +29,7 @@ final class CampaignGateway implements AutoCloseable {
           "ack_timeout: 400ms",
           "connect_timeout: 500ms");
 
-  final GatewayProcess gateway;
+  final GatewayProcess process;
   final SlowDisk syncs;
 
   private final Load load;
@@ -41,22 +41,22 @@ final class CampaignGateway implements AutoCloseable {
     // Short waits, and a small queue whose files are flushed and trimmed every second or so.
     String destinations =
         Sink.settings(sinks, sink -> sink.faults().isEmpty() ? List.of() : SHORT_WAITS);
-    gateway =
+    process =
         new GatewayProcess(directory, destinations + load.settings() + "queue: {max_size: 16MB}\n")
             .with(syncs.environment(SYNC_TIME))
             .with(GatewayProcess.SHORT_LIVED);
-    sinks.forEach(sink -> gateway.with(sink.environment()));
-    disk = new LoopDisk(directory, gateway.dataDir(), diskBytes);
+    sinks.forEach(sink -> process.with(sink.environment()));
+    disk = new LoopDisk(directory, process.dataDir(), diskBytes);
   }
 
   void powerOn() {
-    gateway.start();
-    load.start(gateway);
+    process.start();
+    load.start(process);
   }
 
   /** The first half of a power cut. Until {@link #loseUnsynced}, the files can still be seen. */
   void kill() throws InterruptedException {
-    gateway.close();
+    process.close();
     load.stop();
   }
 
@@ -67,7 +67,7 @@ final class CampaignGateway implements AutoCloseable {
 
   /** The queue's files of records, which trimming deletes. */
   Set<String> recordFiles() {
-    return Stream.of(gateway.dataDir().resolve("queue/db").toFile().listFiles())
+    return Stream.of(process.dataDir().resolve("queue/db").toFile().listFiles())
         // Smaller ones hold ledgers.
         .filter(file -> file.getName().endsWith(".sst") && file.length() > 64 * Sizes.KB)
         .map(File::getName)
@@ -77,7 +77,7 @@ final class CampaignGateway implements AutoCloseable {
   /** The problems that status shows for a destination's tables. */
   List<String> problems(Sink sink) {
     List<String> problems = new ArrayList<>();
-    for (JsonNode table : gateway.status().required("tables")) {
+    for (JsonNode table : process.status().required("tables")) {
       if (table.required("destination").asText().equals(sink.name())) {
         problems.addAll(table.findValuesAsText("problem"));
       }
@@ -90,10 +90,10 @@ final class CampaignGateway implements AutoCloseable {
     try {
       Await.until(what, POLL, condition);
     } catch (RuntimeException e) {
-      String log = gateway.program().output();
+      String log = process.program().output();
       String status =
-          gateway.program().process().isAlive() && gateway.isReady()
-              ? gateway.status().toString()
+          process.program().process().isAlive() && process.isReady()
+              ? process.status().toString()
               : "";
       throw new AssertionError(log.substring(Math.max(0, log.length() - 3000)) + status, e);
     }

@@ -66,11 +66,11 @@ class CampaignTest {
         .isEqualTo(load.total(name).ids());
     load.figures(name)
         .forEach(
-            (way, figures) -> {
+            (protocol, figures) -> {
               // After a cut, the broker sends again what the bridge stored but did not acknowledge.
-              if (way != ClientProtocol.BRIDGE) {
+              if (protocol != ClientProtocol.BRIDGE) {
                 assertThat(figures.ids())
-                    .as("ids of %s at %s", way, name)
+                    .as("ids of %s at %s", protocol, name)
                     .isEqualTo(figures.delivered());
               }
             });
@@ -80,9 +80,9 @@ class CampaignTest {
   private JsonNode run(Campaign.Plan plan, List<Sink> sinks, Load load) throws Exception {
     // The local destination keeps every row.
     long diskBytes = (128L + 16L * plan.cuts()) * Sizes.MB;
-    try (CampaignGateway site = new CampaignGateway(directory, sinks, load, diskBytes)) {
-      new Campaign(plan, site, sinks, load).run(System.out);
-      return site.gateway.status();
+    try (CampaignGateway gateway = new CampaignGateway(directory, sinks, load, diskBytes)) {
+      new Campaign(plan, gateway, sinks, load).run(System.out);
+      return gateway.process.status();
     }
   }
 }

@@ -20,7 +20,7 @@ import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** A thread for each way in, which sends numbered records as fast as they are acknowledged. */
+/** A thread for each protocol, which sends numbered records as fast as they are acknowledged. */
 final class Load implements AutoCloseable {
   static final List<String> TABLES = List.of("main.iot.even", "main.iot.odd");
 
@@ -35,7 +35,8 @@ final class Load implements AutoCloseable {
 
   Load(Path directory) throws IOException {
     broker = new BridgedBroker(directory.resolve("broker"));
-    Stream.of(ClientProtocol.values()).forEach(way -> accounts.put(way, new SenderOutcomes()));
+    Stream.of(ClientProtocol.values())
+        .forEach(protocol -> accounts.put(protocol, new SenderOutcomes()));
   }
 
   /** What the gateway's config needs for it. */
@@ -45,18 +46,19 @@ final class Load implements AutoCloseable {
 
   /** Returns once every sender has had an ack from this process. */
   void start(GatewayProcess gateway) {
-    GatewayAddresses entrance = new GatewayAddresses(gateway.ports(), null, broker);
+    GatewayAddresses addresses = new GatewayAddresses(gateway.ports(), null, broker);
     Map<ClientProtocol, Integer> before = new EnumMap<>(ClientProtocol.class);
     isRunning = true;
     accounts.forEach(
-        (way, account) -> {
-          before.put(way, account.acknowledged());
-          threads.add(new Thread(() -> run(way, entrance), "sender-" + way));
+        (protocol, account) -> {
+          before.put(protocol, account.acknowledged());
+          threads.add(new Thread(() -> run(protocol, addresses), "sender-" + protocol));
         });
     threads.forEach(Thread::start);
     before.forEach(
-        (way, old) ->
-            Await.until(way + " is acknowledged", () -> accounts.get(way).acknowledged() > old));
+        (protocol, old) ->
+            Await.until(
+                protocol + " is acknowledged", () -> accounts.get(protocol).acknowledged() > old));
   }
 
   void stop() throws InterruptedException {
@@ -77,9 +79,9 @@ final class Load implements AutoCloseable {
   /** Takes the rows that a destination stores. */
   Consumer<String> arrivalsAt(String destination) {
     return row -> {
-      RecordTag mark = RecordTag.in(row);
+      RecordTag tag = RecordTag.in(row);
       String id = new JsonObject(row).getString("hw_id");
-      accounts.get(ClientProtocol.valueOf(mark.sender())).deliver(destination, mark.number(), id);
+      accounts.get(ClientProtocol.valueOf(tag.sender())).deliver(destination, tag.number(), id);
       rowsArrived.increment();
     };
   }
@@ -94,7 +96,7 @@ final class Load implements AutoCloseable {
 
   Map<ClientProtocol, SenderOutcomes.Figures> figures(String destination) {
     Map<ClientProtocol, SenderOutcomes.Figures> figures = new EnumMap<>(ClientProtocol.class);
-    accounts.forEach((way, account) -> figures.put(way, account.figures(destination)));
+    accounts.forEach((protocol, account) -> figures.put(protocol, account.figures(destination)));
     return figures;
   }
 
@@ -108,13 +110,13 @@ final class Load implements AutoCloseable {
     broker.close();
   }
 
-  private void run(ClientProtocol way, GatewayAddresses entrance) {
-    String table = TABLES.get(way.ordinal() % TABLES.size());
+  private void run(ClientProtocol protocol, GatewayAddresses addresses) {
+    String table = TABLES.get(protocol.ordinal() % TABLES.size());
     while (isRunning) {
-      try (ProtocolClient client = way.connect(entrance, Login.NONE, table)) {
+      try (ProtocolClient client = protocol.connect(addresses, Login.NONE, table)) {
         while (isRunning) {
           CompletableFuture.allOf(
-                  Stream.generate(() -> send(way, client))
+                  Stream.generate(() -> send(protocol, client))
                       .limit(IN_FLIGHT)
                       .toArray(CompletableFuture<?>[]::new))
               .get();
@@ -125,11 +127,11 @@ final class Load implements AutoCloseable {
     }
   }
 
-  private CompletableFuture<?> send(ClientProtocol way, ProtocolClient client) {
-    SenderOutcomes account = accounts.get(way);
+  private CompletableFuture<?> send(ClientProtocol protocol, ProtocolClient client) {
+    SenderOutcomes account = accounts.get(protocol);
     int number = account.nextNumber();
     return client
-        .send(new RecordTag(way.name(), number).json(NOISE_LENGTH))
+        .send(new RecordTag(protocol.name(), number).json(NOISE_LENGTH))
         .thenRun(() -> account.acknowledge(number));
   }
 }

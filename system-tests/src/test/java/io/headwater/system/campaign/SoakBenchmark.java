@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Every way in at once, on default settings, with an outage in each minute. It takes {@code
+ * Every protocol at once, on default settings, with an outage in each minute. It takes {@code
  * -Dminutes}, 30 by default, so it runs only when named: docs/reference/measurements.md has the
  * command.
  */

@@ -59,7 +59,7 @@ class ConsoleTest {
   }
 
   @Test
-  void anOperatorUsesItInABrowser() {
+  void anOperatorUsesTheConsoleInABrowser() {
     Needs.program("node");
     Needs.program("chromium");
     Needs.that(
@@ -86,7 +86,7 @@ class ConsoleTest {
   }
 
   @Test
-  void itsCallsAreSignedBoundedAndSendNoRow() throws IOException {
+  void theConsolesCallsAreSignedBoundedAndSendNoRow() throws IOException {
     for (String name :
         List.of("overview", "history", "dead-letters", "dead-letters/replay", "test")) {
       assertThat(send(name, "{}", "wrong").statusCode()).as(name).isEqualTo(401);

@@ -56,7 +56,7 @@ class AccessContractTest {
   private static final String FORBIDDEN = "main.hr.pay";
 
   /** One for each kind of signing in. The bridge has none: it is a client of its broker. */
-  private static final List<ClientProtocol> WAYS =
+  private static final List<ClientProtocol> PROTOCOLS =
       List.of(
           ClientProtocol.MQTT3,
           ClientProtocol.MQTT5,
@@ -67,8 +67,10 @@ class AccessContractTest {
           ClientProtocol.ZEROBUS);
 
   /** The Zerobus SDK takes no CA and no certificate. OTLP tries its listener. */
-  private static final List<ClientProtocol> TLS_WAYS =
-      WAYS.stream().filter(way -> way != ClientProtocol.ZEROBUS).toList();
+  private static final List<ClientProtocol> TLS_PROTOCOLS =
+      PROTOCOLS.stream()
+          .filter(clientProtocol -> clientProtocol != ClientProtocol.ZEROBUS)
+          .toList();
 
   private final AtomicInteger numbers = new AtomicInteger();
   private final Set<RecordTag> allowed = ConcurrentHashMap.newKeySet();
@@ -141,22 +143,26 @@ class AccessContractTest {
     SoftAssertions softly = new SoftAssertions();
     Map<ClientProtocol, ProtocolClient> clients = new EnumMap<>(ClientProtocol.class);
     try {
-      for (ClientProtocol way : WAYS) {
-        clients.put(way, way.connect(plain, leaver, ALLOWED));
+      for (ClientProtocol clientProtocol : PROTOCOLS) {
+        clients.put(clientProtocol, clientProtocol.connect(plain, leaver, ALLOWED));
         ExpectedAnswers.STORED.check(
-            softly, "before", way, Outcome.of(clients.get(way), record(way, true)));
+            softly,
+            "before",
+            clientProtocol,
+            Outcome.of(clients.get(clientProtocol), record(clientProtocol, true)));
       }
       gateway.cli("client", "remove", "leaver").ok();
       Map<ClientProtocol, CompletableFuture<String>> outcomes = new EnumMap<>(ClientProtocol.class);
       clients.forEach(
-          (way, client) ->
+          (clientProtocol, client) ->
               outcomes.put(
-                  way,
+                  clientProtocol,
                   CompletableFuture.supplyAsync(
-                      () -> Outcome.of(client, record(way, false)),
+                      () -> Outcome.of(client, record(clientProtocol, false)),
                       task -> new Thread(task).start())));
       outcomes.forEach(
-          (way, outcome) -> ExpectedAnswers.CUT_OFF.check(softly, "after", way, outcome.join()));
+          (clientProtocol, outcome) ->
+              ExpectedAnswers.CUT_OFF.check(softly, "after", clientProtocol, outcome.join()));
     } finally {
       clients.values().forEach(ProtocolClient::close);
     }
@@ -170,7 +176,7 @@ class AccessContractTest {
     String forged = token.text().substring(0, token.text().length() - 8) + "00000000";
     tryAll(
         plain,
-        WAYS,
+        PROTOCOLS,
         Case.refused("none", Login.NONE, ExpectedAnswers.UNKNOWN),
         Case.refused(
             "wrong password", password("pump", "a-guess-at-the-secret"), ExpectedAnswers.WRONG),
@@ -191,7 +197,7 @@ class AccessContractTest {
   void aCertificateNamesItsClient() throws IOException {
     tryAll(
         tls,
-        TLS_WAYS,
+        TLS_PROTOCOLS,
         Case.refused("no certificate", Login.NONE, ExpectedAnswers.UNKNOWN),
         Case.refused("removed certificate", certificateOf("leaver"), ExpectedAnswers.UNKNOWN),
         Case.right("certificate", certificateOf("pump")));
@@ -208,7 +214,7 @@ class AccessContractTest {
           Duration.ofMillis(200),
           () -> !shownBy(protocol).equals(old));
     }
-    tryAll(tls, TLS_WAYS, Case.right("password over TLS", pump));
+    tryAll(tls, TLS_PROTOCOLS, Case.right("password over TLS", pump));
   }
 
   @Test
@@ -235,21 +241,23 @@ class AccessContractTest {
   }
 
   /** All at once, since each refusal takes a second. */
-  private void tryAll(GatewayAddresses entrance, List<ClientProtocol> ways, Case... cases) {
+  private void tryAll(GatewayAddresses addresses, List<ClientProtocol> protocols, Case... cases) {
     SoftAssertions softly = new SoftAssertions();
     List<Runnable> checks = new ArrayList<>();
     for (Case tried : cases) {
-      for (ClientProtocol way : ways) {
+      for (ClientProtocol clientProtocol : protocols) {
         for (String table : List.of(ALLOWED, FORBIDDEN)) {
           ExpectedAnswers answers = table.equals(ALLOWED) ? tried.onAllowed() : tried.onForbidden();
           CompletableFuture<String> outcome =
-              way.attempt(
-                  entrance,
+              clientProtocol.attempt(
+                  addresses,
                   tried.login(),
                   table,
-                  record(way, answers.equals(ExpectedAnswers.STORED)));
+                  record(clientProtocol, answers.equals(ExpectedAnswers.STORED)));
           checks.add(
-              () -> answers.check(softly, tried.name() + " on " + table, way, outcome.join()));
+              () ->
+                  answers.check(
+                      softly, tried.name() + " on " + table, clientProtocol, outcome.join()));
         }
       }
     }
@@ -257,12 +265,12 @@ class AccessContractTest {
     softly.assertAll();
   }
 
-  private String record(ClientProtocol way, boolean mustArrive) {
-    RecordTag mark = new RecordTag(way.name(), numbers.incrementAndGet());
+  private String record(ClientProtocol clientProtocol, boolean mustArrive) {
+    RecordTag tag = new RecordTag(clientProtocol.name(), numbers.incrementAndGet());
     if (mustArrive) {
-      allowed.add(mark);
+      allowed.add(tag);
     }
-    return mark.json(0);
+    return tag.json(0);
   }
 
   private Login.Password add(String name) {

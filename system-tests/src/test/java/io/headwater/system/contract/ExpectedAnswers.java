@@ -5,7 +5,7 @@ import static io.headwater.system.rig.protocol.Outcome.ACKNOWLEDGED;
 import io.headwater.system.rig.protocol.ClientProtocol;
 import org.assertj.core.api.SoftAssertions;
 
-/** What each way's client must be told in each case, as patterns for its {@link Outcome}. */
+/** What each protocol's client must be told in each case, as patterns for its {@link Outcome}. */
 record ExpectedAnswers(
     String mqtt3, String mqtt5, String http, String kafka, String otlpGrpc, String zerobus) {
   private static final String CLOSED =
@@ -73,12 +73,12 @@ record ExpectedAnswers(
           "UNAUTHENTICATED",
           "closed");
 
-  void check(SoftAssertions softly, String what, ClientProtocol way, String outcome) {
-    softly.assertThat(outcome).as("%s: %s", way, what).containsPattern(of(way));
+  void check(SoftAssertions softly, String what, ClientProtocol protocol, String outcome) {
+    softly.assertThat(outcome).as("%s: %s", protocol, what).containsPattern(of(protocol));
   }
 
-  private String of(ClientProtocol way) {
-    return switch (way) {
+  private String of(ClientProtocol protocol) {
+    return switch (protocol) {
       case MQTT3, MQTT3_QOS2 -> mqtt3;
       case MQTT5, MQTT5_QOS2 -> mqtt5;
       case HTTP, OTLP_HTTP -> http;

@@ -36,7 +36,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What every way in promises, on one packaged gateway. */
+/** What every protocol promises, on one packaged gateway. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class ProtocolContractTest {
   private static final String TABLE = "main.iot.readings";
@@ -61,10 +61,11 @@ class ProtocolContractTest {
   @AutoClose private BridgedBroker broker;
   @AutoClose private GatewayProcess gateway;
   private SlowDisk disk;
-  private GatewayAddresses entrance;
+  private GatewayAddresses addresses;
   private SoftAssertions softly;
 
-  private record Attempt(ClientProtocol way, RecordTag mark, CompletableFuture<String> outcome) {}
+  private record Attempt(
+      ClientProtocol protocol, RecordTag tag, CompletableFuture<String> outcome) {}
 
   @BeforeAll
   void start(@TempDir Path directory) throws IOException {
@@ -75,7 +76,7 @@ class ProtocolContractTest {
         Sink.settings(List.of(sink), any -> List.of("max_backoff: 100ms", "flush_period: 10ms"));
     gateway = new GatewayProcess(directory, destination + broker.settings() + SETTINGS);
     gateway.with(disk.environment(Duration.ZERO)).with(GatewayProcess.SHORT_LIVED).start();
-    entrance = new GatewayAddresses(gateway.ports(), null, broker);
+    addresses = new GatewayAddresses(gateway.ports(), null, broker);
   }
 
   /** With the destination down, nothing is trimmed and every sync is a sender's. */
@@ -86,7 +87,7 @@ class ProtocolContractTest {
   }
 
   @AfterEach
-  void everyWayStillWorksAndAllThatWasAcknowledgedArrives() throws IOException {
+  void everyProtocolStillWorksAndAllThatWasAcknowledgedArrives() throws IOException {
     recover();
     expect(ExpectedAnswers.STORED, sendEach(ALL, TABLE, SMALL));
     gateway.awaitDrained();
@@ -97,18 +98,18 @@ class ProtocolContractTest {
 
   @Test
   void theAckWaitsForTheSync() throws Exception {
-    for (ClientProtocol way : ALL) {
-      try (ProtocolClient client = way.connect(entrance, Login.NONE, TABLE)) {
+    for (ClientProtocol protocol : ALL) {
+      try (ProtocolClient client = protocol.connect(addresses, Login.NONE, TABLE)) {
         // Only a record's own sync is left to hold, once the connection has stored one.
-        client.send(next(way).json(SMALL)).join();
+        client.send(next(protocol).json(SMALL)).join();
         disk.hold();
-        RecordTag mark = next(way);
-        CompletableFuture<?> ack = client.send(mark.json(SMALL));
+        RecordTag tag = next(protocol);
+        CompletableFuture<?> ack = client.send(tag.json(SMALL));
         disk.awaitHeld();
-        staysOpen(way + " waits for the sync", List.of(ack));
+        staysOpen(protocol + " waits for the sync", List.of(ack));
         disk.release();
         ack.join();
-        acknowledged.add(mark);
+        acknowledged.add(tag);
       }
     }
   }
@@ -122,11 +123,11 @@ class ProtocolContractTest {
 
     expect(
         ExpectedAnswers.DISK_FAILING,
-        attempts.stream().filter(attempt -> !PERSISTENT.contains(attempt.way())).toList());
+        attempts.stream().filter(attempt -> !PERSISTENT.contains(attempt.protocol())).toList());
     assertThat(gateway.admin("/readyz").statusCode()).isEqualTo(503);
     assertThat(gateway.admin("/healthz").statusCode()).isEqualTo(200);
     expectToWaitUntilRecovery(
-        attempts.stream().filter(attempt -> PERSISTENT.contains(attempt.way())).toList());
+        attempts.stream().filter(attempt -> PERSISTENT.contains(attempt.protocol())).toList());
   }
 
   @Test
@@ -140,12 +141,12 @@ class ProtocolContractTest {
             !send(ClientProtocol.HTTP, TABLE, LARGE).outcome().join().equals(Outcome.ACKNOWLEDGED));
     Set<ClientProtocol> unrefused = EnumSet.complementOf(EnumSet.copyOf(PERSISTENT));
     Await.until(
-        "every way is refused",
+        "every protocol is refused",
         () -> {
           for (Attempt attempt : sendEach(unrefused, TABLE, LARGE)) {
             if (!attempt.outcome().join().equals(Outcome.ACKNOWLEDGED)) {
               refused.add(attempt);
-              unrefused.remove(attempt.way());
+              unrefused.remove(attempt.protocol());
             }
           }
           return unrefused.isEmpty();
@@ -154,18 +155,19 @@ class ProtocolContractTest {
 
     List<Attempt> waiting = new ArrayList<>(sendEach(PERSISTENT, TABLE, LARGE));
     Await.until(
-        "the persistent ways wait",
+        "the persistent protocols wait",
         Duration.ofMillis(300),
         () -> {
           boolean allWait = waiting.stream().noneMatch(attempt -> attempt.outcome().isDone());
           waiting.replaceAll(
-              attempt -> attempt.outcome().isDone() ? send(attempt.way(), TABLE, LARGE) : attempt);
+              attempt ->
+                  attempt.outcome().isDone() ? send(attempt.protocol(), TABLE, LARGE) : attempt);
           return allWait && bridge("state").asText().equals("blocked");
         });
     recover();
     expect(ExpectedAnswers.STORED, waiting);
     assertThat(gateway.count("discarded")).isEqualTo(purged);
-    assertThat(arrived).doesNotContainAnyElementsOf(refused.stream().map(Attempt::mark).toList());
+    assertThat(arrived).doesNotContainAnyElementsOf(refused.stream().map(Attempt::tag).toList());
   }
 
   @Test
@@ -185,8 +187,8 @@ class ProtocolContractTest {
     expect(answers, attempts);
     // The bridge acknowledges what it keeps as a dead letter.
     attempts.stream()
-        .filter(attempt -> attempt.way() == ClientProtocol.BRIDGE)
-        .forEach(attempt -> acknowledged.remove(attempt.mark()));
+        .filter(attempt -> attempt.protocol() == ClientProtocol.BRIDGE)
+        .forEach(attempt -> acknowledged.remove(attempt.tag()));
 
     Await.until("the bridge keeps its own", () -> bridge("dead_letters").asLong() == letters + 1);
     assertThat(gateway.count("accepted")).isEqualTo(accepted + 1);
@@ -215,8 +217,8 @@ class ProtocolContractTest {
         attempt ->
             answers.check(
                 softly,
-                "record " + attempt.mark().number(),
-                attempt.way(),
+                "record " + attempt.tag().number(),
+                attempt.protocol(),
                 attempt.outcome().join()));
   }
 
@@ -229,26 +231,27 @@ class ProtocolContractTest {
         .until(() -> acks.stream().noneMatch(CompletableFuture::isDone));
   }
 
-  private List<Attempt> sendEach(Set<ClientProtocol> ways, String table, int size) {
-    return ways.stream().map(way -> send(way, table, size)).toList();
+  private List<Attempt> sendEach(Set<ClientProtocol> protocols, String table, int size) {
+    return protocols.stream().map(protocol -> send(protocol, table, size)).toList();
   }
 
-  private Attempt send(ClientProtocol way, String table, int size) {
-    RecordTag mark = next(way);
+  private Attempt send(ClientProtocol protocol, String table, int size) {
+    RecordTag tag = next(protocol);
     return new Attempt(
-        way,
-        mark,
-        way.attempt(entrance, Login.NONE, table, mark.json(size))
+        protocol,
+        tag,
+        protocol
+            .attempt(addresses, Login.NONE, table, tag.json(size))
             .whenComplete(
                 (outcome, failure) -> {
                   if (Outcome.ACKNOWLEDGED.equals(outcome)) {
-                    acknowledged.add(mark);
+                    acknowledged.add(tag);
                   }
                 }));
   }
 
-  private RecordTag next(ClientProtocol way) {
-    return new RecordTag(way.name(), numbers.incrementAndGet());
+  private RecordTag next(ClientProtocol protocol) {
+    return new RecordTag(protocol.name(), numbers.incrementAndGet());
   }
 
   private JsonNode bridge(String field) {

@@ -40,7 +40,7 @@ class CostBenchmark {
 
   @Test
   @Timeout(value = 3, unit = TimeUnit.HOURS)
-  void month() throws Exception {
+  void measuresAMonthOfEachKindOfSite() throws Exception {
     Path simulated = Files.createDirectory(directory.resolve("simulated"));
     try (Program simulation = simulate(simulated)) {
       Map<SiteKind, Long> real = MINUTES == 0 ? Map.of() : runInRealTime();

@@ -24,7 +24,7 @@ import java.util.stream.Stream;
 
 /** A whole gateway in this process, with listeners of each protocol on free ports. */
 final class InProcessGateway implements AutoCloseable {
-  final Gateway gateway;
+  final Gateway running;
   private final Path file;
 
   /** Each of {@code listenerKeys} gives one listener for each protocol. */
@@ -45,7 +45,7 @@ final class InProcessGateway implements AutoCloseable {
             directory.resolve("headwater.yaml"),
             "admin: {address: '127.0.0.1:%d'}\nlisteners:\n%s%s"
                 .formatted(GatewayProcess.freePort(), listeners, settings));
-    gateway = Gateway.start(ConfigLoader.load(file, Map.of()), AdminApi::routes);
+    running = Gateway.start(ConfigLoader.load(file, Map.of()), AdminApi::routes);
   }
 
   /** The ports of the listeners that one of the constructor's keys gave. */
@@ -55,7 +55,7 @@ final class InProcessGateway implements AutoCloseable {
             Collectors.toMap(
                 protocol -> protocol,
                 protocol ->
-                    gateway.sources().listeners().stream()
+                    running.sources().listeners().stream()
                         .filter(listener -> listener.protocol() == protocol)
                         .flatMap(listener -> listener.addresses().stream())
                         .toList()
@@ -98,12 +98,12 @@ final class InProcessGateway implements AutoCloseable {
   }
 
   String metrics() {
-    URI url = URI.create("http://" + gateway.adminAddress() + "/metrics");
+    URI url = URI.create("http://" + running.adminAddress() + "/metrics");
     return GatewayProcess.send(HttpRequest.newBuilder(url)).join().body();
   }
 
   @Override
   public void close() throws IOException {
-    gateway.close();
+    running.close();
   }
 }

@@ -47,8 +47,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /**
- * On every way in and in every format, a payload that is not empty gives records, a dead letter, a
- * refusal or a count of a named rule. Each sample has a device of its own, which tells its fate.
+ * On every protocol and in every format, a payload that is not empty gives records, a dead letter,
+ * a refusal or a count of a named rule. Each sample has a device of its own, which tells its fate.
  */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class NoSilentLossTest {
@@ -70,7 +70,7 @@ class NoSilentLossTest {
   private static final String FRAGMENTS = "\n\0 []{},;&=#\"\200\377";
 
   @AutoClose private Mosquitto mosquitto;
-  @AutoClose private InProcessGateway site;
+  @AutoClose private InProcessGateway gateway;
   @AutoClose private PayloadSenders senders;
   private DeviceRegistry devices;
 
@@ -94,24 +94,24 @@ class NoSilentLossTest {
     String bridge =
         "bridges: {site: {url: '%s', client_id: bridge, topics: ['#']}}\n"
             .formatted(mosquitto.url());
-    site =
+    gateway =
         new InProcessGateway(directory, GatewayProcess.LOCAL + routes + bridge, "anonymous: true");
-    site.cli("pause");
-    senders = new PayloadSenders(site.ports(0));
-    devices = site.gateway.store().ingest().devices();
+    gateway.cli("pause");
+    senders = new PayloadSenders(gateway.ports(0));
+    devices = gateway.running.store().ingest().devices();
     Await.until("the bridge subscribes", () -> mosquitto.log().contains("SUBACK to bridge"));
   }
 
   @ParameterizedTest
   @EnumSource
-  void onARoute(RoutedProtocol way) throws IOException {
-    List<Sample> samples = samples(way);
+  void everyPayloadOnARouteIsAccountedFor(RoutedProtocol protocol) throws IOException {
+    List<Sample> samples = samples(protocol);
     List<CompletableFuture<?>> answers = new ArrayList<>();
     for (Sample sample : samples) {
       String source = sample.source();
-      switch (way) {
-        case HTTP -> site.http("POST /ingest/" + source, sample.payload());
-        case GET -> site.http("GET /ingest/" + source + "?" + asQuery(sample.payload()), "");
+      switch (protocol) {
+        case HTTP -> gateway.http("POST /ingest/" + source, sample.payload());
+        case GET -> gateway.http("GET /ingest/" + source + "?" + asQuery(sample.payload()), "");
         case MQTT -> answers.add(senders.mqtt(source, sample.payload()));
         case KAFKA -> answers.add(senders.kafka(source, sample.payload()));
         case BRIDGE -> answers.add(senders.mqtt(mosquitto.port(), source, sample.payload()));
@@ -127,11 +127,11 @@ class NoSilentLossTest {
   /** These name their table, and have their own formats. */
   @ParameterizedTest
   @EnumSource(names = {"OTLP_GRPC", "OTLP_HTTP", "ZEROBUS"})
-  void withANamedTable(ClientProtocol way) throws Exception {
-    GatewayAddresses entrance = new GatewayAddresses(site.ports(0), null, null);
+  void everyPayloadForANamedTableIsAccountedFor(ClientProtocol protocol) throws Exception {
+    GatewayAddresses addresses = new GatewayAddresses(gateway.ports(0), null, null);
     for (String payload : List.of("{}", " {\"k\":1}\n", "[]")) {
       long before = storedOrRefused();
-      try (ProtocolClient client = way.connect(entrance, Login.NONE, "main.iot.named")) {
+      try (ProtocolClient client = protocol.connect(addresses, Login.NONE, "main.iot.named")) {
         assertThat(Outcome.of(client, payload)).isNotEmpty();
       }
       assertThat(storedOrRefused()).as(payload).isGreaterThan(before);
@@ -147,7 +147,7 @@ class NoSilentLossTest {
     for (String payload : payloads) {
       long before = storedOrRefused();
       long emptyBefore = devices.omissions().total(Omission.EMPTY);
-      site.http(
+      gateway.http(
           "POST /v1/logs",
           payload.replace('\'', '"'),
           "Content-Type: application/json",
@@ -186,13 +186,13 @@ class NoSilentLossTest {
     return devices.all().stream().mapToLong(one -> one.accepted() + one.refused()).sum();
   }
 
-  private static List<Sample> samples(RoutedProtocol way) {
-    Random random = new Random(SEED + way.name().hashCode());
+  private static List<Sample> samples(RoutedProtocol protocol) {
+    Random random = new Random(SEED + protocol.name().hashCode());
     List<Sample> samples = new ArrayList<>();
     for (Format format : Formats.BUILT_IN.all()) {
       for (String payload : SAMPLES.get(format)) {
         for (int i = 0; i < 2 + MUTANTS_OF_EACH; i++) {
-          String device = way + "-" + samples.size();
+          String device = protocol + "-" + samples.size();
           String source = prefix(format, i % 2 == 1) + device;
           samples.add(new Sample(device, source, i < 2 ? payload : mutate(payload, random)));
         }

@@ -66,7 +66,7 @@ class OmissionsTest {
       """;
 
   @AutoClose private ZerobusStandIn standIn;
-  @AutoClose private InProcessGateway site;
+  @AutoClose private InProcessGateway gateway;
   @AutoClose private PayloadSenders senders;
   private Path directory;
 
@@ -79,22 +79,24 @@ class OmissionsTest {
             .table(BLOBS, "source STRING, device STRING, received_at TIMESTAMP, payload STRING")
             .table(LETTERS, DeadLetterTable.COLUMNS);
     String destination = GatewayProcess.zerobus(standIn, "flush_period: 10ms");
-    site = new InProcessGateway(directory, destination + SETTINGS, "anonymous: true");
-    senders = new PayloadSenders(site.ports(0));
+    gateway = new InProcessGateway(directory, destination + SETTINGS, "anonymous: true");
+    senders = new PayloadSenders(gateway.ports(0));
   }
 
   @Test
   void eachCountShowsByDeviceAndByRoute() throws IOException {
-    site.http("POST /ingest/noise/fan", "1");
-    site.http("POST /ingest/json/idle", "[]");
-    site.http(
+    gateway.http("POST /ingest/noise/fan", "1");
+    gateway.http("POST /ingest/json/idle", "[]");
+    gateway.http(
         "POST /ingest/json/logger",
         "# exported\nid,t\na,20\nb,24\ntotal,44\n",
         "Content-Type: text/csv");
-    site.http("POST /ingest/events", json("{'id':'quiet','t':2}{'id':'wide','t':1,'a':1,'b':2}"));
-    site.http("POST /ingest/json/twice", json("{'t':1}"), "Idempotency-Key: 1");
-    site.http("POST /ingest/json/twice", json("{'t':1}"), "Idempotency-Key: 1");
-    Await.until("the row has left", () -> site.device("wide").path("dropped_fields").asInt() > 0);
+    gateway.http(
+        "POST /ingest/events", json("{'id':'quiet','t':2}{'id':'wide','t':1,'a':1,'b':2}"));
+    gateway.http("POST /ingest/json/twice", json("{'t':1}"), "Idempotency-Key: 1");
+    gateway.http("POST /ingest/json/twice", json("{'t':1}"), "Idempotency-Key: 1");
+    Await.until(
+        "the row has left", () -> gateway.device("wide").path("dropped_fields").asInt() > 0);
 
     assertShows("fan", "noise/{device}", Omission.IGNORED, 1);
     assertShows("idle", "json/{device}", Omission.EMPTY, 1);
@@ -102,7 +104,7 @@ class OmissionsTest {
     assertShows("quiet", "events", Omission.FILTERED, 1);
     assertShows("wide", "events", Omission.DROPPED_FIELDS, 2);
     assertShows("twice", "json/{device}", Omission.DUPLICATE, 1);
-    assertThat(site.device("quiet").path("diagnosis").asText())
+    assertThat(gateway.device("quiet").path("diagnosis").asText())
         .isEqualTo(
             "None of its messages has given a record."
                 + " Left out since the start: 1 filtered on the route 'events'.");
@@ -133,32 +135,34 @@ class OmissionsTest {
 
   @Test
   void credentialsReachNeitherTheDiskNorTheCloud() throws IOException {
-    String added = site.cli("client", "add", "pump", "--tables", "main.iot.*");
+    String added = gateway.cli("client", "add", "pump", "--tables", "main.iot.*");
     String token = added.replaceFirst("(?s).*\\b(\\p{XDigit}{32})\\b.*", "$1");
     String form = "PASSKEY=" + SECRET + "&t=7";
-    site.http("GET /ingest/json/c1?PASSWORD=" + SECRET + "&t=7&token=5", "");
-    site.http("POST /ingest/json/c2?X-Api-Key=" + SECRET, json("{'password':'mine'}"));
-    site.http("POST /ingest/form/c3", form);
-    site.http("POST /ingest/raw/c4&Pass%77d=" + SECRET, "a");
-    site.http("POST /ingest/raw/c5", "id=st1&" + form);
-    site.http("GET /ingest/json/c6?t=7&token=" + token, "");
-    site.http("GET /ingest/signed/c7?t=7&token=" + token, "");
-    site.http("GET /ingest/named/c8?PASSKEY=00AA&pwd=" + SECRET, "");
+    gateway.http("GET /ingest/json/c1?PASSWORD=" + SECRET + "&t=7&token=5", "");
+    gateway.http("POST /ingest/json/c2?X-Api-Key=" + SECRET, json("{'password':'mine'}"));
+    gateway.http("POST /ingest/form/c3", form);
+    gateway.http("POST /ingest/raw/c4&Pass%77d=" + SECRET, "a");
+    gateway.http("POST /ingest/raw/c5", "id=st1&" + form);
+    gateway.http("GET /ingest/json/c6?t=7&token=" + token, "");
+    gateway.http("GET /ingest/signed/c7?t=7&token=" + token, "");
+    gateway.http("GET /ingest/named/c8?PASSKEY=00AA&pwd=" + SECRET, "");
     senders.kafka("named/c9", "{}", "Authorization", SECRET, "API_KEY", "k1").join();
     senders.mqtt("form/c10", "t=7", "authorization", SECRET).join();
     senders.mqtt("json/c11", "PASSKEY=" + SECRET + "&id=ON").join();
     senders.mqtt("no/route", form, "Cookie", SECRET).join();
-    assertThat(site.http("POST /ingest/json/c12", form))
+    assertThat(gateway.http("POST /ingest/json/c12", form))
         .startsWith("HTTP/1.1 400")
         .contains("format: form");
-    assertThat(site.http("GET /ingest/json/c13?pwd=" + SECRET, "")).contains("no fields");
+    assertThat(gateway.http("GET /ingest/json/c13?pwd=" + SECRET, "")).contains("no fields");
     Await.until(
         "all has left",
-        () -> Json.MAPPER.readTree(site.cli("status", "--json")).path("queued").asInt() == 0);
+        () -> Json.MAPPER.readTree(gateway.cli("status", "--json")).path("queued").asInt() == 0);
 
     for (String device :
         List.of("c1", "c2", "c3", "c4", "c5", "c6", "pump/c7", "c8", "c9", "c10", "c11")) {
-      assertThat(site.device(device).path("credentials_left_out").asInt()).as(device).isEqualTo(1);
+      assertThat(gateway.device(device).path("credentials_left_out").asInt())
+          .as(device)
+          .isEqualTo(1);
     }
     assertThat(rows(ROWS))
         .contains(
@@ -169,14 +173,14 @@ class OmissionsTest {
             json("{'device':'c9','id':'k1'}"));
     assertThat(rows(BLOBS).toString()).contains(json("'raw/c4'"), json("'id=st1&t=7'"));
     assertThat(rows(LETTERS).toString()).contains("json/c11", "no/route");
-    String told = rows(ROWS) + "" + rows(BLOBS) + rows(LETTERS) + site.cli("devices", "--json");
+    String told = rows(ROWS) + "" + rows(BLOBS) + rows(LETTERS) + gateway.cli("devices", "--json");
     assertThat(told + queueFiles()).doesNotContain(SECRET, token);
   }
 
   /** Last, since it puts the secret on the disk. */
   @Test
   @Order(Integer.MAX_VALUE)
-  void aLetterThatAnEarlierVersionKeptLosesThemOnItsWayOut() throws IOException {
+  void aLetterThatAnEarlierVersionKeptLosesItsCredentialsOnItsWayOut() throws IOException {
     Envelope old =
         new Envelope(
             new Sender(Protocol.HTTP, "old"),
@@ -187,27 +191,27 @@ class OmissionsTest {
     byte[] form = ("PASSKEY=" + SECRET + "&t=8").getBytes(StandardCharsets.UTF_8);
     RecordId id = new RecordId(UUID.randomUUID(), 1);
     DeadLetter letter = new DeadLetter(id, old, null, 0, form, DeadLetter.Cause.NO_TABLE, "none");
-    site.gateway.store().queue().write(List.of(new Change.AddDeadLetter(letter))).join();
+    gateway.running.store().queue().write(List.of(new Change.AddDeadLetter(letter))).join();
     Await.until("it is told of", () -> rows(LETTERS).toString().contains("form/old"));
-    site.cli("dead-letters", "replay", "--device", "old");
+    gateway.cli("dead-letters", "replay", "--device", "old");
     assertThat(rows(LETTERS).toString()).contains("t=8").doesNotContain(SECRET);
     Await.until("it is a row", () -> rows(ROWS).toString().contains("old"));
     assertThat(rows(ROWS) + "" + rows(LETTERS)).doesNotContain(SECRET);
   }
 
   private void assertShows(String name, String route, Omission kind, int count) throws IOException {
-    JsonNode device = site.device(name);
+    JsonNode device = gateway.device(name);
     assertThat(device.path(kind.label()).asInt()).as(name).isEqualTo(count);
     assertThat(device.at("/routes/0/route").asText()).isEqualTo(route);
     String words = count + " " + kind.phrase();
-    assertThat(site.cli("devices").lines())
+    assertThat(gateway.cli("devices").lines())
         .anyMatch(row -> row.startsWith(name) && row.contains(words));
-    assertThat(site.cli("devices", name)).contains(words + " on the route '" + route + "'");
-    assertThat(Json.MAPPER.readTree(site.cli("status", "--json")).path(kind.label()).asInt())
+    assertThat(gateway.cli("devices", name)).contains(words + " on the route '" + route + "'");
+    assertThat(Json.MAPPER.readTree(gateway.cli("status", "--json")).path(kind.label()).asInt())
         .isEqualTo(count);
-    assertThat(site.cli("status").lines())
+    assertThat(gateway.cli("status").lines())
         .anyMatch(line -> line.contains(words) && line.contains("'" + route + "'"));
-    assertThat(site.metrics())
+    assertThat(gateway.metrics())
         .contains(
             "headwater_left_out_total{reason=\"%s\",route=\"%s\"} %d.0"
                 .formatted(kind.label(), route, count));

@@ -27,11 +27,11 @@ class PrefetchTest {
   private static final String ROUTES =
       "routes: [{match: 'button/{device}', table: main.iot.pushes, http_get: true}]";
 
-  @AutoClose private InProcessGateway site;
+  @AutoClose private InProcessGateway gateway;
 
   @BeforeAll
   void start(@TempDir Path directory) throws Exception {
-    site = new InProcessGateway(directory, GatewayProcess.LOCAL + ROUTES, "anonymous: true");
+    gateway = new InProcessGateway(directory, GatewayProcess.LOCAL + ROUTES, "anonymous: true");
   }
 
   @Test
@@ -41,12 +41,12 @@ class PrefetchTest {
     Needs.that(
         Files.exists(BROWSER.resolve("node_modules/playwright-core")),
         "needs npm install in " + BROWSER);
-    String url = "http://127.0.0.1:" + site.ports(0).get(Protocol.HTTP) + "/ingest/button/door";
+    String url = "http://127.0.0.1:" + gateway.ports(0).get(Protocol.HTTP) + "/ingest/button/door";
     List<String> command = List.of("node", BROWSER.resolve("prefetch.js").toString(), url);
     try (Program browser = new Program(directory, Map.of(), "", command)) {
       assertThat(browser.finish().ok()).contains("PrefetchFailedNon2XX", "typed: 200");
     }
-    JsonNode door = site.device("door");
+    JsonNode door = gateway.device("door");
     assertThat(door.path("accepted").asInt()).isEqualTo(1);
     assertThat(door.at("/last_refusal/text").asText()).contains("Sec-Purpose");
   }
@@ -59,8 +59,8 @@ class PrefetchTest {
         "X-Moz: prefetch",
         "X-Purpose: preview"
       })
-  void eachBrowsersSignIsRefused(String header) throws IOException {
-    assertThat(site.http("GET /ingest/button/bell?n=1", "", "Sec-Fetch-Site: none", header))
+  void eachBrowsersPrefetchHeaderIsRefused(String header) throws IOException {
+    assertThat(gateway.http("GET /ingest/button/bell?n=1", "", "Sec-Fetch-Site: none", header))
         .startsWith("HTTP/1.1 403");
   }
 }

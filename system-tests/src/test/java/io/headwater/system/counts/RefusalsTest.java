@@ -63,7 +63,7 @@ class RefusalsTest {
   private static final String EXPORT = "/opentelemetry.proto.collector.logs.v1.LogsService/Export";
   private static final String AS_PUMP = "Basic " + new Login.Password("pump", SECRET).basic();
 
-  @AutoClose private InProcessGateway site;
+  @AutoClose private InProcessGateway gateway;
   private Certificates certificates;
   private Path directory;
 
@@ -80,15 +80,17 @@ class RefusalsTest {
     directory = temporary;
     certificates = new Certificates(directory.resolve("tls"));
     certificates.issue("server");
-    site =
+    gateway =
         new InProcessGateway(
             directory,
             SETTINGS,
             "anonymous: true",
             "anonymous: false",
             "tls: {cert: tls/server.pem, key: tls/server.key, client_ca: tls/ca.pem}");
-    site.cli("client", "add", "pump", "--tables", "main.iot.*");
-    SIGNING_IN.forEach(way -> site.cli("client", "add", way.name(), "--tables", "main.iot.*"));
+    gateway.cli("client", "add", "pump", "--tables", "main.iot.*");
+    SIGNING_IN.forEach(
+        clientProtocol ->
+            gateway.cli("client", "add", clientProtocol.name(), "--tables", "main.iot.*"));
   }
 
   @AfterEach
@@ -169,7 +171,7 @@ class RefusalsTest {
   @MethodSource("cases")
   void isListedOnceWithItsCause(Case sample) throws IOException {
     long before = refusals();
-    try (Socket socket = site.connect(sample.listener(), sample.protocol())) {
+    try (Socket socket = gateway.connect(sample.listener(), sample.protocol())) {
       socket.getOutputStream().write(sample.sent().getBytes(ISO_8859_1));
       socket.shutdownOutput();
       awaitEnd(socket);
@@ -179,15 +181,20 @@ class RefusalsTest {
 
   @Test
   void aWrongSecretIsListedUnderItsClient() {
-    GatewayAddresses entrance = new GatewayAddresses(site.ports(CLOSED), null, null);
+    GatewayAddresses addresses = new GatewayAddresses(gateway.ports(CLOSED), null, null);
     List<CompletableFuture<String>> attempts =
         SIGNING_IN.stream()
             .map(
-                way -> way.attempt(entrance, new Login.Password(way.name(), SECRET), "a.b.c", "{}"))
+                clientProtocol ->
+                    clientProtocol.attempt(
+                        addresses,
+                        new Login.Password(clientProtocol.name(), SECRET),
+                        "a.b.c",
+                        "{}"))
             .toList();
     assertThat(attempts).map(CompletableFuture::join).doesNotContain(Outcome.ACKNOWLEDGED);
-    for (ClientProtocol way : SIGNING_IN) {
-      assertThat(device(way.name()).lastRefusal().text())
+    for (ClientProtocol clientProtocol : SIGNING_IN) {
+      assertThat(device(clientProtocol.name()).lastRefusal().text())
           .endsWith("its secret is wrong (from 127.0.0.1)");
     }
   }
@@ -198,8 +205,8 @@ class RefusalsTest {
     List<Socket> sockets = new ArrayList<>();
     for (Protocol protocol : List.of(HTTP, KAFKA, GRPC)) {
       for (int listener : List.of(OPEN, CLOSED, TLS)) {
-        site.connect(listener, protocol).close();
-        sockets.add(site.connect(listener, protocol));
+        gateway.connect(listener, protocol).close();
+        sockets.add(gateway.connect(listener, protocol));
       }
     }
     sockets.add(sending(HTTP, "POST /ingest/wx/st1 HTTP/1.1\r\nHo"));
@@ -212,7 +219,7 @@ class RefusalsTest {
       awaitEnd(socket);
     }
     awaitListed(before + 3, HERE, "");
-    assertThat(site.cli("devices", HERE))
+    assertThat(gateway.cli("devices", HERE))
         .contains("headers were not complete", "a whole request in time", "did not come whole");
   }
 
@@ -222,7 +229,7 @@ class RefusalsTest {
     SSLContext stranger =
         certificates.client(new Certificates(directory.resolve("other")).issue("pump"));
     try (Socket socket =
-        stranger.getSocketFactory().createSocket(HERE, site.ports(TLS).get(KAFKA))) {
+        stranger.getSocketFactory().createSocket(HERE, gateway.ports(TLS).get(KAFKA))) {
       assertThatThrownBy(() -> socket.getInputStream().read()).isInstanceOf(IOException.class);
     }
     awaitListed(before + 1, HERE, "the TLS handshake failed");
@@ -235,7 +242,7 @@ class RefusalsTest {
     long before = refusals();
     List<Socket> sockets = new ArrayList<>();
     for (int i = 0; i <= MAX_CONNECTIONS; i++) {
-      sockets.add(site.connect(OPEN, protocol));
+      sockets.add(gateway.connect(OPEN, protocol));
     }
     awaitEnd(sockets.remove(MAX_CONNECTIONS));
     for (Socket socket : sockets) {
@@ -257,11 +264,11 @@ class RefusalsTest {
     await()
         .pollInterval(Duration.ofMillis(5))
         .atMost(ProtocolClient.TIMEOUT)
-        .until(() -> site.gateway.status().connections() == 0);
+        .until(() -> gateway.running.status().connections() == 0);
   }
 
   private Socket sending(Protocol protocol, String bytes) throws IOException {
-    Socket socket = site.connect(OPEN, protocol);
+    Socket socket = gateway.connect(OPEN, protocol);
     socket.getOutputStream().write(bytes.getBytes(ISO_8859_1));
     return socket;
   }
@@ -275,7 +282,7 @@ class RefusalsTest {
   }
 
   private List<DeviceSummary> devices() {
-    return site.gateway.store().ingest().devices().all();
+    return gateway.running.store().ingest().devices().all();
   }
 
   private DeviceSummary device(String name) {

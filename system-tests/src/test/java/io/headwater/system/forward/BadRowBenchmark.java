@@ -48,7 +48,7 @@ class BadRowBenchmark {
 
   @Test
   @Timeout(value = 1, unit = TimeUnit.HOURS)
-  void badRows() throws Exception {
+  void measuresTheCostOfBadRows() throws Exception {
     System.out.printf(
         "%-50s %8s %8s %8s %9s %10s  %s%n",
         "Case (streams, tokens and bytes are for a bad row)",
@@ -59,10 +59,10 @@ class BadRowBenchmark {
         "duplicates",
         "target " + TARGET_ROWS_A_SECOND + " rows/s");
     for (String text : List.of("known", "unknown")) {
-      Path site = Files.createDirectory(directory.resolve(text));
-      try (ZerobusStandIn standIn = ZerobusStandIn.startTls(site);
+      Path setup = Files.createDirectory(directory.resolve(text));
+      try (ZerobusStandIn standIn = ZerobusStandIn.startTls(setup);
           CountingProxy proxy = standIn.proxy();
-          GatewayProcess gateway = new GatewayProcess(site, GatewayProcess.zerobus(standIn))) {
+          GatewayProcess gateway = new GatewayProcess(setup, GatewayProcess.zerobus(standIn))) {
         standIn.hideSchemas();
         standIn.ackDelay(ACK_DELAY);
         if (text.equals("unknown")) {
@@ -73,50 +73,50 @@ class BadRowBenchmark {
           gateway.through("sh", "-c", "shift; exec \"$0\" \"$@\"", launcher);
         }
         gateway.with(standIn.environment()).with(proxy.environment()).start();
-        runCases(text, new Site(standIn, proxy, gateway));
+        runCases(text, new Setup(standIn, proxy, gateway));
       }
     }
     bareSdk();
   }
 
-  private record Site(ZerobusStandIn standIn, CountingProxy proxy, GatewayProcess gateway) {}
+  private record Setup(ZerobusStandIn standIn, CountingProxy proxy, GatewayProcess gateway) {}
 
-  private void runCases(String text, Site site) {
-    deliver(site, BadRows.of(BACKLOG_ROWS, Flaw.UNSEEN, n -> false, new Random(1)));
+  private void runCases(String text, Setup setup) {
+    deliver(setup, BadRows.of(BACKLOG_ROWS, Flaw.UNSEEN, n -> false, new Random(1)));
     for (Manner manner : Manner.values()) {
-      site.standIn().acknowledgeAheadOfRefusal(manner == Manner.ACKS);
-      site.standIn().storeUnacknowledged(manner == Manner.STORES_WITHOUT_ACK);
+      setup.standIn().acknowledgeAheadOfRefusal(manner == Manner.ACKS);
+      setup.standIn().storeUnacknowledged(manner == Manner.STORES_WITHOUT_ACK);
       String server = text + " " + manner + " ";
       for (Flaw flaw : FLAWS) {
         for (String places : List.of("fixed", "random")) {
           Random random = new Random(flaw.name().hashCode());
           measure(
               server + flaw + " " + places,
-              site,
+              setup,
               BadRows.of(ROWS, flaw, BadRows.places(places.equals("fixed"), random), random));
         }
       }
       measure(
           server + "one in a backlog",
-          site,
+          setup,
           BadRows.of(BACKLOG_ROWS, Flaw.WRONG_TYPE, n -> n == 21_234, new Random(1)));
     }
   }
 
-  private void measure(String label, Site site, BadRows rows) {
+  private void measure(String label, Setup setup, BadRows rows) {
     String name = label.toLowerCase(Locale.ROOT);
     if (!CASES.matcher(name).find()) {
       return;
     }
-    ZerobusStandIn.Counts before = site.standIn().counts();
-    long bytesBefore = site.proxy().bytes();
-    long lettersBefore = site.gateway().count("dead_letters");
-    double rate = rows.all().size() / deliver(site, rows);
-    ZerobusStandIn.Counts after = site.standIn().counts();
+    ZerobusStandIn.Counts before = setup.standIn().counts();
+    long bytesBefore = setup.proxy().bytes();
+    long lettersBefore = setup.gateway().count("dead_letters");
+    double rate = rows.all().size() / deliver(setup, rows);
+    ZerobusStandIn.Counts after = setup.standIn().counts();
     List<String> stored =
-        site.standIn().rows(table()).stream().map(ZerobusStandIn.StoredRow::json).toList();
+        setup.standIn().rows(table()).stream().map(ZerobusStandIn.StoredRow::json).toList();
     assertThat(Set.copyOf(stored).equals(Set.copyOf(rows.good()))).as(name).isTrue();
-    assertThat(site.gateway().count("dead_letters") - lettersBefore).isEqualTo(rows.bad().size());
+    assertThat(setup.gateway().count("dead_letters") - lettersBefore).isEqualTo(rows.bad().size());
     double bad = rows.bad().size();
     long goodBytes = rows.good().stream().mapToLong(String::length).sum();
     System.out.printf(
@@ -126,22 +126,22 @@ class BadRowBenchmark {
         rate,
         (after.streamsOpened() - before.streamsOpened()) / bad,
         (after.tokensMinted() - before.tokensMinted()) / bad,
-        (site.proxy().bytes() - bytesBefore - goodBytes) / bad,
+        (setup.proxy().bytes() - bytesBefore - goodBytes) / bad,
         stored.size() - rows.good().size(),
         bad == 1 ? "" : rate >= TARGET_ROWS_A_SECOND ? "met" : "missed");
   }
 
   /** Sends the rows to a new table, and returns the seconds from their ack until none is queued. */
-  private double deliver(Site site, BadRows rows) {
+  private double deliver(Setup setup, BadRows rows) {
     tables++;
-    site.standIn().table(table(), BadRows.COLUMNS);
-    assertThat(site.gateway().post(table(), String.join("\n", rows.all())).join().statusCode())
+    setup.standIn().table(table(), BadRows.COLUMNS);
+    assertThat(setup.gateway().post(table(), String.join("\n", rows.all())).join().statusCode())
         .isEqualTo(200);
     long startNanos = System.nanoTime();
     Awaitility.await()
         .pollInterval(Duration.ofMillis(50))
         .atMost(Duration.ofMinutes(10))
-        .until(() -> site.gateway().count("queued") == 0);
+        .until(() -> setup.gateway().count("queued") == 0);
     return (System.nanoTime() - startNanos) / 1e9;
   }
 

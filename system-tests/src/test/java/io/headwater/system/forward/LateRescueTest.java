@@ -41,7 +41,7 @@ class LateRescueTest {
     pipeline.send(TABLE, Collections.nCopies(LETTERS, "{\"odd\":1}"));
     pipeline.awaitDrained();
     retrier = pipeline.retrier();
-    heal(Duration.ofMinutes(1));
+    retryFor(Duration.ofMinutes(1));
   }
 
   @AfterEach
@@ -51,10 +51,11 @@ class LateRescueTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void lettersHealOnceItActsAndCostFewStreamsUntilThen(boolean restarts) throws Exception {
+  void deadLettersAreDeliveredOnceTheTagActsAndCostFewStreamsUntilThen(boolean restarts)
+      throws Exception {
     standIn.ignoreRescueTags();
     tag();
-    heal(Duration.ofMinutes(5));
+    retryFor(Duration.ofMinutes(5));
     assertThat(standIn.counts().streamsOpened()).isLessThan(30);
     assertThat(pipeline.rows(TABLE)).containsExactly("{\"added\":1}");
 
@@ -62,28 +63,28 @@ class LateRescueTest {
       retrier = pipeline.retrier();
     }
     standIn.heal();
-    heal(Duration.ofMinutes(2));
+    retryFor(Duration.ofMinutes(2));
     assertThat(pipeline.fixture.counts())
         .isEqualTo(new RecordCounts(LETTERS + 1, LETTERS + 1, 0, 0, 0));
     assertThat(standIn.counts().streamsOpened()).isLessThan(35);
   }
 
   @Test
-  void lettersHealAtOnceIfItActsAtOnce() throws Exception {
+  void deadLettersAreDeliveredAtOnceIfTheTagActsAtOnce() throws Exception {
     tag();
-    heal(Duration.ofSeconds(30));
+    retryFor(Duration.ofSeconds(30));
     assertThat(pipeline.fixture.deadLetters()).isEmpty();
   }
 
   @Test
-  void theTriesEndAndARestartDoesNotRenewThem() throws Exception {
+  void theRetriesEndAndARestartDoesNotRenewThem() throws Exception {
     standIn.ignoreRescueTags();
     tag();
-    heal(Duration.ofMinutes(16));
+    retryFor(Duration.ofMinutes(16));
     long batches = standIn.counts().batchesReceived();
 
     retrier = pipeline.retrier();
-    heal(Duration.ofMinutes(16));
+    retryFor(Duration.ofMinutes(16));
     assertThat(standIn.counts().batchesReceived()).isEqualTo(batches);
     assertThat(pipeline.fixture.deadLetters()).hasSize(LETTERS);
   }
@@ -94,7 +95,7 @@ class LateRescueTest {
   }
 
   /** The retrier's time alone is simulated. */
-  private void heal(Duration length) throws Exception {
+  private void retryFor(Duration length) throws Exception {
     for (Duration end = now.plus(length); now.compareTo(end) < 0; now = now.plusSeconds(10)) {
       retrier.runOnce(now.toNanos());
       pipeline.awaitDrained();

@@ -45,7 +45,7 @@ class SwitchingTest {
   }
 
   @Test
-  void theSameRowsArriveEitherWay() throws Exception {
+  void theSameRowsArriveAsArrowAndAsJson() throws Exception {
     String other = "main.iot.other";
     String columns =
         "b BOOLEAN, i INT, f FLOAT, d DOUBLE, s STRING, bin BINARY, day DATE, at TIMESTAMP, v"

@@ -19,7 +19,8 @@ class BudgetGatewayTest {
   private static final String HEALTH = "main.iot.health";
 
   @Test
-  void itHoldsAllButAlarmsAndHealthRowsUntilItIsRaised(@TempDir Path directory) throws IOException {
+  void aSpentBudgetHoldsAllButAlarmsAndHealthRowsUntilItIsRaised(@TempDir Path directory)
+      throws IOException {
     try (CountedSite site = new CountedSite(directory, Server.PLAIN_HTTP)) {
       site.standIn.table(HEALTH, HealthTable.COLUMNS);
       site.configure("monthly_budget: 6MB");

@@ -27,7 +27,7 @@ class MeterBenchmark {
 
   @Test
   @Timeout(value = 15, unit = TimeUnit.MINUTES)
-  void accuracy(@TempDir Path directory) throws IOException {
+  void measuresTheMetersError(@TempDir Path directory) throws IOException {
     for (Server server : Server.values()) {
       try (CountedSite site = new CountedSite(directory.resolve(server.name()), server)) {
         measureAll(site);

@@ -12,12 +12,12 @@ public record RecordTag(String sender, int number) {
   private static final Pattern IN_A_ROW = Pattern.compile("@(\\w+)#(\\d+);");
 
   public static RecordTag in(String row) {
-    Matcher mark = IN_A_ROW.matcher(row);
-    assertThat(mark.find()).as(row).isTrue();
-    return new RecordTag(mark.group(1), Integer.parseInt(mark.group(2)));
+    Matcher tag = IN_A_ROW.matcher(row);
+    assertThat(tag.find()).as(row).isTrue();
+    return new RecordTag(tag.group(1), Integer.parseInt(tag.group(2)));
   }
 
-  /** A record with this mark, and about this many characters that compress badly. */
+  /** A record with this tag, and about this many characters that compress badly. */
   public String json(int noiseLength) {
     byte[] noise = new byte[noiseLength / 4 * 3];
     ThreadLocalRandom.current().nextBytes(noise);

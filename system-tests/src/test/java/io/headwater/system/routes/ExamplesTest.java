@@ -69,7 +69,7 @@ class ExamplesTest {
   }
 
   @Test
-  void tasmota() throws Exception {
+  void theTasmotaExampleGivesItsRows() throws Exception {
     publish("tele/porch/LWT", "Online");
     publish("tele/porch/STATE", "{'Time':'2026-03-04T07:15:09','Uptime':'0T01:00:00'}");
     publish(
@@ -84,7 +84,7 @@ class ExamplesTest {
   }
 
   @Test
-  void shelly() throws Exception {
+  void theShellyExampleGivesItsRows() throws Exception {
     publish(
         "plug-a8/events/rpc",
         "{'method':'NotifyStatus','params':{'ts':1772608500,'wifi':{'rssi':-60}}}");
@@ -107,7 +107,7 @@ class ExamplesTest {
   }
 
   @Test
-  void zigbee2mqtt() throws Exception {
+  void theZigbee2mqttExampleGivesItsRows() throws Exception {
     publish("zigbee2mqtt/bridge/state", "{'state':'online'}");
     publish("zigbee2mqtt/floor 1/bath/availability", "online");
     publish("zigbee2mqtt/floor 1/bath/set", "{'state':'ON'}");
@@ -121,7 +121,7 @@ class ExamplesTest {
   }
 
   @Test
-  void esphome() throws Exception {
+  void theEsphomeExampleGivesItsRows() throws Exception {
     publish("shed/debug", "\u001b[0;36m[D][sensor:094]: Sending state");
     publish("shed/sensor/soil/state", "41.5");
     publish("shed/sensor/soil/state", "nan");
@@ -134,7 +134,7 @@ class ExamplesTest {
   }
 
   @Test
-  void lorawan() throws Exception {
+  void theLorawanExampleGivesItsRows() throws Exception {
     String ids =
         "{'end_device_ids':{'device_id':'field-3','application_ids':{'application_id':'farm'}},"
             + "'received_at':'2026-03-04T07:15:00.123456789Z',";
@@ -151,7 +151,7 @@ class ExamplesTest {
   }
 
   @Test
-  void senml() throws Exception {
+  void theSenmlExampleGivesItsRows() throws Exception {
     publish(
         "senml/t7",
         "[{'bn':'tank7:','bt':1772608500,'n':'level','u':'m','v':1.82},{'n':'lid','t':5,'vb':true}]");
@@ -162,7 +162,7 @@ class ExamplesTest {
   }
 
   @Test
-  void sparkplug() throws Exception {
+  void theSparkplugExampleGivesItsRows() throws Exception {
     SparkplugMessage level = SparkplugMessage.metric("Tank/Level", 9).number(2, 1).single(12, 1.5f);
     device.publish("spBv1.0/plant/DBIRTH/edge/tank", SparkplugMessage.payload(level), 1, false);
     device.publish(

@@ -19,16 +19,16 @@ record AckTimes(Path scratch, Report report) {
   private static final int WINDOW = 1000;
 
   void run() throws Exception {
-    try (BenchmarkGateway site = BenchmarkGateway.start(scratch, Report.JUDGED);
-        Fleet peak = site.mqtt(CLIENTS, 100);
-        Fleet paced = site.mqtt(CLIENTS, WINDOW);
-        Fleet lone = site.mqtt(1, 1)) {
-      judgeAtHalfThePeak("forwarding", site, () -> site.floodAndDrain(peak, SPAN), paced);
+    try (BenchmarkGateway gateway = BenchmarkGateway.start(scratch, Report.JUDGED);
+        Fleet peak = gateway.mqtt(CLIENTS, 100);
+        Fleet paced = gateway.mqtt(CLIENTS, WINDOW);
+        Fleet lone = gateway.mqtt(1, 1)) {
+      judgeAtHalfThePeak("forwarding", gateway, () -> gateway.floodAndDrain(peak, SPAN), paced);
       report.note("p99 ack at 10,000 a second, forwarding, ms", millis(paced, 10_000, 99));
       report.atMost("A lone sender's median ack, ms", millis(lone, 50, 50), 1.2 * SYNC_MILLIS);
-      site.standIn.down();
-      judgeAtHalfThePeak("destination down", site, () -> peak.flood(SPAN), paced);
-      site.finish(report, "MQTT at fixed rates");
+      gateway.standIn.down();
+      judgeAtHalfThePeak("destination down", gateway, () -> peak.flood(SPAN), paced);
+      gateway.finish(report, "MQTT at fixed rates");
     }
     // This one sends each ack at once, which costs it some of its peak rate.
     try (Mosquitto mosquitto = new Mosquitto(Files.createTempDirectory(scratch, "broker-"));
@@ -38,9 +38,9 @@ record AckTimes(Path scratch, Report report) {
   }
 
   private void judgeAtHalfThePeak(
-      String state, BenchmarkGateway site, Callable<Long> flood, Fleet paced) throws Exception {
+      String state, BenchmarkGateway gateway, Callable<Long> flood, Fleet paced) throws Exception {
     flood.call();
-    double half = site.measure(flood).perSecond() / 2;
+    double half = gateway.measure(flood).perSecond() / 2;
     report.atMost(
         String.format(
             Locale.ROOT,

@@ -40,7 +40,7 @@ record BacklogBytes(Path scratch, Report report) {
     ZerobusStandIn standIn = ZerobusStandIn.startTls(directory.resolve("tls"));
     NumberedReadings readings = PumpReadings.create();
     try (CountingProxy proxy = standIn.proxy();
-        BenchmarkGateway site =
+        BenchmarkGateway gateway =
             new BenchmarkGateway(
                 directory,
                 Duration.ZERO,
@@ -52,14 +52,14 @@ record BacklogBytes(Path scratch, Report report) {
             arrived.add(row.json());
             readings.arrive(row.json());
           });
-      site.gateway.with(environment(standIn, proxy)).start().cli("pause").ok();
-      try (Fleet fleet = site.mqtt(8, 100)) {
+      gateway.process.with(environment(standIn, proxy)).start().cli("pause").ok();
+      try (Fleet fleet = gateway.mqtt(8, 100)) {
         fleet.offer(ROWS_A_SECOND, FILLING);
       }
-      site.gateway.cli("resume").ok();
-      site.drain();
-      site.gateway.awaitDrained();
-      site.checkAllCameAsArrow(isMetered);
+      gateway.process.cli("resume").ok();
+      gateway.drain();
+      gateway.process.awaitDrained();
+      gateway.checkAllCameAsArrow(isMetered);
       return (double) proxy.bytes() / readings.sent();
     }
   }

@@ -26,7 +26,7 @@ final class BenchmarkGateway implements AutoCloseable {
 
   final NumberedReadings readings;
   final ZerobusStandIn standIn;
-  final GatewayProcess gateway;
+  final GatewayProcess process;
 
   /** Does not start the gateway. The settings follow the destination's keys. */
   BenchmarkGateway(Path directory, Duration syncDelay, String settings) throws IOException {
@@ -42,7 +42,7 @@ final class BenchmarkGateway implements AutoCloseable {
       throws IOException {
     this.readings = readings;
     standIn = setUp(empty, readings.columns, readings::arrive);
-    gateway =
+    process =
         new GatewayProcess(directory, GatewayProcess.zerobus(standIn) + settings)
             .with(new SlowDisk(directory).environment(syncDelay));
   }
@@ -53,10 +53,10 @@ final class BenchmarkGateway implements AutoCloseable {
 
   static BenchmarkGateway start(Path scratch, Duration syncDelay, String settings)
       throws IOException {
-    BenchmarkGateway site =
+    BenchmarkGateway gateway =
         new BenchmarkGateway(Files.createTempDirectory(scratch, "site-"), syncDelay, settings);
-    site.gateway.start();
-    return site;
+    gateway.process.start();
+    return gateway;
   }
 
   /** A stand-in with a hundred tables, whose acks take 150 ms. */
@@ -83,7 +83,7 @@ final class BenchmarkGateway implements AutoCloseable {
 
   Fleet mqtt(int connections, int window, int tables) throws IOException {
     return new Fleet(
-        gateway.port(Protocol.MQTT),
+        process.port(Protocol.MQTT),
         connections,
         window,
         index -> new FleetProtocol.Mqtt(table(index % tables)),
@@ -92,7 +92,7 @@ final class BenchmarkGateway implements AutoCloseable {
 
   Fleet http(int connections) throws IOException {
     return new Fleet(
-        gateway.port(Protocol.HTTP),
+        process.port(Protocol.HTTP),
         connections,
         1,
         index -> new FleetProtocol.Http(TABLE),
@@ -100,11 +100,11 @@ final class BenchmarkGateway implements AutoCloseable {
   }
 
   Producers kafka(int count) {
-    return new Producers(gateway.port(Protocol.KAFKA), count, TABLE, readings);
+    return new Producers(process.port(Protocol.KAFKA), count, TABLE, readings);
   }
 
   Sample measure(Callable<Long> work) throws Exception {
-    return Sample.of(gateway.program().process().toHandle(), work);
+    return Sample.of(process.program().process().toHandle(), work);
   }
 
   /** Holds the senders to the pace of delivery, and returns their acks once all have arrived. */
@@ -138,12 +138,12 @@ final class BenchmarkGateway implements AutoCloseable {
   /** Checks that all has arrived, and tells the report the most memory that it took. */
   void finish(Report report, String load) throws IOException {
     drain();
-    report.resident(load, gateway.peakResidentBytes());
+    report.resident(load, process.peakResidentBytes());
   }
 
   @Override
   public void close() {
-    gateway.close();
+    process.close();
     standIn.close();
   }
 
@@ -151,7 +151,7 @@ final class BenchmarkGateway implements AutoCloseable {
     Awaitility.await()
         .pollInSameThread()
         .pollInterval(Duration.ofMillis(5))
-        .failFast("the gateway has died", () -> !gateway.program().process().isAlive())
+        .failFast("the gateway has died", () -> !process.program().process().isAlive())
         .atMost(Duration.ofMinutes(5))
         .until(condition);
   }

@@ -19,60 +19,60 @@ record DiskWrites(Path scratch, Report report) {
   private static final Duration SPAN = Duration.ofSeconds(10);
 
   void run() throws Exception {
-    try (BenchmarkGateway site = site("");
-        LoopDisk disk = new LoopDisk(scratch, site.gateway.dataDir(), 2 * Sizes.GB)) {
-      site.gateway.start();
-      report.atMost("Resident MB when idle", idleMegabytes(site), 140);
-      try (Fleet fleet = site.mqtt(50, 100)) {
+    try (BenchmarkGateway gateway = gateway("");
+        LoopDisk disk = new LoopDisk(scratch, gateway.process.dataDir(), 2 * Sizes.GB)) {
+      gateway.process.start();
+      report.atMost("Resident MB when idle", idleMegabytes(gateway), 140);
+      try (Fleet fleet = gateway.mqtt(50, 100)) {
         fleet.flood(Rounds.LENGTH);
-        site.drain();
+        gateway.drain();
         Callable<?> sustained = () -> fleet.offer(100_000, SPAN);
-        report.atMost(RATIO + "100,000 a second, forwarding", ratio(site, disk, sustained), 1.5);
-        site.gateway.cli("pause").ok();
-        report.atMost(RATIO + "100,000 a second, held", ratio(site, disk, sustained), 1.5);
-        site.gateway.cli("resume").ok();
-        site.drain();
+        report.atMost(RATIO + "100,000 a second, forwarding", ratio(gateway, disk, sustained), 1.5);
+        gateway.process.cli("pause").ok();
+        report.atMost(RATIO + "100,000 a second, held", ratio(gateway, disk, sustained), 1.5);
+        gateway.process.cli("resume").ok();
+        gateway.drain();
         report.atMost("Bytes written when idle", idleBytes(disk), 0);
-        report.note(RATIO + "one record a second", ratio(site, disk, () -> trickle(fleet, 1)));
-        report.note(RATIO + "200 a second", ratio(site, disk, () -> trickle(fleet, 200)));
+        report.note(RATIO + "one record a second", ratio(gateway, disk, () -> trickle(fleet, 1)));
+        report.note(RATIO + "200 a second", ratio(gateway, disk, () -> trickle(fleet, 200)));
       }
-      site.drain();
+      gateway.drain();
     }
-    try (BenchmarkGateway site = site("queue: {commit_delay: 1s}\n");
-        LoopDisk disk = new LoopDisk(scratch, site.gateway.dataDir(), 2 * Sizes.GB)) {
-      site.gateway.start();
-      try (Fleet fleet = site.mqtt(50, 100)) {
+    try (BenchmarkGateway gateway = gateway("queue: {commit_delay: 1s}\n");
+        LoopDisk disk = new LoopDisk(scratch, gateway.process.dataDir(), 2 * Sizes.GB)) {
+      gateway.process.start();
+      try (Fleet fleet = gateway.mqtt(50, 100)) {
         fleet.offer(200, Duration.ofSeconds(1));
         settle();
         report.note(
             RATIO + "200 a second, `commit_delay: 1s`",
-            ratio(site, disk, () -> trickle(fleet, 200)));
+            ratio(gateway, disk, () -> trickle(fleet, 200)));
       }
-      site.drain();
+      gateway.drain();
     }
   }
 
-  private BenchmarkGateway site(String settings) throws IOException {
+  private BenchmarkGateway gateway(String settings) throws IOException {
     return new BenchmarkGateway(
         Files.createTempDirectory(scratch, "site-"), Report.JUDGED, settings);
   }
 
-  private static double ratio(BenchmarkGateway site, LoopDisk disk, Callable<?> load)
+  private static double ratio(BenchmarkGateway gateway, LoopDisk disk, Callable<?> load)
       throws Exception {
     long written = disk.writtenBytes();
-    long payload = site.readings.sentBytes();
+    long payload = gateway.readings.sentBytes();
     load.call();
-    return (double) (disk.writtenBytes() - written) / (site.readings.sentBytes() - payload);
+    return (double) (disk.writtenBytes() - written) / (gateway.readings.sentBytes() - payload);
   }
 
   /** With one record delivered, since the first stream loads the SDK. */
-  private static double idleMegabytes(BenchmarkGateway site) throws IOException {
-    try (Fleet one = site.mqtt(1, 1)) {
+  private static double idleMegabytes(BenchmarkGateway gateway) throws IOException {
+    try (Fleet one = gateway.mqtt(1, 1)) {
       one.offer(1, Duration.ofSeconds(1));
     }
-    site.drain();
+    gateway.drain();
     settle();
-    return (double) site.gateway.residentBytes() / Sizes.MB;
+    return (double) gateway.process.residentBytes() / Sizes.MB;
   }
 
   /** Includes the flush that follows. */

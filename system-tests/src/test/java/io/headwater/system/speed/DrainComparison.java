@@ -16,15 +16,15 @@ record DrainComparison(Path scratch, Duration delay, Report report) {
 
   void run() throws Exception {
     System.out.println(LOAD + ", syncs " + delay.toMillis() + " ms");
-    try (BenchmarkGateway site = BenchmarkGateway.start(scratch, delay);
-        Fleet fleet = site.mqtt(50, 100);
+    try (BenchmarkGateway gateway = BenchmarkGateway.start(scratch, delay);
+        Fleet fleet = gateway.mqtt(50, 100);
         BenchmarkGateway metered =
             BenchmarkGateway.start(scratch, delay, BenchmarkGateway.METERED);
         Fleet toMetered = metered.mqtt(50, 100);
         BareSdk sdk = new BareSdk()) {
       Rounds rounds =
           new Rounds()
-              .add(OURS, () -> fillAndDrain(site, fleet))
+              .add(OURS, () -> fillAndDrain(gateway, fleet))
               .add(ARROW, () -> fillAndDrain(metered, toMetered))
               .add(SDK, () -> sdk.flood(Rounds.LENGTH))
               .run();
@@ -38,15 +38,15 @@ record DrainComparison(Path scratch, Duration delay, Report report) {
             "Draining as Arrow ÷ as JSON", rounds.median(ARROW), rounds.median(OURS), 0.5);
       }
       metered.finish(report, "draining as Arrow");
-      site.finish(report, "draining");
+      gateway.finish(report, "draining");
     }
   }
 
-  private static Sample fillAndDrain(BenchmarkGateway site, Fleet fleet) throws Exception {
-    site.gateway.cli("pause").ok();
+  private static Sample fillAndDrain(BenchmarkGateway gateway, Fleet fleet) throws Exception {
+    gateway.process.cli("pause").ok();
     fleet.flood(Rounds.LENGTH);
-    site.gateway.cli("resume").ok();
-    site.reconnect();
-    return site.measure(site::drain);
+    gateway.process.cli("resume").ok();
+    gateway.reconnect();
+    return gateway.measure(gateway::drain);
   }
 }

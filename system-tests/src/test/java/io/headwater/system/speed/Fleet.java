@@ -30,7 +30,7 @@ final class Fleet implements AutoCloseable {
   /** With this many ready at once, more will be by the time that they are served. */
   private static final int BUSY_LINKS = 8;
 
-  private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(60);
+  private static final long TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(60);
 
   private final Selector selector = Selector.open();
   private final List<Link> links = new ArrayList<>();
@@ -153,7 +153,7 @@ final class Fleet implements AutoCloseable {
   private void awaitAcks() throws IOException {
     long sinceNanos = System.nanoTime();
     while (inFlight > 0) {
-      if (System.nanoTime() - sinceNanos > PATIENCE_NANOS) {
+      if (System.nanoTime() - sinceNanos > TIMEOUT_NANOS) {
         throw new IOException(inFlight + " records got no ack");
       }
       poll(100);

@@ -15,27 +15,27 @@ record KafkaComparison(Path scratch, Duration delay, Report report) {
 
   void run() throws Exception {
     NumberedReadings theirs = new NumberedReadings();
-    try (BenchmarkGateway site = BenchmarkGateway.start(scratch, delay);
+    try (BenchmarkGateway gateway = BenchmarkGateway.start(scratch, delay);
         ApacheKafka kafka = new ApacheKafka(scratch, new SlowDisk(scratch).environment(delay))) {
-      site.standIn.down();
-      race("Kafka, 20 producers", 20, site, kafka, theirs);
-      race("Kafka, 1 producer", 1, site, kafka, theirs);
+      gateway.standIn.down();
+      race("Kafka, 20 producers", 20, gateway, kafka, theirs);
+      race("Kafka, 1 producer", 1, gateway, kafka, theirs);
       assertThat(kafka.stored()).isEqualTo(theirs.sent());
-      site.finish(report, "Kafka");
+      gateway.finish(report, "Kafka");
     }
   }
 
   private void race(
-      String load, int count, BenchmarkGateway site, ApacheKafka kafka, NumberedReadings theirs)
+      String load, int count, BenchmarkGateway gateway, ApacheKafka kafka, NumberedReadings theirs)
       throws Exception {
     System.out.println(load + ", syncs " + delay.toMillis() + " ms");
     ProcessHandle peer = kafka.program.process().toHandle();
-    try (Producers ours = site.kafka(count);
+    try (Producers ours = gateway.kafka(count);
         Producers synced = new Producers(kafka.port, count, ApacheKafka.SYNCED, theirs);
         Producers unsynced = new Producers(kafka.port, count, ApacheKafka.UNSYNCED, theirs)) {
       Rounds rounds =
           new Rounds()
-              .add(OURS, () -> site.measure(() -> ours.flood(Rounds.LENGTH)))
+              .add(OURS, () -> gateway.measure(() -> ours.flood(Rounds.LENGTH)))
               .add(SYNCED, () -> Sample.of(peer, () -> synced.flood(Rounds.LENGTH)))
               .add(UNSYNCED, () -> Sample.of(peer, () -> unsynced.flood(Rounds.LENGTH)))
               .run();

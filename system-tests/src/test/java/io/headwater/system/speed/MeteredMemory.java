@@ -24,26 +24,26 @@ record MeteredMemory(Path scratch, Report report) {
 
   void run(int tables) throws IOException {
     String load = tables + (tables == 1 ? " table" : " tables");
-    try (BenchmarkGateway site =
+    try (BenchmarkGateway gateway =
             BenchmarkGateway.start(scratch, Report.JUDGED, BenchmarkGateway.METERED);
-        Fleet fleet = site.mqtt(100, 100, tables)) {
-      load(site, fleet);
-      site.checkAllCameAsArrow(true);
-      site.finish(report, "metered, " + load);
+        Fleet fleet = gateway.mqtt(100, 100, tables)) {
+      load(gateway, fleet);
+      gateway.checkAllCameAsArrow(true);
+      gateway.finish(report, "metered, " + load);
 
-      site.standIn.refuseArrowRows(row -> true);
-      load(site, fleet);
-      site.finish(report, "metered, " + load + ", fallen back to the SDK");
+      gateway.standIn.refuseArrowRows(row -> true);
+      load(gateway, fleet);
+      gateway.finish(report, "metered, " + load + ", fallen back to the SDK");
     }
     report.note("Peak resident MB: the bare SDK, " + load, (double) bareSdk(tables) / Sizes.MB);
   }
 
-  private static void load(BenchmarkGateway site, Fleet fleet) throws IOException {
+  private static void load(BenchmarkGateway gateway, Fleet fleet) throws IOException {
     fleet.offer(ROWS_A_SECOND, STEADY);
-    site.gateway.cli("pause").ok();
+    gateway.process.cli("pause").ok();
     fleet.flood(FILLING);
-    site.gateway.cli("resume").ok();
-    site.drain();
+    gateway.process.cli("resume").ok();
+    gateway.drain();
   }
 
   private long bareSdk(int tables) throws IOException {

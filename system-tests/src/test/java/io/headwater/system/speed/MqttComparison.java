@@ -74,7 +74,7 @@ record MqttComparison(Path scratch, Duration delay, Report report) {
     report.against("MQTT 50 × 100, forwarding ÷ Mosquitto", rounds.median(FORWARDING), peer, 0.5);
     report.atMost(
         "Disk used by a backlog ÷ its payload",
-        (double) down.gateway.queueBytes() / down.readings.sentBytes(),
+        (double) down.process.queueBytes() / down.readings.sentBytes(),
         1.0 / 3);
   }
 

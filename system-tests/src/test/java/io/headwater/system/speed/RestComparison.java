@@ -13,9 +13,9 @@ record RestComparison(Path scratch, Duration delay, Report report) {
 
   void run() throws Exception {
     System.out.println(LOAD + ", syncs " + delay.toMillis() + " ms");
-    try (BenchmarkGateway site = BenchmarkGateway.start(scratch, delay);
+    try (BenchmarkGateway gateway = BenchmarkGateway.start(scratch, delay);
         Nginx nginx = new Nginx(scratch, new SlowDisk(scratch).environment(delay));
-        Fleet ours = site.http(CONNECTIONS);
+        Fleet ours = gateway.http(CONNECTIONS);
         Fleet theirs =
             new Fleet(
                 nginx.port,
@@ -23,11 +23,11 @@ record RestComparison(Path scratch, Duration delay, Report report) {
                 1,
                 index -> new FleetProtocol.Http(BenchmarkGateway.TABLE),
                 new NumberedReadings())) {
-      site.standIn.down();
+      gateway.standIn.down();
       ProcessHandle peer = nginx.program.process().toHandle();
       Rounds rounds =
           new Rounds()
-              .add(OURS, () -> site.measure(() -> ours.flood(Rounds.LENGTH)))
+              .add(OURS, () -> gateway.measure(() -> ours.flood(Rounds.LENGTH)))
               .add(NGINX, () -> Sample.of(peer, () -> theirs.flood(Rounds.LENGTH)))
               .run();
       report.rate(LOAD, OURS, delay, rounds.median(OURS));
@@ -35,7 +35,7 @@ record RestComparison(Path scratch, Duration delay, Report report) {
       if (delay.equals(Report.JUDGED)) {
         report.against("REST ÷ nginx", rounds.median(OURS), rounds.median(NGINX), 0.5);
       }
-      site.finish(report, "REST");
+      gateway.finish(report, "REST");
     }
   }
 }

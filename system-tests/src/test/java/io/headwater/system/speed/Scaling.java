@@ -39,24 +39,24 @@ record Scaling(Path scratch, Report report) {
           () -> offer(many, toMany, 10_000));
       many.finish(report, "10,000 MQTT connections");
     }
-    try (BenchmarkGateway site = start();
-        Fleet fleet = site.http(10_000)) {
-      offer(site, fleet, 10_000);
+    try (BenchmarkGateway gateway = start();
+        Fleet fleet = gateway.http(10_000)) {
+      offer(gateway, fleet, 10_000);
       fleet.flood(Rounds.LENGTH);
-      site.finish(report, "10,000 HTTP connections");
+      gateway.finish(report, "10,000 HTTP connections");
     }
   }
 
   /** A backlog is built and then drained. */
   void backlog() throws Exception {
-    try (BenchmarkGateway site = start();
-        Fleet fleet = site.mqtt(50, 100)) {
+    try (BenchmarkGateway gateway = start();
+        Fleet fleet = gateway.mqtt(50, 100)) {
       Duration shorter = Duration.ofMillis(700);
       judge(
           "ten times the backlog",
-          () -> fillAndDrain(site, fleet, shorter),
-          () -> fillAndDrain(site, fleet, shorter.multipliedBy(10)));
-      site.finish(report, "draining");
+          () -> fillAndDrain(gateway, fleet, shorter),
+          () -> fillAndDrain(gateway, fleet, shorter.multipliedBy(10)));
+      gateway.finish(report, "draining");
     }
   }
 
@@ -79,24 +79,24 @@ record Scaling(Path scratch, Report report) {
         MOST_GROWTH);
   }
 
-  private static Sample offer(BenchmarkGateway site, Fleet fleet, double perSecond)
+  private static Sample offer(BenchmarkGateway gateway, Fleet fleet, double perSecond)
       throws Exception {
-    return site.measure(
+    return gateway.measure(
         () -> {
           long records = fleet.offer(perSecond, Rounds.LENGTH).getTotalCount();
-          site.drain();
+          gateway.drain();
           return records;
         });
   }
 
-  private static Sample fillAndDrain(BenchmarkGateway site, Fleet fleet, Duration filling)
+  private static Sample fillAndDrain(BenchmarkGateway gateway, Fleet fleet, Duration filling)
       throws Exception {
-    site.gateway.cli("pause").ok();
-    return site.measure(
+    gateway.process.cli("pause").ok();
+    return gateway.measure(
         () -> {
           long records = fleet.flood(filling);
-          site.gateway.cli("resume").ok();
-          site.drain();
+          gateway.process.cli("resume").ok();
+          gateway.drain();
           return records;
         });
   }

@@ -22,7 +22,7 @@ final class Audit {
   /** Records for the second destination, whose numbers and sequences rise together. */
   private record Run(TableName table, long firstSequence, int firstNumber, int count) {}
 
-  private final SimulatedGateway site;
+  private final SimulatedGateway gateway;
   private final BitSet acknowledged = new BitSet(MOST_RECORDS);
   private final BitSet forSecond = new BitSet(MOST_RECORDS);
   private final BitSet mayStayLetters = new BitSet(MOST_RECORDS);
@@ -30,9 +30,9 @@ final class Audit {
   private final Queue<Change.Discard> drops = new ConcurrentLinkedQueue<>();
   private List<Run> runs = new ArrayList<>();
 
-  Audit(SimulatedGateway site) {
-    this.site = site;
-    site.observe(
+  Audit(SimulatedGateway gateway) {
+    this.gateway = gateway;
+    gateway.observe(
         change -> {
           if (change instanceof Change.Discard drop && drop.reason() == DiscardReason.OVERWRITTEN) {
             drops.add(drop);
@@ -57,17 +57,17 @@ final class Audit {
 
   /** Call it when nothing is queued. */
   void check() throws IOException {
-    assertThat(site.queue().incidents()).as("the store reports damage").isEmpty();
-    assertThat(site.main.wrongRows + site.second.wrongRows).as("rows are wrong").isZero();
-    BitSet undelivered = without(acknowledged, site.main.delivered);
+    assertThat(gateway.queue().incidents()).as("the store reports damage").isEmpty();
+    assertThat(gateway.main.wrongRows + gateway.second.wrongRows).as("rows are wrong").isZero();
+    BitSet undelivered = without(acknowledged, gateway.main.delivered);
     requireNone(without(undelivered, deadLetters()), "acknowledged records are lost");
     requireNone(without(undelivered, mayStayLetters), "good records stay dead letters");
-    assertThat(site.counts(site.main).discarded()).as("main counts discards").isZero();
+    assertThat(gateway.counts(gateway.main).discarded()).as("main counts discards").isZero();
 
     noteDrops();
-    BitSet missed = without(forSecond, site.second.delivered);
+    BitSet missed = without(forSecond, gateway.second.delivered);
     requireNone(without(missed, reportedDropped), "records for second are lost unreported");
-    assertThat(site.counts(site.second).discarded())
+    assertThat(gateway.counts(gateway.second).discarded())
         .as("records for second are dropped uncounted")
         .isGreaterThanOrEqualTo(missed.cardinality());
   }
@@ -88,7 +88,7 @@ final class Audit {
   private BitSet deadLetters() throws IOException {
     BitSet numbers = new BitSet();
     for (long after = 0; ; ) {
-      List<FiledDeadLetter> page = site.queue().deadLetters(after, 1000, Sizes.MB);
+      List<FiledDeadLetter> page = gateway.queue().deadLetters(after, 1000, Sizes.MB);
       if (page.isEmpty()) {
         return numbers;
       }

@@ -34,7 +34,7 @@ final class Episodes {
   private static final long BULK_BYTES = (long) BULK_RECORDS * BULK_RECORD_BYTES;
 
   private final Simulation simulation;
-  private final SimulatedGateway site;
+  private final SimulatedGateway gateway;
   private final SimulatedDevices senders;
   private final Random random;
   private final Duration longest;
@@ -44,7 +44,7 @@ final class Episodes {
   /** {@code longest} is the most time for one stage of an episode. */
   Episodes(Simulation simulation, Duration longest, int inventedTables) {
     this.simulation = simulation;
-    this.site = simulation.site;
+    this.gateway = simulation.gateway;
     this.senders = simulation.senders;
     this.random = simulation.random;
     this.longest = longest;
@@ -53,7 +53,7 @@ final class Episodes {
 
   void play(Kind kind) throws IOException {
     if (kind != Kind.DEAD_SECOND && random.nextInt(3) == 0) {
-      cut(site.second);
+      cut(gateway.second);
     }
     senders.burst("both/logger", 1 + random.nextInt(50), 100);
     switch (kind) {
@@ -74,7 +74,7 @@ final class Episodes {
 
   /** It begins with a poll every eight seconds, each of which leaves the store time to flush. */
   void outage(Duration length) throws IOException {
-    cut(site.main);
+    cut(gateway.main);
     for (int poll = 0; poll < 40; poll++) {
       senders.poll(1700);
       simulation.rest();
@@ -85,10 +85,10 @@ final class Episodes {
 
   /** The backlog is in files both old and new. The disk is still full when the links return. */
   private void fullDisk(Set<Takes> takes, int restarts) throws IOException {
-    cut(site.second);
+    cut(gateway.second);
     senders.burst("both/logger", 1, 100);
     simulation.run(aWhile().dividedBy(4));
-    cut(site.main);
+    cut(gateway.main);
     upload("site/logger", (2L + random.nextInt(10)) * Sizes.MB);
     boolean rests = random.nextBoolean();
     if (rests) {
@@ -109,8 +109,8 @@ final class Episodes {
       simulation.rest();
     }
     simulation.run(aWhile().dividedBy(4));
-    site.main.link = MemoryCloud.Link.UP;
-    site.second.link = MemoryCloud.Link.UP;
+    gateway.main.link = MemoryCloud.Link.UP;
+    gateway.second.link = MemoryCloud.Link.UP;
     simulation.drain();
     simulation.run(aWhile().dividedBy(4));
     simulation.filler.stop();
@@ -123,7 +123,7 @@ final class Episodes {
     for (int write = 1; senders.babble(withNewIds); write++) {
       assertThat(write).as("writes taken from a babbler").isLessThan(1000);
       if (write % 8 == 0) {
-        site.pass(Duration.ofSeconds(1));
+        gateway.pass(Duration.ofSeconds(1));
       }
     }
     senders.sendOneCutMessage();
@@ -150,21 +150,21 @@ final class Episodes {
     TableName table = senders.giveTheMeterAField(field);
     simulation.run(aWhile());
     perhapsCutMain();
-    site.main.addColumn(table, field);
+    gateway.main.addColumn(table, field);
     simulation.run(aWhile());
   }
 
   private void deadSecond() throws IOException {
-    cut(site.second);
+    cut(gateway.second);
     senders.burst("both/logger", 1, 100);
     upload("site/logger", SimulatedGateway.QUOTA_BYTES / 2);
     simulation.run(aWhile());
     simulation.drain();
     simulation.checkSpaceIsFreed();
 
-    long dropped = site.counts(site.second).discarded();
+    long dropped = gateway.counts(gateway.second).discarded();
     upload("both/logger", SimulatedGateway.QUOTA_BYTES * 3 / 2);
-    assertThat(site.counts(site.second).discarded())
+    assertThat(gateway.counts(gateway.second).discarded())
         .as("records dropped for a dead destination whose backlog outgrew the quota")
         .isGreaterThan(dropped);
     simulation.checkFiles();
@@ -182,14 +182,14 @@ final class Episodes {
 
   private void upload(String source, long bytes) {
     for (long sent = 0; sent < bytes; sent += BULK_BYTES) {
-      site.pass(Duration.ofSeconds(1));
+      gateway.pass(Duration.ofSeconds(1));
       senders.burst(source, BULK_RECORDS, BULK_RECORD_BYTES);
     }
   }
 
   private void perhapsCutMain() {
     if (random.nextBoolean()) {
-      cut(site.main);
+      cut(gateway.main);
     }
   }
 

@@ -23,11 +23,11 @@ final class Growth {
 
   private final List<Sample> samples = new ArrayList<>();
 
-  void sample(SimulatedGateway site, Path disk) throws IOException {
+  void sample(SimulatedGateway gateway, Path disk) throws IOException {
     samples.add(
         new Sample(
-            site.clock.elapsed().toDays(),
-            Footprint.of(site.queueDir()).files(),
+            gateway.clock.elapsed().toDays(),
+            Footprint.of(gateway.queueDir()).files(),
             Footprint.inodes(disk),
             Footprint.descriptors(),
             Footprint.liveHeapBytes() / Sizes.KB));

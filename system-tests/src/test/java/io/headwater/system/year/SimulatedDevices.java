@@ -32,7 +32,7 @@ final class SimulatedDevices {
     boolean holds();
   }
 
-  private final SimulatedGateway site;
+  private final SimulatedGateway gateway;
   private final Audit audit;
   private final Random random;
   private final Excuse excuse;
@@ -42,8 +42,8 @@ final class SimulatedDevices {
   private long acknowledgedBytes;
   private long refused;
 
-  SimulatedDevices(SimulatedGateway site, Audit audit, Random random, Excuse excuse) {
-    this.site = site;
+  SimulatedDevices(SimulatedGateway gateway, Audit audit, Random random, Excuse excuse) {
+    this.gateway = gateway;
     this.audit = audit;
     this.random = random;
     this.excuse = excuse;
@@ -143,7 +143,7 @@ final class SimulatedDevices {
 
     Write(Sender sender) {
       this.sender = sender;
-      this.intake = site.ingest().begin(sender);
+      this.intake = gateway.ingest().begin(sender);
     }
 
     Write add(String source, int bytes, String more) {

@@ -19,7 +19,7 @@ final class Simulation {
   private static final Duration QUIET = Duration.ofSeconds(6);
 
   /** In real time: RocksDB's own threads, and the reopening of a store, do not go by our clock. */
-  private static final Duration PATIENCE = Duration.ofSeconds(25);
+  private static final Duration TIMEOUT = Duration.ofSeconds(25);
 
   /** The site's own tables: those polled, the meter's, logger's, pump's and the dead letters'. */
   private static final int TABLES = SimulatedDevices.POLLED_TABLES + 4;
@@ -27,7 +27,7 @@ final class Simulation {
   /** What a store with nothing queued may take. */
   private static final long EMPTY_BYTES = 4L * Sizes.MB;
 
-  final SimulatedGateway site;
+  final SimulatedGateway gateway;
   final Audit audit;
   final SimulatedDevices senders;
   final ContinuousDiskFiller filler;
@@ -40,41 +40,41 @@ final class Simulation {
   private long bytesWhenMainDrained;
   private long checkedDay;
 
-  Simulation(SimulatedGateway site, ContinuousDiskFiller filler, long seed) {
-    this.site = site;
+  Simulation(SimulatedGateway gateway, ContinuousDiskFiller filler, long seed) {
+    this.gateway = gateway;
     this.filler = filler;
     this.random = new Random(seed);
-    this.audit = new Audit(site);
-    this.senders = new SimulatedDevices(site, audit, new Random(seed), this::explainsARefusal);
+    this.audit = new Audit(gateway);
+    this.senders = new SimulatedDevices(gateway, audit, new Random(seed), this::explainsARefusal);
   }
 
   /** Routine traffic, for at least one period. */
   void run(Duration length) throws IOException {
-    Duration end = site.clock.elapsed().plus(length);
+    Duration end = gateway.clock.elapsed().plus(length);
     do {
       senders.routine();
       rest();
-      site.pass(PERIOD.minus(FLUSH).minus(QUIET));
-      if (site.clock.elapsed().toDays() > checkedDay) {
-        checkedDay = site.clock.elapsed().toDays();
+      gateway.pass(PERIOD.minus(FLUSH).minus(QUIET));
+      if (gateway.clock.elapsed().toDays() > checkedDay) {
+        checkedDay = gateway.clock.elapsed().toDays();
         checkFiles();
       }
-    } while (site.clock.elapsed().compareTo(end) < 0);
+    } while (gateway.clock.elapsed().compareTo(end) < 0);
   }
 
   /** Eight seconds in which no sender is heard. */
   void rest() throws IOException {
     filler.topUp();
-    site.pass(FLUSH);
-    site.pass(QUIET);
+    gateway.pass(FLUSH);
+    gateway.pass(QUIET);
   }
 
   void restart() throws IOException {
-    site.close();
+    gateway.close();
     filler.topUp();
     restarts++;
     try {
-      site.start();
+      gateway.start();
     } catch (IOException | RuntimeException e) {
       throw new AssertionError("the gateway does not start: " + e.getMessage(), e);
     }
@@ -84,10 +84,10 @@ final class Simulation {
   void drain() {
     eventually(
         () ->
-            site.counts(site.main).queued() == 0
-                    && (!site.second.isUp() || site.counts(site.second).queued() == 0)
+            gateway.counts(gateway.main).queued() == 0
+                    && (!gateway.second.isUp() || gateway.counts(gateway.second).queued() == 0)
                 ? null
-                : "the gateway does not drain by itself (" + site.describe() + ")");
+                : "the gateway does not drain by itself (" + gateway.describe() + ")");
     bytesWhenMainDrained = senders.acknowledgedBytes();
   }
 
@@ -95,23 +95,24 @@ final class Simulation {
   void awaitWritable() {
     eventually(
         () ->
-            site.queue().fault() == null && site.queue().roomBytes() > 0
+            gateway.queue().fault() == null && gateway.queue().roomBytes() > 0
                 ? null
-                : "the gateway does not take records again (" + site.describe() + ")");
+                : "the gateway does not take records again (" + gateway.describe() + ")");
   }
 
   /** Call it when all that is queued is a few records. */
   void checkSpaceIsFreed() {
     eventually(
         () -> {
-          long bytes = Footprint.of(site.queueDir()).bytes();
-          long letterBytes = site.queue().deadLetterBytes();
+          long bytes = Footprint.of(gateway.queueDir()).bytes();
+          long letterBytes = gateway.queue().deadLetterBytes();
           return bytes <= EMPTY_BYTES + letterBytes * 3 / 2
               ? null
               : "space is held for what nobody waits for: %s on disk, for %d queued records and %s of dead letters"
                   .formatted(
                       Sizes.format(bytes),
-                      site.counts(site.main).queued() + site.counts(site.second).queued(),
+                      gateway.counts(gateway.main).queued()
+                          + gateway.counts(gateway.second).queued(),
                       Sizes.format(letterBytes));
         });
   }
@@ -121,9 +122,9 @@ final class Simulation {
   }
 
   private @Nullable String faultOfFiles() throws IOException {
-    Footprint.OnDisk disk = Footprint.of(site.queueDir());
+    Footprint.OnDisk disk = Footprint.of(gateway.queueDir());
     long busyTables =
-        site.queue().progress(site.main.name).stream()
+        gateway.queue().progress(gateway.main.name).stream()
             .filter(progress -> progress.counts().queued() > 0)
             .count();
     long allowed = 30 + 10 * Math.max(TABLES, busyTables) + 2 * disk.bytes() / Sizes.MB;
@@ -131,10 +132,10 @@ final class Simulation {
       return "files do not follow the data's size: %d files for %s, where %d are allowed"
           .formatted(disk.files(), Sizes.format(disk.bytes()), allowed);
     }
-    double countedShare = (double) site.queue().usedBytes() / disk.bytes();
+    double countedShare = (double) gateway.queue().usedBytes() / disk.bytes();
     if (countedShare < 0.9) {
       return "used_bytes is %d, under 90%% of the %d that the files take"
-          .formatted(site.queue().usedBytes(), disk.bytes());
+          .formatted(gateway.queue().usedBytes(), disk.bytes());
     }
     mostFiles = Math.max(mostFiles, disk.files());
     mostBytes = Math.max(mostBytes, disk.bytes());
@@ -145,7 +146,7 @@ final class Simulation {
   private boolean explainsARefusal() {
     long waitingBytes = senders.acknowledgedBytes() - bytesWhenMainDrained;
     return filler.isActive()
-        || (!site.main.isUp() && waitingBytes > SimulatedGateway.QUOTA_BYTES / 2);
+        || (!gateway.main.isUp() && waitingBytes > SimulatedGateway.QUOTA_BYTES / 2);
   }
 
   /** Lets the gateway work until the check gives no fault, or fails with the one that it gives. */
@@ -157,7 +158,7 @@ final class Simulation {
           .dontCatchUncaughtExceptions()
           .pollDelay(Duration.ZERO)
           .pollInterval(Duration.ofMillis(10))
-          .atMost(PATIENCE)
+          .atMost(TIMEOUT)
           .until(
               () -> {
                 fault[0] = check.call();

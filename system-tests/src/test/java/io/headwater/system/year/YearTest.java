@@ -37,7 +37,7 @@ class YearTest {
   @TempDir Path directory;
   private final Growth growth = new Growth();
   private Simulation simulation;
-  private SimulatedGateway site;
+  private SimulatedGateway gateway;
   private int episodesPlayed;
 
   @FunctionalInterface
@@ -52,9 +52,9 @@ class YearTest {
     Path mountPoint = directory.resolve("disk");
     try (LoopDisk disk = new LoopDisk(directory, mountPoint, DISK_BYTES, Sizes.KB, DISK_INODES);
         SimulatedGateway opened = new SimulatedGateway(directory, disk.path())) {
-      site = opened;
-      simulation = new Simulation(site, new ContinuousDiskFiller(disk.path()), SEED);
-      site.start();
+      gateway = opened;
+      simulation = new Simulation(gateway, new ContinuousDiskFiller(disk.path()), SEED);
+      gateway.start();
       playRounds(disk.path());
       growth.check(ROUNDS_WITH_RESTARTS + 1);
       print(Duration.ofNanos(System.nanoTime() - beganNanos));
@@ -74,9 +74,9 @@ class YearTest {
         end = end.plus(LONG_OUTAGE);
       }
       end = end.plus(ROUND);
-      Duration left = end.minus(site.clock.elapsed());
+      Duration left = end.minus(gateway.clock.elapsed());
       play("a calm", () -> simulation.run(left));
-      growth.sample(site, disk);
+      growth.sample(gateway, disk);
     }
   }
 
@@ -94,12 +94,12 @@ class YearTest {
 
   /** After it the faults stop, and the gateway must put everything right by itself. */
   private void play(String name, Episode episode) throws IOException {
-    System.out.printf("Day %d: %s%n", site.clock.elapsed().toDays(), name);
+    System.out.printf("Day %d: %s%n", gateway.clock.elapsed().toDays(), name);
     try {
       episode.play();
       simulation.checkFiles();
-      site.main.link = MemoryCloud.Link.UP;
-      site.second.link = MemoryCloud.Link.UP;
+      gateway.main.link = MemoryCloud.Link.UP;
+      gateway.second.link = MemoryCloud.Link.UP;
       simulation.drain();
       // Time for a schema to be read again, and for dead letters to heal.
       simulation.run(Duration.ofHours(1));
@@ -110,13 +110,13 @@ class YearTest {
     } catch (AssertionError e) {
       throw new AssertionError(
           "Seed %d, day %d, in %s: %s"
-              .formatted(SEED, site.clock.elapsed().toDays(), name, e.getMessage()),
+              .formatted(SEED, gateway.clock.elapsed().toDays(), name, e.getMessage()),
           e);
     }
   }
 
   private void print(Duration took) {
-    RecordCounts main = site.counts(site.main);
+    RecordCounts main = gateway.counts(gateway.main);
     System.out.printf(
         """
 
@@ -134,16 +134,16 @@ class YearTest {
         %s
         """,
         SEED,
-        site.clock.elapsed().toDays(),
+        gateway.clock.elapsed().toDays(),
         took.toSeconds(),
         episodesPlayed,
         simulation.restarts,
         simulation.audit.acknowledgedRecords(),
         simulation.senders.refusedMessages(),
-        site.main.delivered.cardinality(),
-        site.main.duplicates,
+        gateway.main.delivered.cardinality(),
+        gateway.main.duplicates,
         main.deadLetters(),
-        site.counts(site.second).discarded(),
+        gateway.counts(gateway.second).discarded(),
         simulation.mostFiles,
         Sizes.format(simulation.mostBytes),
         100 * simulation.leastCountedShare,

@@ -69,7 +69,7 @@ public class TimeConverterTest {
           46085.3333333333    | spreadsheet_days |  | +01:00 | 2026-03-04T07:00
           1772608509          | spreadsheet_days |  |     | 2026-03-04T07:15:09
           """)
-  void aNumber(
+  void readsANumberAsATimestamp(
       String text,
       @Nullable String unit,
       @Nullable String pattern,
@@ -114,7 +114,8 @@ public class TimeConverterTest {
           4/3/2050    |                  | d/M/y    | 2050-03-04
           Thu 1/1/70  |                  | EEE d/M/yy | 1970-01-01
           """)
-  void aDate(String text, @Nullable String unit, @Nullable String pattern, String expected) {
+  void readsAValueAsADate(
+      String text, @Nullable String unit, @Nullable String pattern, String expected) {
     String read;
     try {
       read = LocalDate.ofEpochDay(times(unit, pattern, "+01:00", SYNCED).days(text)).toString();
@@ -218,7 +219,8 @@ public class TimeConverterTest {
           2026-03-29T02:30              |                                 | !time_zone
           n/a                           |                                 | ?not ISO
           """)
-  void textInBerlin(String text, @Nullable String pattern, String expected) {
+  void readsTextAsATimestampInTheRoutesZone(
+      String text, @Nullable String pattern, String expected) {
     check(timestamp(times(null, pattern, "Europe/Berlin", SYNCED), text, false), expected);
   }
 
@@ -235,7 +237,7 @@ public class TimeConverterTest {
           2026-07-04 07:15 CEST |               | !time_zone
           20260304071509        |               | !time_pattern
           """)
-  void onTheWallClock(String text, @Nullable String zone, String expected) {
+  void readsAValueAsATimestampWithNoZone(String text, @Nullable String zone, String expected) {
     check(timestamp(times(null, null, zone, SYNCED), text, true), expected);
   }
 
@@ -254,7 +256,8 @@ public class TimeConverterTest {
           2026-10-24T09:00:00Z | true  | false | !time_zone
           2026-10-25T00:30:03Z | false | false | !time_zone
           """)
-  void theRepeatedHour(Instant received, boolean clockIsSet, boolean isUpload, String expected) {
+  void theHourThatRepeatsInAutumnIsSettledByTheReceiptOrRefused(
+      Instant received, boolean clockIsSet, boolean isUpload, String expected) {
     TimeConverter times =
         times(null, null, "Europe/Berlin", timeContext(received, clockIsSet, isUpload));
     check(timestamp(times, "2026-10-25 02:30", false), expected);

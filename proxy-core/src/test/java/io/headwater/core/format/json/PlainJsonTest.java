@@ -64,7 +64,7 @@ class PlainJsonTest {
         "{\"a\":[[[[]]]]}",
         "{\"a\":{\"a\":{\"a\":{\"a\":{}}}}}"
       })
-  void allElseIsLeftToTheParser(String json) {
+  void unusualJsonIsLeftToTheParser(String json) {
     assertThat(isPlain(json)).isFalse();
   }
 

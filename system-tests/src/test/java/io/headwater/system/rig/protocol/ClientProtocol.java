@@ -3,7 +3,8 @@ package io.headwater.system.rig.protocol;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * The ways into a gateway, each with a real client. The contracts and the campaign try them all.
+ * The protocols that a gateway takes, each with a real client. The contracts and the campaign try
+ * them all.
  */
 public enum ClientProtocol {
   MQTT3,
@@ -21,29 +22,29 @@ public enum ClientProtocol {
   BRIDGE;
 
   /** Throws if the gateway refuses the connection. Some clients connect only when they send. */
-  public ProtocolClient connect(GatewayAddresses entrance, Login login, String table)
+  public ProtocolClient connect(GatewayAddresses addresses, Login login, String table)
       throws Exception {
     return switch (this) {
-      case MQTT3 -> MqttSender.version3(entrance, login, table, 1);
-      case MQTT3_QOS2 -> MqttSender.version3(entrance, login, table, 2);
-      case MQTT5 -> MqttSender.version5(entrance, login, table, 1);
-      case MQTT5_QOS2 -> MqttSender.version5(entrance, login, table, 2);
-      case HTTP -> new HttpSender(entrance, login, table);
-      case KAFKA -> new KafkaSender(entrance, login, table, false);
-      case KAFKA_IDEMPOTENT -> new KafkaSender(entrance, login, table, true);
-      case OTLP_GRPC -> OtlpSender.overGrpc(entrance, login, table);
-      case OTLP_HTTP -> OtlpSender.overHttp(entrance, login, table);
-      case ZEROBUS -> new ZerobusSender(entrance, login, table);
-      case BRIDGE -> entrance.broker().client(table);
+      case MQTT3 -> MqttSender.version3(addresses, login, table, 1);
+      case MQTT3_QOS2 -> MqttSender.version3(addresses, login, table, 2);
+      case MQTT5 -> MqttSender.version5(addresses, login, table, 1);
+      case MQTT5_QOS2 -> MqttSender.version5(addresses, login, table, 2);
+      case HTTP -> new HttpSender(addresses, login, table);
+      case KAFKA -> new KafkaSender(addresses, login, table, false);
+      case KAFKA_IDEMPOTENT -> new KafkaSender(addresses, login, table, true);
+      case OTLP_GRPC -> OtlpSender.overGrpc(addresses, login, table);
+      case OTLP_HTTP -> OtlpSender.overHttp(addresses, login, table);
+      case ZEROBUS -> new ZerobusSender(addresses, login, table);
+      case BRIDGE -> addresses.broker().client(table);
     };
   }
 
   /** Connects, sends one record and closes, on a thread of its own. Gives the {@link Outcome}. */
   public CompletableFuture<String> attempt(
-      GatewayAddresses entrance, Login login, String table, String json) {
+      GatewayAddresses addresses, Login login, String table, String json) {
     return CompletableFuture.supplyAsync(
         () -> {
-          try (ProtocolClient client = connect(entrance, login, table)) {
+          try (ProtocolClient client = connect(addresses, login, table)) {
             return Outcome.of(client, json);
           } catch (Exception refused) {
             return Outcome.of(refused);

@@ -14,12 +14,12 @@ final class HttpSender implements ProtocolClient {
   private final HttpClient client;
   private final HttpRequest.Builder request;
 
-  HttpSender(GatewayAddresses entrance, Login login, String table)
+  HttpSender(GatewayAddresses addresses, Login login, String table)
       throws IOException, GeneralSecurityException {
     HttpClient.Builder builder = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
-    client = (entrance.ca() == null ? builder : builder.sslContext(entrance.tls(login))).build();
+    client = (addresses.ca() == null ? builder : builder.sslContext(addresses.tls(login))).build();
     request =
-        HttpRequest.newBuilder(URI.create(entrance.url(Protocol.HTTP) + "/ingest/" + table))
+        HttpRequest.newBuilder(URI.create(addresses.url(Protocol.HTTP) + "/ingest/" + table))
             .timeout(TIMEOUT);
     login.headers().forEach(request::header);
   }

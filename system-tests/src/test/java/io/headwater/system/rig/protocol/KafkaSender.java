@@ -22,18 +22,18 @@ final class KafkaSender implements ProtocolClient {
   private final KafkaProducer<String, String> producer;
   private final String table;
 
-  KafkaSender(GatewayAddresses entrance, Login login, String table, boolean retries)
+  KafkaSender(GatewayAddresses addresses, Login login, String table, boolean retries)
       throws IOException {
     this.table = table;
     Map<String, Object> settings = new HashMap<>(signIn(login));
-    settings.put("bootstrap.servers", GatewayAddresses.HOST + ":" + entrance.port(Protocol.KAFKA));
+    settings.put("bootstrap.servers", GatewayAddresses.HOST + ":" + addresses.port(Protocol.KAFKA));
     settings.put(
         "security.protocol",
         (settings.containsKey("sasl.mechanism") ? "SASL_" : "")
-            + (entrance.ca() == null ? "PLAINTEXT" : "SSL"));
-    if (entrance.ca() != null) {
+            + (addresses.ca() == null ? "PLAINTEXT" : "SSL"));
+    if (addresses.ca() != null) {
       settings.put("ssl.truststore.type", "PEM");
-      settings.put("ssl.truststore.location", entrance.ca().toString());
+      settings.put("ssl.truststore.location", addresses.ca().toString());
     }
     if (!retries) {
       settings.put("retries", 0);

@@ -20,9 +20,9 @@ import java.util.function.Function;
 /** HiveMQ's MQTT client, in both versions of the protocol. */
 record MqttSender(Function<byte[], CompletableFuture<?>> publish, Runnable disconnect)
     implements ProtocolClient {
-  static ProtocolClient version3(GatewayAddresses entrance, Login login, String table, int qos)
+  static ProtocolClient version3(GatewayAddresses addresses, Login login, String table, int qos)
       throws IOException, ExecutionException, InterruptedException {
-    Mqtt3AsyncClient client = builder(entrance, login).useMqttVersion3().buildAsync();
+    Mqtt3AsyncClient client = builder(addresses, login).useMqttVersion3().buildAsync();
     var connect = client.connectWith();
     Login shown =
         login instanceof Login.Token token ? new Login.Password("token", token.text()) : login;
@@ -41,9 +41,9 @@ record MqttSender(Function<byte[], CompletableFuture<?>> publish, Runnable disco
         client::disconnect);
   }
 
-  static ProtocolClient version5(GatewayAddresses entrance, Login login, String table, int qos)
+  static ProtocolClient version5(GatewayAddresses addresses, Login login, String table, int qos)
       throws IOException, ExecutionException, InterruptedException {
-    Mqtt5AsyncClient client = builder(entrance, login).useMqttVersion5().buildAsync();
+    Mqtt5AsyncClient client = builder(addresses, login).useMqttVersion5().buildAsync();
     var connect = client.connectWith();
     if (login instanceof Login.Password password) {
       connect =
@@ -89,20 +89,20 @@ record MqttSender(Function<byte[], CompletableFuture<?>> publish, Runnable disco
     disconnect.run();
   }
 
-  private static MqttClientBuilder builder(GatewayAddresses entrance, Login login)
+  private static MqttClientBuilder builder(GatewayAddresses addresses, Login login)
       throws IOException {
     MqttClientBuilder builder =
         MqttClient.builder()
             .identifier(UUID.randomUUID().toString())
             .serverHost(GatewayAddresses.HOST)
-            .serverPort(entrance.port(Protocol.MQTT));
-    if (entrance.ca() == null) {
+            .serverPort(addresses.port(Protocol.MQTT));
+    if (addresses.ca() == null) {
       return builder;
     }
     return builder
         .sslConfig()
         .handshakeTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS)
-        .trustManagerFactory(PemFiles.trust(entrance.ca()))
+        .trustManagerFactory(PemFiles.trust(addresses.ca()))
         .keyManagerFactory(
             login instanceof Login.Certificate own ? PemFiles.keys(own.cert(), own.key()) : null)
         .applySslConfig();

@@ -38,32 +38,32 @@ final class OtlpSender implements ProtocolClient {
     this.exporter = exporter;
   }
 
-  static ProtocolClient overGrpc(GatewayAddresses entrance, Login login, String table)
+  static ProtocolClient overGrpc(GatewayAddresses addresses, Login login, String table)
       throws IOException, GeneralSecurityException {
     var builder =
         OtlpGrpcLogRecordExporter.builder()
-            .setEndpoint(entrance.url(Protocol.GRPC))
+            .setEndpoint(addresses.url(Protocol.GRPC))
             .addHeader(TABLE_HEADER, table)
             .setHeaders(login::headers)
             .setRetryPolicy(null)
             .setTimeout(TIMEOUT);
-    if (entrance.ca() != null) {
-      builder.setSslContext(entrance.tls(login), trust(entrance));
+    if (addresses.ca() != null) {
+      builder.setSslContext(addresses.tls(login), trust(addresses));
     }
     return new OtlpSender(builder.build());
   }
 
-  static ProtocolClient overHttp(GatewayAddresses entrance, Login login, String table)
+  static ProtocolClient overHttp(GatewayAddresses addresses, Login login, String table)
       throws IOException, GeneralSecurityException {
     var builder =
         OtlpHttpLogRecordExporter.builder()
-            .setEndpoint(entrance.url(Protocol.HTTP) + "/v1/logs")
+            .setEndpoint(addresses.url(Protocol.HTTP) + "/v1/logs")
             .addHeader(TABLE_HEADER, table)
             .setHeaders(login::headers)
             .setRetryPolicy(null)
             .setTimeout(TIMEOUT);
-    if (entrance.ca() != null) {
-      builder.setSslContext(entrance.tls(login), trust(entrance));
+    if (addresses.ca() != null) {
+      builder.setSslContext(addresses.tls(login), trust(addresses));
     }
     return new OtlpSender(builder.build());
   }
@@ -91,7 +91,7 @@ final class OtlpSender implements ProtocolClient {
     exporter.shutdown();
   }
 
-  private static X509TrustManager trust(GatewayAddresses entrance) throws IOException {
-    return (X509TrustManager) PemFiles.trust(entrance.ca()).getTrustManagers()[0];
+  private static X509TrustManager trust(GatewayAddresses addresses) throws IOException {
+    return (X509TrustManager) PemFiles.trust(addresses.ca()).getTrustManagers()[0];
   }
 }

@@ -27,13 +27,13 @@ final class ZerobusSender implements ProtocolClient, AckCallback {
   private final ZerobusSdk sdk;
   private ZerobusJsonStream stream;
 
-  ZerobusSender(GatewayAddresses entrance, Login login, String table) throws IOException {
+  ZerobusSender(GatewayAddresses addresses, Login login, String table) throws IOException {
     tokens = login instanceof Login.Token token ? serve(token) : null;
     sdk =
         new ZerobusSdk(
-            entrance.url(Protocol.GRPC),
+            addresses.url(Protocol.GRPC),
             tokens == null
-                ? entrance.url(Protocol.HTTP)
+                ? addresses.url(Protocol.HTTP)
                 : "http://" + GatewayAddresses.HOST + ":" + tokens.getAddress().getPort());
     Login.Password password =
         login instanceof Login.Password given ? given : new Login.Password("", "");
