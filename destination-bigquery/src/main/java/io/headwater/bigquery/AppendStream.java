@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * <p>All state belongs to the thread of {@code owner}, on which Google's client also calls back.
  */
 final class AppendStream implements TableStream, ResponseObserver<AppendRowsResponse> {
-  /** A row's tag and length. */
+  /** The bytes of a row's protobuf tag and length. */
   private static final int ROW_OVERHEAD_BYTES = 5;
 
   private final String name;
@@ -130,7 +130,7 @@ final class AppendStream implements TableStream, ResponseObserver<AppendRowsResp
         continue;
       }
       int size = row.bytes().size() + ROW_OVERHEAD_BYTES;
-      // On the wire null is absence, and only a whole request can say which of the two it means.
+      // Null and absent look alike on the wire, and only a whole request can say which is meant.
       if (!taken.isEmpty()
           && (bytes + size > RowEncoder.MAX_BYTES || !row.nulled().equals(nulled))) {
         write(new Request(batch, taken, bytes), rows, nulled);
@@ -226,7 +226,7 @@ final class AppendStream implements TableStream, ResponseObserver<AppendRowsResp
       return;
     }
     if (code == Status.Code.ABORTED && batches.isEmpty()) {
-      // That is how BigQuery ends a connection that has been idle.
+      // BigQuery ends an idle connection with ABORTED.
       fail(BigQueryFailures.ended(true));
     } else if (code == Status.Code.UNAVAILABLE && batches.isEmpty() && described) {
       // Links often drop a quiet connection. If more is wrong, the next open says so.

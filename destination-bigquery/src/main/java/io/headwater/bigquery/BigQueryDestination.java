@@ -46,7 +46,7 @@ public final class BigQueryDestination implements Destination {
   /** gRPC logs a stack trace for each failed look-up. A logger that is not held loses its level. */
   private static final Logger GRPC_LOG = Logger.getLogger("io.grpc");
 
-  /** The forwarder may read a schema just before it opens a stream, which needs the same answer. */
+  /** How long a schema is reused: an open that follows a schema read needs the same answer. */
   private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(1);
 
   private final BigQuerySettings settings;
@@ -66,7 +66,6 @@ public final class BigQueryDestination implements Destination {
   private record DescribedTable(
       TableName table, List<TableFieldSchema> fields, GrpcCallContext call, long nanos) {}
 
-  /** Starts no thread yet. */
   public BigQueryDestination(BigQuerySettings settings, DestinationContext context) {
     GRPC_LOG.setLevel(Level.OFF);
     Egress egress = new Egress(context.environment(), context.meter());

@@ -40,7 +40,7 @@ public final class BigQueryDestinationType implements DestinationType {
     if (path == null && !section.has("credentials")) {
       return null;
     }
-    // The error for a missing file would show its name, which here is the key.
+    // Catch a key pasted as the path, since the error for a missing file would print it.
     if (path != null
         && (path.contains("{") || path.contains("PRIVATE KEY") || path.length() > 1000)) {
       throw section.error(

@@ -16,7 +16,7 @@ final class BigQueryDialect implements SqlDialect {
           "(?i)(?!_partition|_table_|_file_|_row_timestamp|__root__|_colidentifier)"
               + "[\\p{L}\\p{M}\\p{N}_ &%=+:<>#|-]{1,300}");
 
-  /** No partitions: BigQuery refuses a row whose partitioning time is far from today. */
+  /** Makes no partitions: BigQuery refuses a row whose partitioning time is far from today. */
   @Override
   public String create(NewTable table, String principal) {
     String clusterBy = table.kind().clusterBy();

@@ -27,7 +27,7 @@ public record BigQuerySettings(
 
   private static final String FORM = "give a host such as bigquerystorage.googleapis.com";
 
-  /** Cuts a host or a URL down to scheme, host and port. Throws with what would be right. */
+  /** Cuts a host or a URL down to scheme, host and port. The exception says what is valid. */
   static URI parseEndpoint(String text) {
     URI url;
     try {
@@ -45,7 +45,7 @@ public record BigQuerySettings(
     return URI.create(url.getScheme() + "://" + url.getHost() + ":" + Urls.port(url));
   }
 
-  /** Whether what is sent there is encrypted, or else stays on this machine. */
+  /** Whether traffic to a URL is encrypted, or else stays on this machine. */
   static boolean isSafe(URI url) {
     return url.getHost() != null
         && url.getUserInfo() == null

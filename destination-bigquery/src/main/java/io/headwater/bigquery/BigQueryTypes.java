@@ -11,7 +11,7 @@ import java.util.List;
 final class BigQueryTypes {
   private static final ColumnType.Decimal NUMERIC = new ColumnType.Decimal(38, 9);
 
-  /** The 77th digit is partial; the encoder checks the exact range. */
+  /** BIGNUMERIC's 77th digit is partial; the encoder checks the exact range. */
   private static final ColumnType.Decimal BIGNUMERIC = new ColumnType.Decimal(77, 38);
 
   private BigQueryTypes() {}

@@ -31,7 +31,7 @@ final class GoogleTokens implements AutoCloseable {
   /** A token is renewed this long before its end, or halfway through a shorter life. */
   private static final Duration MARGIN = Duration.ofMinutes(10);
 
-  /** A signed request for a token and its answer, where {@link Egress} cannot count them. */
+  /** The estimated size of a token exchange over plain HTTP, which {@link Egress} cannot count. */
   private static final int PLAIN_HTTP_BYTES = 1200;
 
   private final BigQuerySettings settings;
@@ -52,7 +52,7 @@ final class GoogleTokens implements AutoCloseable {
             .build();
   }
 
-  /** Fails with a {@link DeliveryFailure}. */
+  /** The headers for a call. The future fails with a {@link DeliveryFailure}. */
   CompletableFuture<Map<String, List<String>>> headers() {
     boolean isAnonymous = settings.key() == null && settings.isPlaintext();
     return isAnonymous
@@ -60,7 +60,7 @@ final class GoogleTokens implements AutoCloseable {
         : tokens.get(SCOPE, this::fetch);
   }
 
-  /** Says that BigQuery refused the token. */
+  /** Forgets the token, after BigQuery has refused it. */
   void forget() {
     tokens.forget(SCOPE, any -> true);
   }

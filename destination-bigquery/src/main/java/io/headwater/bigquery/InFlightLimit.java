@@ -20,7 +20,7 @@ final class InFlightLimit {
     this.owner = owner;
   }
 
-  /** Tasks run in the order of the calls. */
+  /** Runs a task once the bytes in flight are under the bound, in the order of the calls. */
   void whenFree(Runnable task) {
     waiting.add(task);
     runWaiting();
@@ -33,7 +33,7 @@ final class InFlightLimit {
   void release(int count) {
     bytes -= count;
     if (!waiting.isEmpty()) {
-      // Later, since the caller is in the middle of changing its stream.
+      // Run the tasks later, since the caller is in the middle of changing its stream.
       owner.execute(this::runWaiting);
     }
   }

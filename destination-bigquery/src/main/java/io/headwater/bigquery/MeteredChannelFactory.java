@@ -24,7 +24,7 @@ final class MeteredChannelFactory implements ChannelFactory<Channel> {
   @Override
   public Channel newChannel() {
     Channel socket = new NioSocketChannel();
-    // gRPC closes a socket when no call needs it, and then the kernel must send no more of it.
+    // gRPC closes a socket when no call needs it; the kernel must then drop its unsent bytes.
     socket.config().setOption(ChannelOption.SO_LINGER, 0);
     socket.pipeline().addFirst(new SilenceTracker());
     return socket;
@@ -36,7 +36,7 @@ final class MeteredChannelFactory implements ChannelFactory<Channel> {
     open.forEach(
         (watch, socket) -> {
           if (nowNanos - watch.heardNanos >= silence.toNanos()) {
-            // From here the close skips TLS and HTTP/2, which would wait to say goodbye.
+            // Closing from this handler skips TLS and HTTP/2, which would wait to end cleanly.
             socket.close().addListener(ChannelFutureListener.FIRE_EXCEPTION_ON_FAILURE);
           }
         });

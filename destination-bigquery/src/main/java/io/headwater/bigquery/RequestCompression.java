@@ -29,7 +29,7 @@ final class RequestCompression extends ClientStreamTracer.Factory {
     return call.withCallOptions(compresses ? options.withCompression("gzip") : options);
   }
 
-  /** Call it before each request is sent. */
+  /** Notes a request's size as JSON. Call it before each request is sent. */
   void sending(long rowBytes) {
     unframed.add(rowBytes);
   }

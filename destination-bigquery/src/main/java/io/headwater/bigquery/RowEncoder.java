@@ -86,7 +86,7 @@ final class RowEncoder {
     }
   }
 
-  /** Times go as microseconds, a type newer than the client as text, and defaults by omission. */
+  /** The wire schema: times as microseconds, unknown types as text, defaulted columns optional. */
   private static List<TableFieldSchema> asWritten(List<TableFieldSchema> fields) {
     List<TableFieldSchema> written = new ArrayList<>();
     for (TableFieldSchema field : fields) {

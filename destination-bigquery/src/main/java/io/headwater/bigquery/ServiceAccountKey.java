@@ -21,7 +21,7 @@ public record ServiceAccountKey(String email, String keyId, PrivateKey privateKe
   /**
    * Reads a key file's text. Other kinds of credentials can name programs to run, and are refused.
    *
-   * @throws IllegalArgumentException with what would be right
+   * @throws IllegalArgumentException with a message that says what is valid
    */
   public static ServiceAccountKey parse(String text) {
     JsonNode json;

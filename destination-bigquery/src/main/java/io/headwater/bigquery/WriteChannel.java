@@ -151,7 +151,7 @@ final class WriteChannel {
     sockets.resetSilent(Comparators.min(link.ackTimeout(), link.connectTimeout()).dividedBy(2));
   }
 
-  /** The channel closes when its last call ends. */
+  /** Stops using the channel, which closes when its last call ends. */
   private void retire() {
     if (current != null) {
       current.channel().shutdown();

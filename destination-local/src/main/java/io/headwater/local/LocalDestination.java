@@ -61,7 +61,7 @@ public final class LocalDestination implements LocalDatabase {
   private final QueryLimits queryLimits;
   private @Nullable Future<?> upkeep;
 
-  /** The forwarder's window bounds the tasks that wait for this thread. */
+  /** The writer's thread. The forwarder's window bounds the tasks that wait for it. */
   private final ScheduledExecutorService writerThread =
       Executors.newSingleThreadScheduledExecutor(
           new DefaultThreadFactory("headwater-local-writer", true));
@@ -160,7 +160,7 @@ public final class LocalDestination implements LocalDatabase {
     writerThread.shutdown();
     try {
       long deadlineNanos = System.nanoTime() + CLOSE_TIMEOUT.toNanos();
-      // Repeated, since a query that is just starting misses its cancellation.
+      // Cancel repeatedly, since a query that is just starting misses its cancellation.
       do {
         queries.cancelAll();
       } while (!queryThreads.awaitTermination(CANCEL_PERIOD_MILLIS, TimeUnit.MILLISECONDS)
@@ -177,7 +177,7 @@ public final class LocalDestination implements LocalDatabase {
     try {
       store.maintain();
     } catch (Error e) {
-      // The executor would drop the rounds for good, without a word.
+      // The executor would silently stop the upkeep for good.
       FatalErrors.report(e);
     }
   }

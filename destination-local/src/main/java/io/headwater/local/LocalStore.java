@@ -68,7 +68,7 @@ final class LocalStore {
   private volatile LocalStatus status = LocalStatus.EMPTY;
   private volatile boolean open;
 
-  /** What DuckDB said of damage that is not salvaged yet. */
+  /** DuckDB's message about damage that is not salvaged yet. */
   private @Nullable String damage;
 
   private boolean damageReported;
@@ -204,7 +204,7 @@ final class LocalStore {
     return status;
   }
 
-  /** Lets go of the database after any failure, which is how DuckDB recovers. */
+  /** Closes the database after any failure, since DuckDB recovers only by opening again. */
   void recover(Throwable failure) {
     if (damage == null && DuckDbErrors.isDamage(failure)) {
       damage = DuckDbErrors.oneLine(failure).replaceFirst("^.* cannot be opened: ", "");
@@ -213,7 +213,7 @@ final class LocalStore {
     disconnect();
   }
 
-  /** Salvages what a query could not read. */
+  /** Salvages the database after a query has met damage. */
   void queryMetDamage(String message) {
     if (damage == null) {
       recover(new SQLException(message));

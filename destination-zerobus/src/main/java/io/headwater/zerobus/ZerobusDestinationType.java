@@ -11,12 +11,12 @@ import java.util.List;
 
 /** {@code type: zerobus}: Delta tables in Databricks, written through Zerobus. */
 public final class ZerobusDestinationType implements DestinationType {
-  /** Larger than other types', because its unconfirmed rows are held once, and off the heap. */
+  /** A larger window than other destinations', as unconfirmed rows are held once, off the heap. */
   private static final long WINDOW_BYTES = 24L * Sizes.MB;
 
   private static final int WINDOW_BATCHES = 64;
 
-  /** Zerobus has no quota on streams, and each turn of a table costs a token and a handshake. */
+  /** Many streams: Zerobus has no quota on them, and each reopen costs a token and a handshake. */
   private static final int STREAMS = 128;
 
   @Override

@@ -72,7 +72,7 @@ public final class ClassList {
     }
     Set<String> classes = new LinkedHashSet<>();
     for (String command : List.of("run", "status")) {
-      // Ids count within one list, and only the classes of other loaders need them.
+      // Drop the ids: they hold only within one list, and only other loaders' classes need them.
       Files.readAllLines(scratch.resolve(command + ".list")).stream()
           .filter(line -> !line.contains(" source: "))
           .forEach(line -> classes.add(line.replaceFirst(" id: \\d+$", "")));

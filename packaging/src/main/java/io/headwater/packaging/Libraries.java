@@ -64,7 +64,7 @@ public final class Libraries {
         : "other";
   }
 
-  /** A wildcard's order would vary with the file system, and a class archive needs one order. */
+  /** Writes a jar that lists the class path: a class archive needs an order, and * has none. */
   private static void writeClassPath(Path file, List<Path> jars) throws IOException {
     Manifest manifest = new Manifest();
     Attributes attributes = manifest.getMainAttributes();

@@ -50,7 +50,7 @@ public final class Licenses {
     Files.writeString(list, text, StandardOpenOption.APPEND);
   }
 
-  /** A POM that names no licence has its parent's. */
+  /** The licences that a POM names, or else those of its parent. */
   private static List<String> licenses(Path repository, String name)
       throws IOException, XPathExpressionException {
     String[] parts = name.split(":", -1);

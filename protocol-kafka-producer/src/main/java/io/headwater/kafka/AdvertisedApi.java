@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The APIs and versions that are advertised. Every one of them gets a proper answer. */
 enum AdvertisedApi {
-  /** From 0, or librdkafka does not compress. Version 13 has no topic names. */
+  /** Listed from version 0, or librdkafka does not compress. Version 13 has no topic names. */
   PRODUCE(ApiKeys.PRODUCE, 0, 12),
   /** Always refused. librdkafka wants version 4 listed for headers, and 10 for zstd. */
   FETCH(ApiKeys.FETCH, 4, 12),
@@ -36,7 +36,7 @@ enum AdvertisedApi {
     this.newest = (short) newest;
   }
 
-  /** Null if that API or version is not advertised. */
+  /** A request's API, or null if that API or version is not advertised. */
   static @Nullable AdvertisedApi of(RequestHeader header) {
     short version = header.apiVersion();
     for (AdvertisedApi api : ALL) {

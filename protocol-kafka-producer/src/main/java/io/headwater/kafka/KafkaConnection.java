@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class KafkaConnection implements ConnectionHandler.Tcp {
   private enum State {
     OPEN,
-    /** Answers the frames that it had, counts later ones as refused, and then closes. */
+    /** The connection answers the frames that it has, refuses later ones, and then closes. */
     DRAINING,
     /** The socket is gone. Frames that had arrived are still stored, as acks=0 needs. */
     CLOSED
@@ -174,7 +174,7 @@ final class KafkaConnection implements ConnectionHandler.Tcp {
     }
   }
 
-  /** Any thread may call it. One commit answers many requests, and they share one hop. */
+  /** Schedules {@link #advance} from any thread. The requests of one commit share one wake-up. */
   private void wake() {
     if (wakeIsDue.compareAndSet(false, true)) {
       context.runOnContext(
@@ -237,7 +237,7 @@ final class KafkaConnection implements ConnectionHandler.Tcp {
 
   private boolean charge() {
     if (signIn.needsSignIn()) {
-      // Admission bounds it until then, so that it cannot use up what real senders need.
+      // Admission bounds a connection until sign-in, so that it cannot use up real senders' budget.
       return true;
     }
     long held = framer.heldBytes() + frameBytes + replies.heldBytes();
@@ -263,7 +263,7 @@ final class KafkaConnection implements ConnectionHandler.Tcp {
   private void handleOnWorker(RequestFrame frame, RequestDispatcher.Work work) {
     awaitsWorker = true;
     long charged = chargedBytes;
-    // Requests ahead in the worker's line may inflate and spend the budget, so ask again there.
+    // Requests ahead on the worker may inflate and spend the budget, so check it again there.
     Callable<@Nullable PendingReply> task = () -> account.hold(charged) ? work.run().get() : null;
     Executor worker = step -> decoder.executeBlocking(Executors.callable(step), false);
     Future.fromCompletionStage(requests.prepare(worker), context)
@@ -299,7 +299,7 @@ final class KafkaConnection implements ConnectionHandler.Tcp {
     chargedBytes = 0;
   }
 
-  /** A request that gets no answer ends the connection, or later answers would be out of step. */
+  /** Ends the connection at an unanswerable request, or later answers would be out of step. */
   private void fail(Throwable cause) {
     peer.closing(cause);
     abandonFrames();

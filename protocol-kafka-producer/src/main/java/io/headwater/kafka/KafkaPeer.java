@@ -57,7 +57,7 @@ final class KafkaPeer {
     return signIn;
   }
 
-  /** Any thread may call it. */
+  /** Logs a refusal, and lists it under the device. Any thread may call it. */
   void refused(RequestHeader header, Errors error, String reason) {
     logRefusal(header, error, reason);
     listRefusal(header.clientId(), reason);

@@ -56,17 +56,17 @@ final class KafkaSignIn {
     this.onRefused = onRefused;
   }
 
-  /** Null until it has signed in. */
+  /** Who has signed in, or null until then. */
   @Nullable Principal principal() {
     return principal;
   }
 
-  /** The listed client that its credential named, rightly or not; or empty. */
+  /** The listed client that the credential named, rightly or not; or empty. */
   String claimedClient() {
     return claimedClient;
   }
 
-  /** Whether it has yet to sign in, on a listener that needs that. */
+  /** Whether the connection has yet to sign in, on a listener that requires it. */
   boolean needsSignIn() {
     return principal == null && !authenticator.allowsAnonymous();
   }
@@ -91,7 +91,7 @@ final class KafkaSignIn {
     return !needsSignIn();
   }
 
-  /** The authenticator accepts a certificate or an anonymous sender at once, or not at all. */
+  /** Signs in by certificate or anonymously, which the authenticator decides at once. */
   void tryWithoutSasl() {
     if (!hasChosenMethod) {
       hasChosenMethod = true;
@@ -124,7 +124,7 @@ final class KafkaSignIn {
     return new PendingReply(verdict, () -> encode(header, verdict.join()), 0);
   }
 
-  /** After SaslHandshake v0 the message has no header, and a refusal can only be a close. */
+  /** Checks the headerless message that follows SaslHandshake v0. A refusal can only be a close. */
   PendingReply authenticateBare(byte[] message) {
     CompletableFuture<@Nullable Refusal> verdict = checkMessage(message).handle(this::conclude);
     return new PendingReply(

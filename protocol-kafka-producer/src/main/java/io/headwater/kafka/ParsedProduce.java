@@ -22,7 +22,7 @@ record ParsedProduce(
   private static final int FIRST_TRANSACTIONAL_VERSION = 3;
   private static final int FIRST_FLEXIBLE_VERSION = 9;
 
-  /** Throws a RuntimeException if the bytes are malformed. */
+  /** Parses a request. Throws a RuntimeException if the bytes are malformed. */
   static ParsedProduce read(RequestHeader header, ByteBuffer bytes, boolean isOversized)
       throws BadRequest {
     Fields fields = new Fields(bytes, header.apiVersion() >= FIRST_FLEXIBLE_VERSION);
@@ -62,7 +62,7 @@ record ParsedProduce(
     return batches;
   }
 
-  /** A refusal must name every partition, and only the first name is within the bytes kept. */
+  /** Reads an oversized request's one partition. With more, a refusal could not name them all. */
   private static List<PartitionBatch> readOnlyName(RequestHeader header, Fields fields)
       throws BadRequest {
     int topics = fields.count();
@@ -84,7 +84,7 @@ record ParsedProduce(
 
   /** The protocol's two encodings of lengths. A null reads as empty. */
   private record Fields(ByteBuffer bytes, boolean isFlexible) {
-    /** Twice a valid topic. The reply repeats each name, so this bounds the reply too. */
+    /** Twice the longest valid topic. The reply repeats each name, so this bounds the reply too. */
     private static final int MAX_TEXT_BYTES = 512;
 
     int count() {

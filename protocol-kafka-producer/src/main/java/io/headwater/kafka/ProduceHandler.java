@@ -40,7 +40,7 @@ final class ProduceHandler {
   private final ProducerSequences producers;
   private final KafkaPeer peer;
 
-  /** The writer's thread adds to it too. */
+  /** The topics that are refused until the client reconnects. The writer's thread adds some too. */
   private final Set<String> fencedTopics = ConcurrentHashMap.newKeySet();
 
   private @Nullable BatchShape lastTooLarge;
@@ -65,7 +65,7 @@ final class ProduceHandler {
       answers.add(answer(request, principal, batch, allowance));
       heldBytes += batch.topic().length() + ANSWER_OVERHEAD_BYTES;
     }
-    // What waits for the sync must not refer to the request, or it would keep the whole frame.
+    // The pending reply must not refer to the request, or it would keep the whole frame.
     RequestHeader header = request.header();
     Supplier<@Nullable ByteBuffer> encoder =
         request.acks() == 0

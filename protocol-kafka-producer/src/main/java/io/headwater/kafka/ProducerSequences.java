@@ -48,7 +48,7 @@ public final class ProducerSequences {
   private final int maxEntries;
   private final SecureRandom random = new SecureRandom();
 
-  /** Least recently written first. */
+  /** The producers' entries, least recently written first. */
   private final PerClientMap<String, Entry> entries = new PerClientMap<>();
 
   private long uses;
@@ -85,7 +85,7 @@ public final class ProducerSequences {
     return new ProducerSequences(ingest, MAX_ENTRIES);
   }
 
-  /** 63 random bits, so that no restart, clone or other gateway gives the same one. */
+  /** A producer id of 63 random bits, so that no restart, clone or other gateway repeats it. */
   long newId() {
     return random.nextLong() & Long.MAX_VALUE;
   }
@@ -94,7 +94,7 @@ public final class ProducerSequences {
     return inDoubt;
   }
 
-  /** Tries to end any doubt. Completes when that has worked or failed, and never fails itself. */
+  /** Rereads the state after a failed commit. The future succeeds whether or not that worked. */
   synchronized CompletableFuture<Void> resolveDoubt(Executor worker) {
     if (inDoubt && resolving.isDone()) {
       resolving =

@@ -11,7 +11,7 @@ import java.util.Arrays;
  * @param recentCounts the sizes of the batches that lead up to {@code nextSequence}, newest first
  */
 record ProducerState(long lastUse, short epoch, int nextSequence, int[] recentCounts) {
-  /** Idempotent clients keep at most five requests in flight. */
+  /** More than the five requests that an idempotent client keeps in flight. */
   private static final int REMEMBERED_BATCHES = 8;
 
   static ProducerState startingAt(short epoch, int sequence) {
@@ -47,7 +47,7 @@ record ProducerState(long lastUse, short epoch, int nextSequence, int[] recentCo
     return false;
   }
 
-  /** The state after so many more records, which may be none. */
+  /** The state after a batch of {@code count} records, which may be 0. */
   ProducerState after(int count, long use) {
     int[] counts = new int[Math.min(recentCounts.length + 1, REMEMBERED_BATCHES)];
     counts[0] = count;

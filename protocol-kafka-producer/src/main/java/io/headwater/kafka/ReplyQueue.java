@@ -40,7 +40,7 @@ final class ReplyQueue {
     waitingBytes += reply.heldBytes();
   }
 
-  /** Sends those that may leave now, in one write. Calls back when it has left, or never will. */
+  /** Sends the ready replies in one write, and runs {@code onSent} when that ends or fails. */
   void sendReady(Runnable onSent) {
     ByteBuf framed = Unpooled.EMPTY_BUFFER;
     while (!waiting.isEmpty() && waiting.getFirst().ready().isDone()) {

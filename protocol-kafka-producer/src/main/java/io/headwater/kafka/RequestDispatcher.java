@@ -29,10 +29,10 @@ final class RequestDispatcher {
   /** Bounds the tagged fields that a header can make us allocate. */
   private static final int MAX_HEADER_BYTES = 64 * Sizes.KB;
 
-  /** An error reply repeats the reason for each item of its request. */
+  /** The largest unserved request to answer, since the reply repeats the reason for each item. */
   private static final int MAX_UNSERVED_BYTES = 16 * Sizes.KB;
 
-  /** All replies before a sign-in. This little fits in the socket, even if the peer never reads. */
+  /** The bound on all replies before sign-in, which fit in the socket even if nobody reads. */
   private static final int MAX_PRE_AUTH_REPLY_BYTES = 8 * Sizes.KB;
 
   private final ProducerSequences producers;
@@ -111,7 +111,7 @@ final class RequestDispatcher {
         produce.abandon(ParsedProduce.read(header, bytes, frame.isOversized()));
       }
     } catch (BadRequest | RuntimeException malformed) {
-      // It has no records to count, and its connection is closing already.
+      // A malformed frame has no records to count, and its connection is closing already.
     }
   }
 
@@ -129,7 +129,7 @@ final class RequestDispatcher {
     return Work.of(PendingReply.now(encoded));
   }
 
-  /** A close alone would leave a producer that has no SASL retrying, with no error to show. */
+  /** Answers with an error. After a bare close, a producer with no SASL would retry in silence. */
   private @Nullable ByteBuffer refuseUnauthenticated(
       @Nullable AdvertisedApi api, RequestHeader header, ByteBuffer bytes, boolean isOversized)
       throws BadRequest {
@@ -157,7 +157,7 @@ final class RequestDispatcher {
       RequestHeader header =
           RequestHeader.parse(bytes.limit(Math.min(bytes.limit(), MAX_HEADER_BYTES)));
       bytes.limit(bytes.capacity());
-      // Without its tagged fields, which would otherwise be held until the reply.
+      // Copy the header without its tagged fields, which would otherwise be held until the reply.
       return new RequestHeader(
           header.apiKey(), header.apiVersion(), header.clientId(), header.correlationId());
     } catch (RuntimeException malformed) {
@@ -184,7 +184,7 @@ final class RequestDispatcher {
     return PendingReply.encode(header, response, version);
   }
 
-  /** A producer that is told that its topic is invalid never sends a record. */
+  /** Answers Metadata, and reports an invalid topic here: its producer will send no record. */
   private ApiMessage describe(RequestHeader header, MetadataRequestData request) throws BadRequest {
     MetadataResponseData response = TopicMetadata.describe(request, broker);
     if (response.topics().stream()

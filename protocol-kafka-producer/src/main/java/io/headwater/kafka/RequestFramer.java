@@ -29,7 +29,7 @@ final class RequestFramer {
   private final int requestBytes;
   private final Predicate<ApiKeys> allowsFullSize;
 
-  /** The length, the API and the version. */
+  /** A frame's first bytes: its length, its API and its version. */
   private final ByteBuffer start = ByteBuffer.allocate(8);
 
   private byte[] bytes = NOTHING;
@@ -77,7 +77,7 @@ final class RequestFramer {
     return frame;
   }
 
-  /** False for a probe that has connected and sent nothing. */
+  /** Whether the peer has sent any byte, which a probe of the port does not. */
   boolean hasSpoken() {
     return isMidFrame() || !awaitsFirstFrame;
   }
@@ -95,7 +95,6 @@ final class RequestFramer {
     return bytes.length;
   }
 
-  /** Forgets the frame under way. */
   void discard() {
     start.clear().limit(expectsBare ? Integer.BYTES : start.capacity());
     bytes = NOTHING;
@@ -140,7 +139,7 @@ final class RequestFramer {
     }
   }
 
-  /** Whether the request is within its size limit. Past it, all but Produce throw. */
+  /** Whether a request is within its size limit. An oversized one throws, unless it is Produce. */
   private boolean fits(short id) throws BadRequest {
     if (!ApiKeys.hasId(id)) {
       throw new BadRequest(NOT_KAFKA + " that the gateway knows: its API key is " + id);

@@ -50,7 +50,7 @@ final class TopicMetadata {
     return response;
   }
 
-  /** It names the broker, since clients ignore an answer that has none. */
+  /** Refuses every topic. The answer names the broker, since clients ignore one that has none. */
   static MetadataResponseData refuse(MetadataRequestData request, Address broker)
       throws BadRequest {
     MetadataResponseData response = describe(request, broker);

@@ -21,7 +21,7 @@ final class BrowserGuard {
   private static final CharSequence FETCH_SITE = HttpHeaders.createOptimized("sec-fetch-site");
   private static final CharSequence FETCH_MODE = HttpHeaders.createOptimized("sec-fetch-mode");
 
-  /** The standard's header, and those that Chrome, Firefox and Safari sent before it. */
+  /** Headers of a prefetch: the standard's, and Chrome's, Firefox's and Safari's older ones. */
   private static final List<CharSequence> PURPOSES =
       Stream.of("Sec-Purpose", "Purpose", "X-Moz", "X-Purpose")
           .map(HttpHeaders::createOptimized)
@@ -32,8 +32,8 @@ final class BrowserGuard {
   private BrowserGuard() {}
 
   /**
-   * A page's speculation rules load a URL with {@code Sec-Fetch-Site: none}, as if it were typed.
-   * Nobody means such a request as a record, so no token excuses it.
+   * Refuses a browser's prefetch. A page's speculation rules load a URL with {@code Sec-Fetch-Site:
+   * none}, as if it were typed. Nobody means that as a record, so no token excuses it.
    */
   static void requireNoPrefetch(HttpServerRequest request) throws HttpError {
     for (CharSequence name : PURPOSES) {
@@ -56,7 +56,7 @@ final class BrowserGuard {
         "a web page may have sent this request; leave the header out, or sign in with a token");
   }
 
-  /** The header that gives a page away, or null. */
+  /** The header which shows that a web page may have sent the request, or null. */
   static @Nullable String signOfPage(HttpServerRequest request) {
     MultiMap headers = request.headers();
     if (headers.contains(HttpHeaders.ORIGIN)) {

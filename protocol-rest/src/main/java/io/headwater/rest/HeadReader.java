@@ -55,7 +55,7 @@ record HeadReader(Ingest ingest, Authenticator authenticator) {
     return serviceOrToken(request, TokenEndpoint.PATH, null);
   }
 
-  /** With no service, it is a request for a token. */
+  /** Reads the head of a request for a service, or for a token if {@code service} is null. */
   RequestHead serviceOrToken(HttpServerRequest request, String path, @Nullable PathService service)
       throws HttpError {
     int maxBytes = service == null ? TokenEndpoint.MAX_FORM_BYTES : ingest.limits().requestBytes();
@@ -71,7 +71,7 @@ record HeadReader(Ingest ingest, Authenticator authenticator) {
   static Redacted<String> sourceOf(HttpServerRequest request) throws HttpError {
     String path = LenientRequest.pathAsSent(request);
     String source = path.substring(Math.min(path.length(), "/ingest/".length()));
-    // Before decoding, since a secret may hold an escaped &. After it, since a name may be escaped.
+    // Redact twice: a secret may hold an escaped &, and its parameter's name may be escaped.
     Redacted<String> raw = Credentials.outOfPath(source);
     Redacted<String> decoded = Credentials.outOfPath(UrlText.decodePath(raw.value()));
     return new Redacted<>(decoded.value(), raw.leftOut() + decoded.leftOut());

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class HttpError extends Exception {
   private static final long serialVersionUID = 1L;
 
-  /** The decoder goes on to quote what it could not read, which may be a piece of a secret. */
+  /** Matches the decoder's quote of what it could not read, which may be a piece of a secret. */
   private static final Pattern QUOTATION = Pattern.compile("(?s)[:'\"].*");
 
   /** The {@code error_code} of a reply, and its status. */
@@ -87,7 +87,7 @@ final class HttpError extends Exception {
     return failure instanceof CompletionException ? failure.getCause() : failure;
   }
 
-  /** What the HTTP decoder could not read. */
+  /** The error for a request that the HTTP decoder could not read. */
   static HttpError malformed(Throwable cause) {
     if (cause instanceof TooLongHttpLineException) {
       String limit = Sizes.format(RestProtocol.MAX_LINE_BYTES);

@@ -69,7 +69,7 @@ final class HttpRoutes {
     router.handle(new LenientRequest(request, redacted.startsWith("/zerobus/") ? redacted : path));
   }
 
-  /** By a regular expression, since a plain path would also match with a slash after it. */
+  /** Routes by a regular expression, since a plain path would also match with a slash after it. */
   private void postOnly(String path, HeadOfRoute head, ErrorFormat format) {
     String exactly = Pattern.quote(path);
     serve(router.postWithRegex(exactly), head);

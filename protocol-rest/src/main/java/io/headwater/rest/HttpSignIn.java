@@ -14,7 +14,7 @@ import javax.net.ssl.SSLSession;
 
 /** Finds whom a request acts for, from its head and its connection's certificate. */
 record HttpSignIn(Authenticator authenticator, Ingest ingest) {
-  /** Completes on any thread, and at once where it can; a failure is for {@link HttpError#from}. */
+  /** Signs in, at once if it can, and else on any thread. See {@link HttpError#from} on failure. */
   CompletableFuture<Principal> signIn(
       HttpServerRequest request, RequestHead head, AdmittedSocket socket) throws HttpError {
     if (head.isGet()) {

@@ -80,7 +80,7 @@ public final class IdempotencyKeys {
     return new IdempotencyKeys(ingest, CAPACITY);
   }
 
-  /** The first 128 bits of a SHA-256. */
+  /** A request's fingerprint: the first 128 bits of a SHA-256. */
   static UUID fingerprint(String client, String key, Message message) {
     ByteWriter head = new ByteWriter(128).text(client).text(key);
     head.text(message.source()).text(message.namedTable()).varint(message.headers().size());

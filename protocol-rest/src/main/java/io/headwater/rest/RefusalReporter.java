@@ -24,12 +24,12 @@ final class RefusalReporter {
     this.sender = sender;
   }
 
-  /** Takes what a request for a token has in its form, or null when a new request begins. */
+  /** Notes the credential in a token request's form, or null when a new request begins. */
   void presented(@Nullable Credential credential) {
     inForm = credential;
   }
 
-  /** For a request whose head never came whole. */
+  /** Reports a request whose head never came whole. */
   void refused(Principal lastKnown, String reason) {
     ingest.refusals().add(RefusalCounts.Outcome.REFUSED, 1);
     ingest.devices().refused(sender.signedInAs(lastKnown.name()), reason);

@@ -37,11 +37,10 @@ record RequestHead(
   private static final Header QUERY_TYPE =
       Header.of(Envelope.CONTENT_TYPE_HEADER, ContentType.QUERY);
 
-  /** What is done with a request. */
   enum Kind {
-    /** Its body holds records. */
+    /** The request's body holds records. */
     BODY,
-    /** Its query parameters are the record. */
+    /** The request's query parameters are the record. */
     QUERY,
     SERVICE,
     TOKEN

@@ -30,7 +30,7 @@ record RequestSubmitter(Ingest ingest, IdempotencyKeys keys, WorkerExecutor work
 
   /**
    * Refuses a new request before its body is read. A request that fits in one read of its socket
-   * cannot be paused, so this is what bounds those.
+   * cannot be paused, so only this check bounds such requests.
    */
   void requireRoom() throws HttpError {
     if (!ingest.isTaking()) {
@@ -160,7 +160,7 @@ record RequestSubmitter(Ingest ingest, IdempotencyKeys keys, WorkerExecutor work
     if (verdict instanceof Verdict.Refused refused) {
       throw refused.why();
     }
-    // Else ignored or filtered: HTTP can refuse, so nothing of it is ever kept as a dead letter.
+    // Any other verdict is ignored or filtered: HTTP can refuse, so it makes no dead letter here.
     int records = verdict instanceof Verdict.Accepted accepted ? accepted.records() : 0;
     return fingerprint == null || records == 0
         ? intake.commit().thenApply(sequence -> records)

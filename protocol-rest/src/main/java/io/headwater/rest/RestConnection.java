@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * its bytes, and it takes nothing from the budget.
  */
 final class RestConnection implements ConnectionHandler.Http {
-  /** What a request costs beside its body, so that tiny ones are bounded too. */
+  /** The memory of a request beside its body, counted so that tiny ones are bounded too. */
   private static final int REQUEST_OVERHEAD_BYTES = Sizes.KB;
 
   /** What all connections of one listener share. */
@@ -115,7 +115,7 @@ final class RestConnection implements ConnectionHandler.Http {
     }
   }
 
-  /** It is routed too, so that its error has the form that its path's clients expect. */
+  /** Routes an invalid request too, so that its error has the form its path's clients expect. */
   @Override
   public void onInvalidRequest(HttpServerRequest request) {
     onRequest(request);
@@ -185,7 +185,7 @@ final class RestConnection implements ConnectionHandler.Http {
     }
   }
 
-  /** A probe that sends nothing, and a connection that idles between requests, are no refusals. */
+  /** Whether a request's head is partly read. A silent probe or idle connection is no refusal. */
   private boolean isWithinHead() {
     return (state == Phase.NEW || state == Phase.IDLE) && valve.hasBegunRequest();
   }
@@ -255,7 +255,7 @@ final class RestConnection implements ConnectionHandler.Http {
     }
   }
 
-  /** A request that is being stored gets its answer first. */
+  /** Ends a revoked client's connection. A request that is being stored gets its answer first. */
   private void onRevoked() {
     if (state instanceof Receiving receiving && !principal.isValid()) {
       receiving.refuse(new HttpError(Code.UNAUTHENTICATED, "the client was removed or changed"));

@@ -13,7 +13,7 @@ import io.vertx.core.Future;
 import io.vertx.core.http.HttpServerOptions;
 import java.util.List;
 
-/** Takes records over HTTP/1.0 and 1.1 . */
+/** Takes records over HTTP/1.0 and HTTP/1.1. */
 public record RestProtocol(IdempotencyKeys keys, List<PathService> services)
     implements SocketProtocol {
   static final int MAX_LINE_BYTES = 8 * Sizes.KB;

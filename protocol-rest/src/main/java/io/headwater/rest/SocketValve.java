@@ -25,7 +25,7 @@ import java.util.Deque;
  * hangs up.
  */
 final class SocketValve extends ChannelDuplexHandler {
-  /** How much is decoded at a time. Tiny requests take many times their size as objects. */
+  /** The bytes decoded at a time, since tiny requests take many times their size as objects. */
   private static final int SLICE_BETWEEN_REQUESTS = 2 * Sizes.KB;
 
   private static final int SLICE_WITHIN_A_REQUEST = 16 * Sizes.KB;
@@ -134,7 +134,7 @@ final class SocketValve extends ChannelDuplexHandler {
     return reading && held.isEmpty();
   }
 
-  /** Later, since the caller may be inside the decoder. */
+  /** Resumes in a later task, since the caller may be inside the decoder. */
   private void resume() {
     channel.eventLoop().execute(this::feedAndRead);
   }
@@ -170,7 +170,7 @@ final class SocketValve extends ChannelDuplexHandler {
     }
   }
 
-  /** Sits before the decoder, and behind TLS. */
+  /** Notes that a request has begun. It sits between TLS and the decoder. */
   private final class RequestStart extends ChannelInboundHandlerAdapter {
     @Override
     public void channelRead(ChannelHandlerContext context, Object bytes) {
@@ -180,7 +180,7 @@ final class SocketValve extends ChannelDuplexHandler {
     }
   }
 
-  /** Sits behind the decoder. */
+  /** Counts the requests that have ended. It sits behind the decoder. */
   private final class RequestCounter extends ChannelInboundHandlerAdapter {
     @Override
     public void channelRead(ChannelHandlerContext context, Object decoded) {

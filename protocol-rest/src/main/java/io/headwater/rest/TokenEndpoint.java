@@ -23,7 +23,7 @@ record TokenEndpoint(Authenticator authenticator) {
   static final String PATH = "/oidc/v1/token";
   static final int MAX_FORM_BYTES = 16 * Sizes.KB;
 
-  /** Completes on any thread. */
+  /** Answers a request for a token. The future completes on any thread. */
   CompletableFuture<Reply> issue(
       @Nullable String authorization,
       byte[] body,
@@ -38,7 +38,7 @@ record TokenEndpoint(Authenticator authenticator) {
     }
   }
 
-  /** Tries each reading in turn, while they are found wrong. */
+  /** Tries each reading of the credentials in turn, while they are found wrong. */
   private CompletableFuture<Principal> signIn(List<Credential> readings, AdmittedSocket socket) {
     return authenticator
         .signIn(readings.get(0), socket.session(), socket.address())

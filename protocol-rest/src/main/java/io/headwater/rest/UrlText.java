@@ -27,7 +27,6 @@ final class UrlText {
     return LenientRequest.isPlain(raw) ? raw : decode(raw.replace("+", "%2B"), "path");
   }
 
-  /** The parameters in their order. */
   static List<Header> parameters(String query) throws HttpError {
     try {
       return FormFormat.fields(query, UTF_8, MAX_PARAMETERS);
@@ -36,7 +35,6 @@ final class UrlText {
     }
   }
 
-  /** The parameters as a form's body. */
   static byte[] form(List<Header> parameters) {
     StringJoiner form = new StringJoiner("&");
     for (Header parameter : parameters) {

@@ -10,7 +10,7 @@ import io.netty.handler.codec.http.HttpVersion;
 /** Marks a request of an unknown HTTP version as malformed. Vert.x would answer it with no body. */
 final class VersionCheck extends ChannelInboundHandlerAdapter {
 
-  /** Last before Vert.x's own handler. */
+  /** Adds the check as the last handler before Vert.x's own. */
   static void install(ChannelPipeline pipeline) {
     pipeline.addBefore(pipeline.lastContext().name(), null, new VersionCheck());
   }

@@ -109,8 +109,8 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   }
 
   /**
-   * For a caller that moves the time itself, as a simulation does. Nothing is trimmed until it
-   * calls {@link #maintain}, and cursors wait for no other commit.
+   * Opens the store on the caller's clock, as for a simulation. Nothing is trimmed until a call of
+   * {@link #maintain}, and cursors wait for no other commit.
    */
   public static RocksQueue openStepped(
       Path path, QueueSettings settings, List<DestinationRef> destinations, LongSupplier nanoClock)
@@ -171,12 +171,12 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     return directory.id();
   }
 
-  /** The blocks of all the store's files. */
+  /** The disk space that the store's files take, counted in whole blocks. */
   public long usedBytes() {
     return space.usedBytes();
   }
 
-  /** What can still be taken, under the quota and on the disk. */
+  /** The bytes that the queue can still take, under the quota and on the disk. */
   public long roomBytes() {
     return store.isReadOnly() ? 0 : Math.max(0, space.roomAfter(0));
   }
@@ -191,12 +191,12 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     return store.syncs();
   }
 
-  /** The size of those commits. */
+  /** The total size of the commits since the start. */
   public long bytesWritten() {
     return space.writtenBytes();
   }
 
-  /** The writes of records that have been synced since the start. */
+  /** How many writes of incoming records have been synced since the start. */
   public long acks() {
     return acks.sum();
   }
@@ -211,7 +211,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     return writer.fault();
   }
 
-  /** The damage that the store has met and got over, oldest first. */
+  /** The incidents of damage that the store has salvaged, oldest first. */
   public List<Incident> incidents() {
     return store.incidents();
   }
@@ -235,7 +235,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     return quota.hasRoomForRejections();
   }
 
-  /** Ends the commit delay for a stop, which waits only briefly for the last acks and cursors. */
+  /** Ends the commit delay, since a shutdown waits only briefly for the last acks and cursors. */
   public void endCommitDelay() {
     writer.endCommitDelay();
   }
@@ -245,7 +245,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     quota.reserve(tables);
   }
 
-  /** Sets whose records go first and are refused or dropped last, and which table reports drops. */
+  /** Sets the routes' priorities, and names the dead-letter table, which reports drops. */
   public void prioritize(Priorities priorities, @Nullable TableName deadLetterTable) {
     drops.spare(deadLetterTable);
     if (reserve.set(priorities)) {
@@ -306,7 +306,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     long askedNanos = System.nanoTime();
     List<Change> changes = extension.apply(asked);
     Runnable discharge = quota.charge(changes);
-    // Callers wait on this stage, so that the writer completes theirs in order.
+    // Callers wait on this stage, so that the writer completes their futures in order.
     return writer
         .submit(changes, isForSender, hasHighRecord(changes))
         .whenComplete(
@@ -450,7 +450,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
       this.bytesLeft = maxBytes;
     }
 
-    /** Takes the item if it fits. Returns whether to go on. */
+    /** Adds the item if it fits. Returns whether the page can take more. */
     boolean take(T item, long bytes) {
       bytesLeft -= bytes;
       if (bytesLeft < 0 && !items.isEmpty()) {

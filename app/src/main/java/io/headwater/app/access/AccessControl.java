@@ -42,7 +42,7 @@ public final class AccessControl {
     return new ListenerPort(endpoint, logins, connectionLimiter);
   }
 
-  /** Reads the files, which {@link #refreshCertificates} then watches. */
+  /** Reads a certificate's files, which {@link #refreshCertificates} then watches. */
   public @Nullable Tls tls(Tls.@Nullable Paths source) throws IOException {
     if (source == null) {
       return null;
@@ -52,7 +52,7 @@ public final class AccessControl {
     return tls;
   }
 
-  /** Blocks. */
+  /** Rereads the certificates whose files have changed. Blocks. */
   public void refreshCertificates() {
     certificates.forEach(Tls::refresh);
   }

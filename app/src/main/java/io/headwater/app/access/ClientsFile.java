@@ -28,7 +28,7 @@ public final class ClientsFile {
 
   private final Path file;
 
-  /** A client as it is written. */
+  /** A client as it is stored in the file. */
   record Entry(
       String name,
       String secretHash,

@@ -21,13 +21,13 @@ public record DescriptorShares(int connections, int adminConnections, int accept
   private static final Logger LOG = LoggerFactory.getLogger(DescriptorShares.class);
   private static final Pattern LIMIT = Pattern.compile("Max open files +(\\d{1,18})");
 
-  /** The store's open files, the event loops, the local database, and files that are reread. */
+  /** Descriptors for the store, the event loops, the local database, and files that are reread. */
   private static final int FOR_FILES = 160;
 
-  /** Beside its streams, a destination fetches tokens and schemas, and looks up names. */
+  /** Descriptors beyond a destination's streams, for tokens, schemas and name lookups. */
   private static final int FOR_A_DESTINATION = 16;
 
-  /** Reads the limit from the kernel. Blocks. */
+  /** Divides the limit that the kernel reports. Blocks. */
   public static DescriptorShares of(Config config) {
     long limit = limit();
     int admin = (int) Math.max(16, Math.min(256, limit / 32));
@@ -42,7 +42,7 @@ public record DescriptorShares(int connections, int adminConnections, int accept
             + config.destinations().stream()
                 .mapToLong(one -> (long) one.forwarding().maxStreams() + FOR_A_DESTINATION)
                 .sum();
-    // The other uses seldom peak together, and a gateway that takes no sender is no use.
+    // Senders get at least an eighth: other uses seldom peak together, and ingest must go on.
     long left = Math.max(limit - others, limit / 8);
     int wanted = config.limits().connections();
     if (left < wanted) {
@@ -56,7 +56,7 @@ public record DescriptorShares(int connections, int adminConnections, int accept
     return new DescriptorShares((int) Math.min(left, wanted), admin, batch);
   }
 
-  /** Java has raised the soft limit to the hard one by now. */
+  /** The soft limit on open files, which Java has raised to the hard one by now. */
   private static long limit() {
     try {
       Matcher found = LIMIT.matcher(Files.readString(Path.of("/proc/self/limits")));

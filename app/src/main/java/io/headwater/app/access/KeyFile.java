@@ -30,7 +30,7 @@ public final class KeyFile {
     this.isSaved = isSaved;
   }
 
-  /** Returns null if the file is missing, damaged, or not for this user. */
+  /** The key in a file, or null if the file is missing, damaged, or unreadable for this user. */
   public static @Nullable String read(Path file) throws IOException {
     String text = Files.isReadable(file) ? Files.readString(file, ISO_8859_1).strip() : "";
     return text.matches("[0-9a-f]{64}") ? text : null;
@@ -41,7 +41,7 @@ public final class KeyFile {
     return key == null ? renew(file) : new KeyFile(file, key, true);
   }
 
-  /** Makes a new key. The old one is never used again, whatever becomes of the write. */
+  /** Makes a new key. The old key is never used again, even if the new one cannot be saved. */
   public static KeyFile renew(Path file) {
     byte[] random = new byte[BYTES];
     new SecureRandom().nextBytes(random);

@@ -12,9 +12,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bounds the admin listener's connections, from before TLS. At the bound, the one that has been
- * idle longest gives way, so idle sockets cannot shut out a probe or a command. The listener's
- * event loop owns it.
+ * Bounds the admin listener's connections, from before TLS. At the bound, the longest idle
+ * connection is closed, so idle sockets cannot shut out a probe or a command. The listener's event
+ * loop owns it.
  */
 final class AdminConnections {
   /** Keeps one remote address from closing the connections of all the others. */
@@ -37,7 +37,7 @@ final class AdminConnections {
     this.max = max;
   }
 
-  /** Returns false if it has closed the connection, since all the others are busy. */
+  /** Admits a connection, or closes it and returns false if all the others are busy. */
   boolean admit(Channel connection) {
     String address = Channels.peerAddress(connection);
     boolean isLocal = new Address(address, 0).isLoopback();
@@ -55,7 +55,7 @@ final class AdminConnections {
     return hasRoom;
   }
 
-  /** The request's connection is busy until it is answered. */
+  /** Marks a connection as busy until its request is answered. */
   void onRequest(Channel connection, HttpServerRequest request) {
     Map<Channel, ConnectionState> open = local.containsKey(connection) ? local : remote;
     ConnectionState before = open.remove(connection);

@@ -19,7 +19,7 @@ public record AdminRoute(
     HEALTH,
     /** Anybody on a loopback listener. */
     STATUS,
-    /** Nobody: it shows records, or changes something. */
+    /** Nobody: the request shows records, or changes something. */
     SIGNED
   }
 

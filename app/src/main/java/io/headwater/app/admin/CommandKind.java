@@ -4,9 +4,9 @@ import io.headwater.core.text.Sizes;
 
 /** Where a command runs, what bounds it, and how it answers. */
 public enum CommandKind {
-  /** On a shared worker, so it must be brief. */
+  /** Runs on a shared worker, so it must be brief. */
   BRIEF(0, ""),
-  /** On the event loop, from memory, so that the console still answers while the disk hangs. */
+  /** Runs on the event loop, from memory, so that the console answers while the disk hangs. */
   CONSOLE_VIEW(0, ""),
 
   /** A slow call of the console, kept off the workers that the CLI needs. */
@@ -22,7 +22,7 @@ public enum CommandKind {
   /** Enough to import the largest record, written as JSON. */
   static final int LARGEST_BODY_BYTES = 32 * Sizes.MB;
 
-  /** How many may run at once, each on a thread of its own; 0 if they get no thread. */
+  /** The most commands of this kind at once, each on its own thread; 0 if they get no thread. */
   final int maxThreads;
 
   final String plural;

@@ -21,7 +21,7 @@ public interface CommandOutput {
     send(ITEM, Json.tree(item));
   }
 
-  /** Says how much is done so far: a count, or a size. */
+  /** Reports how much is done so far: a count, or a size. */
   default void progress(Object done) throws IOException {
     send(PROGRESS, Json.tree(done));
     flush();

@@ -51,7 +51,7 @@ public final class CommandRunner {
     }
   }
 
-  /** The permit is free before the answer ends, or the caller's next command could be refused. */
+  /** Frees the permit before the answer ends, or the caller's next command could be refused. */
   private static Runnable runAndRelease(Supplier<Runnable> work, Semaphore permits) {
     try {
       return work.get();
@@ -94,7 +94,7 @@ public final class CommandRunner {
       this.response = response.setChunked(true).putHeader(HttpHeaders.CONTENT_TYPE, JSON_LINES);
     }
 
-    /** Returns the last chunk, which is not yet sent. */
+    /** Runs the command, and returns the last chunk, which is not yet sent. */
     <C, Q extends Record> Buffer run(AdminCommand<C, Q, ?> command, C context, Q arguments) {
       try {
         append("result", Json.tree(command.run(context, arguments, this)));

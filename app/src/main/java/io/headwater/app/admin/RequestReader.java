@@ -40,7 +40,7 @@ final class RequestReader {
     }
   }
 
-  /** A misspelt field is refused, or a call meant for one thing would apply to all. */
+  /** Refuses unknown and missing fields: with a misspelt filter, a command would apply to all. */
   private static void check(JsonNode json, Map<String, RecordComponent> fields) throws IOException {
     for (Map.Entry<String, JsonNode> given : json.properties()) {
       RecordComponent field = fields.get(given.getKey());

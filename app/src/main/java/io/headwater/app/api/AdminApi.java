@@ -62,7 +62,7 @@ public final class AdminApi {
     return routes;
   }
 
-  /** The answer may be public, so it omits the destination's reason, which can quote a row. */
+  /** The answer to /healthz. It may be public, so it omits reasons, which can quote a row. */
   private static JsonNode liveness(List<RunningDestination> destinations) {
     ObjectNode json = Json.MAPPER.createObjectNode().put("alive", true);
     List<BadRowReport> reports =

@@ -39,7 +39,7 @@ public final class ControlApi {
           Logs.class,
           (gateway, none, output) -> new Logs(RecentLogs.lines()));
 
-  /** One destination, or all if none is named. */
+  /** Names the destination to pause or resume, or null for all. */
   public record PauseRequest(@Nullable String destination) {}
 
   /** What a command did, as a sentence for the operator. */

@@ -55,17 +55,17 @@ public final class DeadLetterApi {
     }
   }
 
-  /** The oldest dead letters that match, with or without their payloads. */
+  /** Asks for the oldest dead letters that match, with or without their payloads. */
   public record ListRequest(
       @JsonUnwrapped Filter filter, @Nullable Long limit, @Nullable Boolean payloads) {}
 
-  /** How many match, and the number of the newest, at which a purge can stop. */
+  /** How many dead letters match, and the number of the newest, at which a purge can stop. */
   public record Matches(long count, long through) {}
 
-  /** The dead letters that match, up to the one with this number. */
+  /** Asks to purge the dead letters that match, up to the one with this number. */
   public record PurgeRequest(@JsonUnwrapped Filter filter, long through) {}
 
-  /** How many were queued again, and how many stay, with the reason of the first of those. */
+  /** How many dead letters were queued again, how many stay, and why the first of those stays. */
   public record Replayed(long count, long left, @Nullable String firstReason) {}
 
   private DeadLetterApi() {}

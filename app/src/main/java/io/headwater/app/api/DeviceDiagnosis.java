@@ -15,7 +15,7 @@ import java.util.Map;
 
 /** Says, for one moment, why a device's data may be missing and what to do. */
 final class DeviceDiagnosis {
-  /** A clash or refusal older than this is history, if the device has been heard since. */
+  /** A clash or refusal is not reported if the device was heard this long after it. */
   private static final Duration LATELY = Duration.ofMinutes(15);
 
   private static final Duration NOTABLE_SKEW = Duration.ofMinutes(2);

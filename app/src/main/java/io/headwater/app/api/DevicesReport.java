@@ -40,7 +40,7 @@ public record DevicesReport(
   private static final int MAX_NEAR_NAMES = 5;
   private static final double NEAR_ENOUGH = 0.5;
 
-  /** One device, or all if none is named. */
+  /** Names the device to report, or null for all. */
   public record Request(@Nullable String name) {}
 
   private static DevicesReport of(Gateway gateway, Request request, CommandOutput output) {
@@ -101,7 +101,7 @@ public record DevicesReport(
         .toList();
   }
 
-  /** The share of the wanted pairs that a name has, and a little more for having few others. */
+  /** A name's score: its share of the wanted letter pairs, plus a little for having few others. */
   private static double likeness(Set<String> wanted, Set<String> pairs) {
     double shared = (double) pairs.stream().filter(wanted::contains).count();
     return shared / Math.max(1, wanted.size()) + shared / (10.0 * Math.max(1, pairs.size()));

@@ -61,7 +61,7 @@ public final class QueueApi {
   public record ImportRequest(
       @Nullable List<JsonNode> records, @Nullable JsonNode routes, @Nullable String destination) {}
 
-  /** With {@code tryAgain}, the queue has taken nothing, for a reason that may pass. */
+  /** How many records were queued, or in {@code tryAgain} the passing reason why none was. */
   public record Imported(
       long count, @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String tryAgain) {}
 

@@ -28,7 +28,6 @@ public final class SqlApi {
   /** How long a query waits for the records that were acknowledged before it. */
   private static final long CATCH_UP_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-  /** One statement. */
   public record Request(@Nullable String sql) {}
 
   private SqlApi() {}

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a store command acts on: an open store, whether the gateway or the CLI has opened it.
  *
- * @param retryDeliveries for a command that may have ended what holds a table, or has queued
- *     records that somebody waits for
+ * @param retryDeliveries makes the forwarders retry now, after a command that may have unblocked a
+ *     table or queued records
  */
 public record StoreContext(OpenStore store, Runnable retryDeliveries) {
   /** How many records or dead letters a command acted on. */

@@ -29,7 +29,6 @@ public final class TableApi {
 
   private static final int WRITE_TIMEOUT_SECONDS = 60;
 
-  /** One table of one destination. */
   public record SchemaRequest(String table, String destination) {}
 
   /** The schema as the store keeps it, in base64, or null if it keeps none. */

@@ -45,7 +45,7 @@ public final class TailApi implements TrafficTap.Reader {
 
   private final List<JsonNode> items = new ArrayList<>();
 
-  /** Globs. One that is absent or empty matches everything. */
+  /** The globs that filter the traffic. A glob that is absent or empty matches everything. */
   public record Request(@Nullable String table, @Nullable String device, @Nullable String source) {}
 
   private TailApi() {}

@@ -96,7 +96,7 @@ public final class Main {
     if (failure instanceof RuntimeException) {
       throw failure;
     }
-    // A file system's message is only the path; its class is the cause.
+    // A FileSystemException's message is only the path; its class name gives the cause.
     String message =
         failure instanceof FileSystemException ? failure.toString() : failure.getMessage();
     if (failure instanceof AccessDeniedException denied) {
@@ -106,7 +106,6 @@ public final class Main {
     return failure instanceof ConfigException ? ExitCode.USAGE : ExitCode.SOFTWARE;
   }
 
-  /** The version in the jar's manifest. */
   static final class Version implements CommandLine.IVersionProvider {
     @Override
     public String[] getVersion() {

@@ -28,7 +28,7 @@ public record AdminConfig(
         admin.get("plaintext_secrets", ValueParsers::bool, false));
   }
 
-  /** Where a browser or the CLI on this machine reaches it, with no path. */
+  /** The URL, with no path, at which a browser or the CLI on this machine reaches the listener. */
   public String url() {
     return (tls == null ? "http://" : "https://") + address.fromThisMachine();
   }

@@ -79,7 +79,7 @@ public final class ConfigLoader {
 
   private ConfigLoader() {}
 
-  /** Loopback listeners, and DuckDB under {@code ./data}. */
+  /** The built-in config: loopback listeners, and DuckDB under {@code ./data}. */
   public static Config builtIn() throws ConfigException {
     ConfigFile file = new ConfigFile(Path.of("built-in.yaml"), Map.of());
     return read(null, file, file.parse(BUILT_IN), Adapters.BUILT_IN);
@@ -173,7 +173,7 @@ public final class ConfigLoader {
     return keys;
   }
 
-  /** Reads the name of one of these destinations. */
+  /** A parser that accepts only the name of one of these destinations. */
   private static Function<String, String> nameAmong(List<DestinationConfig> destinations) {
     List<String> names = destinations.stream().map(DestinationConfig::name).toList();
     return name -> {
@@ -229,7 +229,7 @@ public final class ConfigLoader {
         limits.get("connect_timeout", duration(100), usual.connectTimeout()));
   }
 
-  /** From the kernel, since Java's own call asks DNS and hangs when the uplink is down. */
+  /** Asks the kernel for the host name. Java's own call asks DNS, and hangs with no uplink. */
   private static String hostName() {
     try {
       return Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();

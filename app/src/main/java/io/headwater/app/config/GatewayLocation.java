@@ -2,7 +2,7 @@ package io.headwater.app.config;
 
 import java.nio.file.Path;
 
-/** Where a gateway is. Commands that only talk to it need no more, and so none of its secrets. */
+/** A gateway's data directory and admin listener. Commands that only call it need no secrets. */
 public record GatewayLocation(Path dataDir, AdminConfig admin) {
   public Path queueDir() {
     return dataDir.resolve("queue");

@@ -52,7 +52,7 @@ record CounterSnapshot(
         destinations);
   }
 
-  /** A gateway keeps its destinations for as long as it runs. */
+  /** A destination's counts. Every snapshot has them, since destinations change only on restart. */
   DestinationCounts destination(String name) {
     return Objects.requireNonNull(destinations.get(name));
   }

@@ -83,7 +83,7 @@ final class DestinationTrial {
     }
   }
 
-  /** The tables that have had records, beginning with those whose records are held. */
+  /** The tables that have had records, with the held tables first. */
   private static List<TableName> tablesToTry(RunningDestination running, RecordQueue queue) {
     Set<TableName> held = running.forwarder().holds().keySet();
     return queue.progress(running.name()).stream()

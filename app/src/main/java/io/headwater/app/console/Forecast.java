@@ -32,13 +32,13 @@ final class Forecast {
   private static final double MEASURABLE_COMPRESSION = 1.5;
   private static final int BUSY_PERIODS_KEPT = 12;
 
-  /** The arrivals of this many seconds count as on their way, and not as a backlog. */
+  /** Records that arrived within this many seconds count as in flight, and not as a backlog. */
   private static final int IN_FLIGHT_SECONDS = 5;
 
   private final Deque<CounterSnapshot> window = new ArrayDeque<>();
   private final Map<String, Queue<BusyPeriod>> busyPeriods = new HashMap<>();
 
-  /** The fastest that a backlog has gone between two samples, which the link can at least do. */
+  /** The fastest that each backlog has drained between samples: a lower bound on link speed. */
   private final Map<String, Double> speedLowerBounds = new HashMap<>();
 
   private OptionalDouble compression = OptionalDouble.empty();
@@ -80,7 +80,7 @@ final class Forecast {
       sample.destinations().keySet().forEach(name -> measureSpeed(name, previous, sample));
       if (sample.disk().backlogBytes() > previous.disk().backlogBytes()
           && showsCompression(sample)) {
-        // Whatever else is on disk lowers the ratio, so the highest is nearest the truth.
+        // Other files on disk lower the ratio, so the highest ratio is nearest the truth.
         compression =
             window.stream().filter(Forecast::showsCompression).mapToDouble(Forecast::ratio).max();
       }
@@ -99,7 +99,7 @@ final class Forecast {
     CounterSnapshot.DestinationCounts before = from.destination(name);
     CounterSnapshot.DestinationCounts after = to.destination(name);
     long delivered = after.delivered() - before.delivered();
-    // Only a backlog that outlasts the period shows what the link can do, and not what was offered.
+    // Only a backlog that outlasts the period measures the link, and not the senders' rate.
     if (!before.held() && !after.held() && delivered > 0 && before.queued() > delivered) {
       busyPeriods
           .computeIfAbsent(name, unused -> EvictingQueue.create(BUSY_PERIODS_KEPT))
@@ -111,7 +111,7 @@ final class Forecast {
     }
   }
 
-  /** On a slow link, the acks of one period also cover the periods without acks before it. */
+  /** When the last ack came. On a slow link, one ack covers the work of several periods. */
   private double lastProgress(String name, CounterSnapshot latest) {
     long delivered = latest.destination(name).delivered();
     double since = latest.seconds();
@@ -149,7 +149,7 @@ final class Forecast {
       return new DiskOutlook("idle", null, null, null);
     }
     double rate = written / seconds;
-    // Below 1, the files hold something besides the backlog, which the room has allowed for.
+    // A ratio below 1 means that the files hold more than the backlog; the room allows for that.
     double factor = Math.max(1, compression.orElse(1));
     long lasts = (long) (usable * factor / rate);
     return compression.isPresent()

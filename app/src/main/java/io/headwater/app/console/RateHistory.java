@@ -63,7 +63,7 @@ final class RateHistory {
         acks > 0 ? mean(to.ackMicros() - from.ackMicros(), 1000.0 * acks) : null);
   }
 
-  /** Rounded, since digits that nobody reads are most of the answer's size. */
+  /** A mean, rounded to two decimals, since further digits would be most of the answer's size. */
   private static double mean(long total, double over) {
     return Math.round(100 * Math.max(0, total) / over) / 100.0;
   }

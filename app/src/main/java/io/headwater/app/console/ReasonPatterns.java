@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 final class ReasonPatterns {
   private static final int MAX_CHARS = 600;
 
-  /** A quoted text, after the word that makes it a name if there is one; or a number or an id. */
+  /** Matches what varies: quoted text (with any word that marks it as a name), ids and numbers. */
   private static final Pattern PARTICULAR =
       Pattern.compile(
           "(?<name>\\b(?:column|field|header|label|route|path):? )?"

@@ -23,7 +23,7 @@ final class Trends implements AutoCloseable {
 
   /**
    * The status must come from memory alone. It is read on the JDK's own timer thread, since a
-   * sample is too little work to deserve one.
+   * sample is too little work to need a thread.
    */
   Trends(Supplier<GatewayStatus> status) {
     this(status, delayedExecutor(RateHistory.PERIOD_SECONDS, TimeUnit.SECONDS, Runnable::run));

@@ -115,7 +115,7 @@ public final class ExportFile {
     return records;
   }
 
-  /** The last sequence that it has of each table. */
+  /** The last sequence that the file has of each table. */
   public Map<String, Long> through() {
     return through;
   }

@@ -38,7 +38,7 @@ public final class RecordJson {
     return withPayload(head, record.envelope(), record.payload());
   }
 
-  /** Without its payload and the envelope's details. */
+  /** A dead letter without its payload and the envelope's details. */
   public static ObjectNode summary(FiledDeadLetter filed) {
     DeadLetter letter = filed.letter();
     return head(letter.id(), letter.table(), letter.sequence(), letter.envelope())

@@ -24,7 +24,7 @@ final class CaughtErrors extends TurboFilter {
       return FilterReply.NEUTRAL;
     }
     if (format == null && thrown == null) {
-      // It only asks whether to log. The event must come here even if its level is then hidden.
+      // This is a level check. Say yes, so that the event comes here even if it is then hidden.
       return FilterReply.ACCEPT;
     }
     FatalErrors.check(thrown);

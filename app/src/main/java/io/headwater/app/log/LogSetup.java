@@ -42,13 +42,13 @@ public final class LogSetup extends ContextAwareBase implements Configurator {
     errors.start();
     loggers.addTurboFilter(errors);
     setLevel(loggers, Level.INFO);
-    // These report each odd packet, in the sender's words; our listeners say what matters.
+    // These libraries log each odd packet, with senders' text. Our listeners log what matters.
     loggers.getLogger("com.hivemq").setLevel(Level.OFF);
     loggers.getLogger("org.apache.kafka").setLevel(Level.OFF);
     return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
   }
 
-  /** Applies to the events from now on. The libraries never log below warnings. */
+  /** Sets the format and level of later events. The libraries never log below warnings. */
   public static void applyConfig(LogConfig config) {
     asJson = config.format() == LogConfig.Style.JSON;
     LoggerContext loggers = (LoggerContext) LoggerFactory.getILoggerFactory();

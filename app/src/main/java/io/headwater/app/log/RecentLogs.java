@@ -15,7 +15,7 @@ public final class RecentLogs extends AppenderBase<ILoggingEvent> {
 
   RecentLogs() {}
 
-  /** Oldest first. */
+  /** The kept lines, oldest first. */
   public static List<LogLine> lines() {
     return List.copyOf(LINES);
   }

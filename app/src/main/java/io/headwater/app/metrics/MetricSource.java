@@ -55,7 +55,7 @@ record MetricSource(List<String> labels, BiConsumer<GatewayStatus, Series> read)
     return destination(one -> one.budget() == null ? 0 : value.applyAsLong(one.budget()));
   }
 
-  /** A null value counts as 0. */
+  /** A metric with a series for each destination and table. A null value counts as 0. */
   static MetricSource table(Function<TableStatus, @Nullable Number> value) {
     return new MetricSource(
         List.of("destination", TABLE),
@@ -110,7 +110,7 @@ record MetricSource(List<String> labels, BiConsumer<GatewayStatus, Series> read)
     }
   }
 
-  /** Blocks. */
+  /** Reads the kernel's count of the bytes that this process wrote. Blocks. */
   static void diskWrites(Series series) {
     try {
       Matcher found = WRITE_BYTES.matcher(Files.readString(Path.of("/proc/self/io")));

@@ -26,7 +26,7 @@ public final class MetricsPage {
 
   private final Supplier<GatewayStatus> status;
 
-  /** A table keeps its label, or its lack of one, so that no counter falls. */
+  /** The tables that have their own label. None gains or loses it later, so no counter falls. */
   private final Set<String> labelledTables = new HashSet<>();
 
   public MetricsPage(Supplier<GatewayStatus> status) {
@@ -46,7 +46,7 @@ public final class MetricsPage {
             request::fail);
   }
 
-  /** A registry for each scrape keeps no series of a bridge that has gone, and no idle memory. */
+  /** Renders the metrics. A new registry each time keeps no stale series and no idle memory. */
   synchronized String scrape() {
     GatewayStatus now = status.get();
     PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);

@@ -30,7 +30,7 @@ final class ActiveRules {
   private final Shaper shaper;
   private final ClientList clientList;
 
-  /** As at the start, since only a restart changes it. */
+  /** The dead-letter table of the first config, since only a restart changes it. */
   private final @Nullable TableName deadLetterTable;
 
   private volatile Config config;
@@ -64,7 +64,7 @@ final class ActiveRules {
   }
 
   private void apply(Config next, IngestPolicy policy) {
-    // The shaper first, or a record could come by a route that it does not know.
+    // Update the shaper first, or a record could come by a route that it does not know.
     shaper.applyConfig(next.routes());
     Map<String, Priority> byRoute =
         next.routes().stream()
@@ -93,7 +93,7 @@ final class ActiveRules {
     Principal client = clientList.clients().grantsOf(name);
     for (ConnectorConfig connector : config.connectors()) {
       if (connector.name().equals(name)) {
-        // If a client has the same name, nobody can say whose the dead letter is.
+        // If a client has the same name, it is unknown which of the two sent a dead letter.
         return client == null ? Principal.internal(name, connector.tables()) : null;
       }
     }

@@ -41,7 +41,7 @@ public final class ClientList {
     return count;
   }
 
-  /** Makes a removal take effect even if the command could not reach the admin listener. */
+  /** Rereads a changed file, so a removal works even if the CLI could not reach the gateway. */
   synchronized void loadIfChanged() throws IOException {
     if (file.version() != appliedVersion) {
       load();

@@ -20,10 +20,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Tries a destination out, for {@code check} and the console. Every call blocks. */
 public final class DestinationProbe {
-  /** Lets the destination's own, better worded timeout come first. */
+  /** Added to each timeout, so that the destination's own, better worded timeout comes first. */
   private static final Duration GRACE = Duration.ofSeconds(7);
 
-  /** Only a client that has signed in is told that a table is missing. */
+  /** A table that need not exist: only a signed-in client is told that a table is missing. */
   private static final TableName ANY_TABLE = new TableName("headwater.check.sign_in");
 
   private interface Call<T> {
@@ -40,7 +40,7 @@ public final class DestinationProbe {
     this.timeouts = timeouts;
   }
 
-  /** Asks for the first table's schema. That table need not exist, and there may be none. */
+  /** Signs in by asking for the first table's schema. A missing table, or none, is no failure. */
   public void signIn(List<TableName> tables) throws DeliveryFailure {
     try {
       schema(tables.isEmpty() ? ANY_TABLE : tables.get(0));
@@ -67,7 +67,7 @@ public final class DestinationProbe {
     retryIfRoutine(() -> await(open(table).thenAccept(TableStream::close), timeout));
   }
 
-  /** Returns once the destination has answered: with why it did not take the row, or with null. */
+  /** Writes a row and waits. Returns why the destination rejected it, or null if it took it. */
   public @Nullable String write(TableName table, Row row) throws DeliveryFailure {
     List<RejectedRow> rejected = retryIfRoutine(() -> send(table, row));
     return rejected.isEmpty() ? null : rejected.get(0).reason();
@@ -87,7 +87,7 @@ public final class DestinationProbe {
     return known == null ? destination.open(table) : destination.open(table, known.schema());
   }
 
-  /** After a routine failure the destination changes its transport, as for the forwarder. */
+  /** Retries once after a routine failure, on which the destination may change its transport. */
   private static <T> T retryIfRoutine(Call<T> call) throws DeliveryFailure {
     try {
       return call.run();

@@ -130,7 +130,7 @@ final class DestinationReport {
         status.deletedByMaxSize());
   }
 
-  /** A pause hides a hold, and either hides the rejected rows, except for their counts. */
+  /** Reports a pause, else a hold, else rejected rows. The counts of those rows always show. */
   private static DeliveryStatus status(
       boolean paused, @Nullable DeliveryHold hold, Collection<BadRowReport> badRows) {
     Long rows = badRows.isEmpty() ? null : badRows.stream().mapToLong(BadRowReport::rows).sum();

@@ -191,7 +191,7 @@ public final class Gateway implements AutoCloseable {
     store.ingest().observe(traffic::stored);
     pauses.restore();
 
-    // New at each start, so a program that took the port meanwhile has caught nothing of use.
+    // The token is new at each start, in case a program that held the port meanwhile caught it.
     KeyFile adminToken = KeyFile.renew(config.location().adminTokenFile());
 
     Tls tls = accessControl.tls(config.admin().tls());
@@ -226,7 +226,7 @@ public final class Gateway implements AutoCloseable {
             .setEventLoopPoolSize(Math.min(4, Math.max(2, cores)))
             .setWorkerPoolSize(2)
             .setInternalBlockingPoolSize(2);
-    // Either would make a cache directory under the temp directory.
+    // Either feature would make a cache directory under the temp directory.
     options.getFileSystemOptions().setClassPathResolvingEnabled(false).setFileCachingEnabled(false);
     return EventLoops.forListeners(options, acceptBatch);
   }

@@ -46,7 +46,7 @@ public final class HealthTable {
     this.dueNanos = store.clock().nanos();
   }
 
-  /** Queues a row if one is due. A queue with no room refuses it, and it is not made up for. */
+  /** Queues a row if one is due. A row that a full queue refuses is not sent later. */
   void runOnce() throws Refusal {
     Config config = store.rules().config();
     TableName table = config.healthTable();

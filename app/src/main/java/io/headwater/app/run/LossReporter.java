@@ -36,7 +36,7 @@ final class LossReporter {
         });
   }
 
-  /** Blocks. */
+  /** Queues rows for the incidents that are not yet reported. Blocks. */
   void runOnce() {
     for (Incident incident : queue.incidents()) {
       if (incident.number() > reported) {

@@ -63,7 +63,7 @@ final class MaintenanceScheduler implements AutoCloseable {
         () -> attempt(task, hasLoggedAFault), 0, period.toMillis(), TimeUnit.MILLISECONDS);
   }
 
-  /** A task that is under way ends when the queue closes. */
+  /** Stops scheduling tasks. One that is under way ends when the queue closes. */
   @Override
   public void close() {
     thread.shutdown();
@@ -81,7 +81,7 @@ final class MaintenanceScheduler implements AutoCloseable {
         LOG.error("A maintenance task failed, and is tried again", e);
       }
     } catch (Error e) {
-      // The executor would drop the task for good, without a word.
+      // The executor would silently drop the task for good.
       FatalErrors.report(e);
     }
   }

@@ -1,6 +1,6 @@
 package io.headwater.app.run;
 
-/** One part's share of a reload. All that can fail has been done, and nothing has changed yet. */
+/** One component's part of a reload. All that can fail is done, and nothing has changed yet. */
 @FunctionalInterface
 interface PreparedChange {
   PreparedChange NONE = () -> {};

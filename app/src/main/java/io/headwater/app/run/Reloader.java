@@ -28,7 +28,7 @@ record Reloader(
     RunningSources sources) {
   private static final Logger LOG = LoggerFactory.getLogger(Reloader.class);
 
-  /** Returns and logs the outcome, as a sentence for the operator. Blocks. */
+  /** Reloads, and logs and returns the outcome as a sentence for the operator. Blocks. */
   synchronized String reload() throws IOException {
     Config started = store.config();
     List<PreparedChange> changes = new ArrayList<>();
@@ -69,7 +69,7 @@ record Reloader(
     }
     changes.add(store.rules().prepare(next));
     changes.add(access::refreshCertificates);
-    // A connector retries all that can fail, so only a gateway that is stopping does not start it.
+    // A connector retries its own failures, so starting one fails only if the gateway is stopping.
     changes.add(
         () -> {
           Future<?> applied = sources.applyConfig(next.connectors()).otherwiseEmpty();

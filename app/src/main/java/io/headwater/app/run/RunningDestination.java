@@ -24,7 +24,7 @@ public final class RunningDestination {
   private final Forwarder forwarder;
   private final UplinkAccount uplink;
 
-  /** As at the start. A destination must keep to the link and the timeouts of its forwarder. */
+  /** The context from the start: a replacement must keep its forwarder's link and timeouts. */
   private final DestinationContext context;
 
   private volatile DestinationConfig config;

@@ -84,7 +84,7 @@ final class ColumnProfile {
     return isSendersTime() && kinds.contains(Kind.LOCAL_TIME);
   }
 
-  /** A counter can look like a time, so the column's name must say so too. */
+  /** The unit if the values are epoch times. A counter can look alike, so the name must agree. */
   @Nullable EpochUnit unit() {
     return kinds.equals(Set.of(Kind.NUMBER)) && TIME_NAME.matcher(name).matches()
         ? units.stream().findFirst().orElse(null)
@@ -130,7 +130,7 @@ final class ColumnProfile {
     wholeDigits = Math.max(wholeDigits, digits);
     scale = Math.max(scale, number.scale());
     double nearest = number.doubleValue();
-    // A long integer that a double happens to hold has neighbours that it does not.
+    // A double may hold this long integer exactly, but would round the integers next to it.
     fitsDouble &=
         Double.isFinite(nearest)
             && (digits <= Decimals.DOUBLE_DIGITS || !NumberSyntax.WHOLE.matches(text))

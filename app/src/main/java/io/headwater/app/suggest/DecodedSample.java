@@ -81,7 +81,7 @@ record DecodedSample(
     return new DecodedSample(sample, format, records, shape);
   }
 
-  /** Whether the two could be rows of one table. */
+  /** Whether this sample and another could be rows of one table. */
   boolean resembles(DecodedSample other) {
     long shared = shape.stream().filter(other.shape()::contains).count();
     return format == other.format()
@@ -89,7 +89,7 @@ record DecodedSample(
             || shape.equals(other.shape()));
   }
 
-  /** Null if the payload is not in that format. */
+  /** Decodes a sample's records, or returns null if its payload is not in that format. */
   static @Nullable List<byte[]> decode(SampledMessage sample, PayloadFormat format, Limits limits) {
     Route any = new Route(new SourcePattern("#"), ANY_TABLE, format);
     try {

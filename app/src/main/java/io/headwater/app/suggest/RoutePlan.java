@@ -72,7 +72,7 @@ record RoutePlan(
     Map<String, String> rename = LegalNames.renames(objects, claimedNames(match, objects, options));
     boolean flatten = leaves(objects).anyMatch(field -> !field.path().equals(field.flatName()));
     boolean capturesDevice = match.captures().contains("device");
-    // A raw row has its device already.
+    // A raw row has a device column already.
     List<String> drop = format.isRaw() && capturesDevice ? List.of("{device}") : List.of();
     String device = capturesDevice ? "" : deviceField(objects);
     ReadRules reading =
@@ -90,7 +90,7 @@ record RoutePlan(
     return new RoutePlan(route, true, table, format, records, samples.size(), unread);
   }
 
-  /** The config's own route, or none. */
+  /** A plan that keeps the config's own route, or uses none. */
   static RoutePlan keep(
       @Nullable Route route, TableName table, List<DecodedSample> samples, Limits limits) {
     List<QueuedRecord> records = new ArrayList<>();
@@ -118,7 +118,7 @@ record RoutePlan(
     return Shaper.of(route == null ? List.of() : List.of(route));
   }
 
-  /** The captures, and the destination's own columns for which the senders' values would not do. */
+  /** The names that fields may not take: captures, and required columns that they do not fit. */
   private static List<String> claimedNames(
       SourcePattern match, List<byte[]> objects, Suggestion.Options options) {
     List<String> names = new ArrayList<>(match.captures());
@@ -139,7 +139,7 @@ record RoutePlan(
     return objects.stream().flatMap(object -> SampleField.leaves(object).stream());
   }
 
-  /** A few broken payloads do not make a source raw. */
+  /** The samples' commonest format, so that a few broken payloads do not make a source raw. */
   private static PayloadFormat commonFormat(List<DecodedSample> samples) {
     List<PayloadFormat> found = samples.stream().map(DecodedSample::format).toList();
     return Collections.max(

@@ -16,7 +16,7 @@ import java.util.List;
  * @param text a scalar's text, as written
  */
 public record SampleField(String path, String flatName, JsonToken token, String text) {
-  /** Each level of an object takes a frame of the stack. */
+  /** A parser with a bounded depth, since each level of an object takes a frame of the stack. */
   private static final JsonParsers JSON = JsonParsers.CHECKED.withMaxDepth(1000);
 
   /** The values that are not objects, at any depth. */
@@ -28,7 +28,7 @@ public record SampleField(String path, String flatName, JsonToken token, String 
     return read(object, false);
   }
 
-  /** What is no JSON object has no fields. */
+  /** Reads a JSON object's fields. Returns none if the bytes are not a JSON object. */
   private static List<SampleField> read(byte[] object, boolean descend) {
     List<SampleField> fields = new ArrayList<>();
     try (JsonParser parser = JSON.createParser(object)) {

@@ -41,7 +41,7 @@ final class SampleGrouping {
     planUnrouted();
   }
 
-  /** The patterns to ignore. */
+  /** The patterns of devices' announcements, which get routes that ignore them. */
   Set<SourcePattern> announcements() {
     return announcements;
   }
@@ -50,7 +50,7 @@ final class SampleGrouping {
     return plans;
   }
 
-  /** How many samples got no route, since they would need too many. */
+  /** How many samples got no route, because the limit on patterns was reached. */
   int leftOut() {
     return unrouted.size();
   }
@@ -90,7 +90,7 @@ final class SampleGrouping {
             : RoutePlan.keep(route, key.table(), samples, options.limits()));
   }
 
-  /** A route that says more than its match and its table is the operator's, and stays. */
+  /** Whether a route has only a match and a table. Any other route is kept as it is. */
   private static boolean isBare(Route route) {
     TableName table = route.fixedTable();
     return table != null && route.equals(new Route(route.match(), table, JsonFormat.JSON));

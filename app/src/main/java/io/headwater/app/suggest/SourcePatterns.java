@@ -17,12 +17,12 @@ final class SourcePatterns {
   /** Sources that would need more patterns than this are left out. */
   static final int MAX_PATTERNS = 100;
 
-  /** What publishers of these kinds say about themselves, and not about what they measure. */
+  /** Topics on which publishers describe themselves, and send no readings. */
   static final List<SourcePattern> ANNOUNCEMENTS =
       patterns(
           "homeassistant/#", "tasmota/discovery/#", "esphome/discover/#", "zigbee2mqtt/bridge/#");
 
-  /** Layouts in which one device is enough to tell the levels apart. A + stays as it was sent. */
+  /** Well-known topic layouts, which need only one device. Each + becomes the level as sent. */
   private static final List<SourcePattern> CONVENTIONS =
       patterns(
           "spBv1.0/#",
@@ -72,7 +72,7 @@ final class SourcePatterns {
           && LITERAL.matcher(values.get(level).iterator().next()).matches();
     }
 
-    /** Ids tend to have digits, and there are more devices than sites. */
+    /** The likeliest level for the device's id: ids tend to have digits, and outnumber sites. */
     int deviceLevel() {
       Comparator<Integer> likelier =
           Comparator.<Integer, Boolean>comparing(
@@ -103,7 +103,7 @@ final class SourcePatterns {
     return Stream.of(texts).map(SourcePattern::new).toList();
   }
 
-  /** The narrowest come first, so that none hides another. */
+  /** The patterns for some samples. The narrowest come first, so that none hides another. */
   static List<SourcePattern> of(List<DecodedSample> samples) {
     SourcePatterns found = new SourcePatterns();
     samples.forEach(found::add);

@@ -19,7 +19,7 @@ final class TableProfile {
   /** Further fields get no column. */
   static final int MAX_COLUMNS = 1000;
 
-  /** By name in lower case. A column is spelled as its first field was. */
+  /** The columns by lower-case name. A column is spelled as its first field was. */
   private final Map<String, ColumnProfile> columns = new LinkedHashMap<>();
 
   void addRows(Shaper shaper, List<QueuedRecord> records) {
@@ -27,7 +27,7 @@ final class TableProfile {
       try {
         add(shaper.shape(record).row());
       } catch (UnfitException unfit) {
-        // The trial of the finished suggestion reports it.
+        // The trial of the finished suggestion reports this record.
       }
     }
   }

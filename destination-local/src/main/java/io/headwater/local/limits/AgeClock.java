@@ -20,7 +20,7 @@ final class AgeClock {
 
   private final MachineClock machine;
 
-  /** What to add to each boot's monotonic seconds. Oldest first. */
+  /** The offset to add to each boot's monotonic seconds, oldest boot first. */
   private final Map<UUID, Long> offsets = new LinkedHashMap<>();
 
   private long latest;

@@ -26,8 +26,8 @@ public final class DiskBudget {
   private static final long BLOCK_BYTES = 16L * Sizes.KB;
 
   /**
-   * Half of DuckDB's memory. A larger merge spills, and no batch is stored meanwhile: text that
-   * does not compress is rewritten at about 10 MB a second.
+   * The most that a checkpoint merges: half of DuckDB's memory. A larger merge spills, and no batch
+   * is stored meanwhile: text that does not compress is rewritten at about 10 MB a second.
    */
   private static final long MAX_MERGED_BYTES = 64L * Sizes.MB;
 
@@ -65,7 +65,7 @@ public final class DiskBudget {
     usedBytes = bytes;
   }
 
-  /** Adds up the files beside the database and its log, but for queries' short-lived spill. */
+  /** Adds up the files beside the database and its log, except queries' short-lived spill. */
   public void measure() throws IOException {
     long bytes = 0;
     for (Path entry : Directories.list(database.directory())) {
@@ -97,7 +97,7 @@ public final class DiskBudget {
     return Math.min(allowedBytes() / 16 / groupBytes, MAX_MERGED_BYTES / largestMerge);
   }
 
-  /** What a checkpoint of the present log may need. */
+  /** The disk space that a checkpoint of the present log may need. */
   long checkpointBytes(int tables) {
     return database.logBytes() + METADATA_BYTES + Math.min(logLimit(), tables * BLOCK_BYTES);
   }
@@ -118,7 +118,7 @@ public final class DiskBudget {
     return size != null && usedBytes + overhead() > size;
   }
 
-  /** Whether the share, and not max_size, is what rows are deleted for. */
+  /** Whether rows are deleted to stay within the share of the disk, and not for max_size. */
   boolean isDiskTheLimit() {
     Long size = sizeLimit();
     return size != null && !size.equals(limits.maxBytes());
@@ -212,7 +212,7 @@ public final class DiskBudget {
     long share = share();
     if (share >= frozenBytes) {
       long size = database.fileBytes() + overhead();
-      // Room for what the log holds, or its checkpoint would be cause to delete.
+      // Leave room for the log's content, or its checkpoint would cause rows to be deleted.
       frozenBytes = size > share ? size + 2 * database.logBytes() : 0;
     }
     return Math.max(share, frozenBytes);

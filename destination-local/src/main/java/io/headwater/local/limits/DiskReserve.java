@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
 public final class DiskReserve {
   private static final Logger LOG = LoggerFactory.getLogger(DiskReserve.class);
 
-  /** It grows in steps, so that not every batch adds to it. */
+  /** The reserve grows in steps of this size, so that not every batch adds to it. */
   private static final int STEP_BYTES = 64 * Sizes.KB;
 
   private final Path directory;
@@ -32,7 +32,7 @@ public final class DiskReserve {
     reserve = new ReserveFile(directory.resolve("4"), emptyFiles);
   }
 
-  /** Takes what it lacks for a checkpoint, if the disk has that to spare. */
+  /** Grows the reserve to what a checkpoint needs, if the disk has that to spare. */
   public void grow() {
     long wanted = budget.checkpointBytes(ages.tables());
     long held = reserve.bytes();
@@ -48,7 +48,7 @@ public final class DiskReserve {
     }
   }
 
-  /** Gives back its excess, once it is over twice what a checkpoint needs. */
+  /** Shrinks the reserve to what a checkpoint needs, once it is over twice that. */
   void shrink() throws IOException {
     long wanted = budget.checkpointBytes(ages.tables());
     if (reserve.bytes() > 2 * wanted) {
@@ -57,7 +57,7 @@ public final class DiskReserve {
     }
   }
 
-  /** Gives all of it back, and returns whether there was any. */
+  /** Deletes the reserve, and returns whether there was any. */
   public boolean release() throws IOException {
     boolean released = reserve.release();
     if (released) {

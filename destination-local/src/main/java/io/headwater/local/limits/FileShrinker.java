@@ -31,7 +31,7 @@ record FileShrinker(DuckDbSession session, DatabaseFile database) {
   /** One column of one row group. */
   private record Chunk(String column, RowIds rows, long blocks) {}
 
-  /** Every commit must be a checkpoint, and no query may run. */
+  /** Shrinks the file. Every commit must be a checkpoint, and no query may run. */
   void run() throws SQLException {
     long blockBytes = session.blockBytes();
     long usedBlocks = session.usedBytes() / blockBytes;
@@ -63,7 +63,7 @@ record FileShrinker(DuckDbSession session, DatabaseFile database) {
   private List<Chunk> chunksFrom(CatalogTable table, long firstBlock) throws SQLException {
     List<RowGroupLayout.Group> groups = RowGroupLayout.read(session, table).groups();
     Map<Long, RowIds> byGroup = new HashMap<>();
-    // From the end, since deleted groups leave a gap before the first id.
+    // Count from the end, since deleted groups leave a gap before the first id.
     long end = table.endRowId(session);
     for (int index = groups.size() - 1; index >= 0; index--) {
       RowGroupLayout.Group group = groups.get(index);

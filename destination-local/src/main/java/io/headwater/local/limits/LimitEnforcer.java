@@ -10,7 +10,7 @@ import java.time.Duration;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Decides when rows are deleted, and how their space is got back. The writer's thread owns it. */
+/** Decides when rows are deleted, and how their space is freed. The writer's thread owns it. */
 public final class LimitEnforcer {
   private static final Logger LOG = LoggerFactory.getLogger(LimitEnforcer.class);
   private static final long MAX_RETENTION_PERIOD_SECONDS = 3600;
@@ -145,7 +145,6 @@ public final class LimitEnforcer {
     return false;
   }
 
-  /** The seconds, rounded up. */
   private static long seconds(Duration duration) {
     return duration.plusMillis(999).toSeconds();
   }

@@ -19,7 +19,7 @@ import java.util.function.ToLongFunction;
  * query may run. The writer's thread owns it.
  */
 record OldRowDeleter(DuckDbSession session, RowAges ages, RowCountFile rowCount) {
-  /** Bounds a transaction's memory. */
+  /** The most rows that one transaction deletes, which bounds its memory. */
   private static final long MAX_ROWS_AT_ONCE = 4L * Sizes.MB;
 
   /** Past this many tables, an emptied one is dropped, so that invented names do not pile up. */
@@ -122,8 +122,8 @@ record OldRowDeleter(DuckDbSession session, RowAges ages, RowCountFile rowCount)
   }
 
   /**
-   * A table's last row goes in a step of its own. DuckDB then rewrites its list of the deleted rows
-   * into a block that was just freed; else that list would hold the file's end in place.
+   * The rows to delete next. A table's last one gets its own step, so that DuckDB rewrites its list
+   * of deleted rows into a block just freed. Otherwise that list would pin the file's end.
    */
   private static Map<CatalogTable, Long> nextStep(Map<CatalogTable, Long> rows) {
     boolean isLast = rows.values().stream().allMatch(count -> count == 1);

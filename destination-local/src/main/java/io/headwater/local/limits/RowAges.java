@@ -26,10 +26,9 @@ public final class RowAges {
   private static final int VERSION = 1;
   private static final long SAVE_SECONDS = 60;
 
-  /** A power cut makes rows look younger by up to this. */
+  /** The period of saves while idle. A power cut makes rows look younger by up to this. */
   private static final long IDLE_SAVE_SECONDS = 600;
 
-  /** Why rows were deleted. */
   public enum Cause {
     RETENTION,
     MAX_SIZE
@@ -125,7 +124,7 @@ public final class RowAges {
         });
   }
 
-  /** Call it before adding rows. */
+  /** Saves the file if a deletion or a start has made it stale. Call it before adding rows. */
   public void saveIfRequired() throws IOException {
     if (mustSave) {
       save();

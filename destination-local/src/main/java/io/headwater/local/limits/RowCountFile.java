@@ -19,18 +19,18 @@ public record RowCountFile(Path directory) {
     return stored.length != Long.BYTES ? UNKNOWN : Longs.fromByteArray(stored);
   }
 
-  /** Call it after rows were added. The file is not synced, since an older count is still true. */
+  /** Writes the count after rows were added. It is not synced: an older count is still true. */
   public void raise(long rows) throws IOException {
     write(rows, false);
   }
 
-  /** Call it before rows are deleted. */
+  /** Writes and syncs the lower count. Call it before rows are deleted. */
   public void lower(long rows) throws IOException {
     write(rows, true);
   }
 
   private void write(long rows, boolean sync) throws IOException {
-    // In place, so that it needs no room.
+    // Overwrite in place, which needs no free space.
     try (RandomAccessFile out = new RandomAccessFile(directory.resolve(NAME).toFile(), "rw")) {
       out.write(ChecksummedFiles.withChecksum(Longs.toByteArray(rows)));
       if (sync) {

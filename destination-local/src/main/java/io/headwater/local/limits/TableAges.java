@@ -74,7 +74,7 @@ final class TableAges {
     marks = kept;
   }
 
-  /** Leaves a number of marks that goes by the logarithm of the oldest row's age. */
+  /** Merges marks, so that their number grows with the logarithm of the oldest row's age. */
   void merge(long now) {
     int kept = Math.min(1, marks);
     for (int mark = 1; mark < marks; mark++) {

@@ -20,7 +20,7 @@ final class NameRewriter {
   private static final Pattern QUOTES = Pattern.compile("[\"`]");
   private static final Pattern BLANK = Pattern.compile("--[^\\n]*+\\n?|\\p{javaWhitespace}");
 
-  /** A quote that is never closed takes the rest of the statement. */
+  /** Matches one token. A quote that is never closed takes the rest of the statement. */
   private static final Pattern TOKEN =
       Pattern.compile(
           "(?s)'[^']*+'?|\"[^\"]*+\"?" // a string or a quoted name

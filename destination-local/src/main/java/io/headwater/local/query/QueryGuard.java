@@ -45,7 +45,7 @@ record QueryGuard(Set<String> lowerCaseTables) {
 
   private static final Set<String> CATALOG_SCHEMAS = Set.of("information_schema", "pg_catalog");
 
-  /** DuckDB takes an unknown table for a file, and any file that it can read has one of these. */
+  /** DuckDB takes an unknown table for a file, and any readable file's name has a dot or slash. */
   private static final Pattern FILE_NAME = Pattern.compile("[./\\\\]");
 
   private static final int MAX_LISTED_TABLES = 10;
@@ -128,7 +128,7 @@ record QueryGuard(Set<String> lowerCaseTables) {
     }
   }
 
-  /** Says that a table is missing, and which there are. */
+  /** The error for a missing table, which lists the tables that exist. */
   QueryException noTable(String name) {
     List<String> listed = lowerCaseTables.stream().sorted().limit(MAX_LISTED_TABLES).toList();
     String more = listed.size() < lowerCaseTables.size() ? " and more: SHOW TABLES" : "";

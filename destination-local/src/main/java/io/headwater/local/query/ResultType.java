@@ -43,7 +43,7 @@ enum ResultType {
         .orElse(TEXT);
   }
 
-  /** JSON is not passed through {@code to_json}, which would round its numbers. */
+  /** SQL for a column as text. JSON skips {@code to_json}, which would round its numbers. */
   String toText(String column) {
     return (this == NESTED ? "to_json(" + column + ")" : column) + "::VARCHAR";
   }

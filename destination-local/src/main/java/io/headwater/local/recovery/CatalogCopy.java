@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The file {@code catalog-copy}: the database's headers and metadata blocks as of its last
- * checkpoint. Without one of those DuckDB can read no row at all. The writer's thread owns it.
+ * checkpoint. DuckDB can read no row if any of those is damaged. The writer's thread owns it.
  */
 public final class CatalogCopy {
   private static final Logger LOG = LoggerFactory.getLogger(CatalogCopy.class);
@@ -44,7 +44,7 @@ public final class CatalogCopy {
   private final Path databaseFile;
   private final Path file;
 
-  /** Stays open, because closing any descriptor of the file would drop DuckDB's lock on it. */
+  /** The database's file. It stays open, as closing any descriptor would drop DuckDB's lock. */
   private @Nullable RandomAccessFile database;
 
   private byte[] copiedHeaders = new byte[0];
@@ -94,7 +94,7 @@ public final class CatalogCopy {
     return -1;
   }
 
-  /** Keeps other processes out of the closed database; null if one has it. */
+  /** Locks the closed database against other processes. Returns null if one has it open. */
   @Nullable FileLock tryLock() throws IOException {
     return database().getChannel().tryLock();
   }
@@ -185,7 +185,7 @@ public final class CatalogCopy {
     try {
       ChecksummedFiles.replace(file, encode(pages));
     } catch (IOException e) {
-      // An old copy could bring back an old header.
+      // Delete the stale copy, which could bring back an old header.
       Files.deleteIfExists(file);
       LOG.debug("The local catalog is copied again at the next checkpoint", e);
     }

@@ -18,7 +18,7 @@ public final class DamagedFiles {
   private static final int MAX_OLDER_FILES = 16;
   private static final int DIGITS = 6;
 
-  /** Marks the files of which nothing could be saved. */
+  /** The part of a name that marks a file of which nothing could be saved. */
   private static final String UNREAD = "-unread-";
 
   private final Path directory;
@@ -31,10 +31,10 @@ public final class DamagedFiles {
     return directory;
   }
 
-  /** Gives the files a second name here, so that they stay when the first is replaced. */
+  /** Hard-links files into this directory, so that they stay when the originals are replaced. */
   void keep(List<Path> files, boolean unread) throws IOException {
     int number = files().stream().mapToInt(DamagedFiles::numberOf).max().orElse(0) + 1;
-    // A file of which nothing was saved is the only copy of its rows, so only the count evicts it.
+    // An unread file is the only copy of its rows, so only the limit on files evicts it.
     for (boolean hasDeleted = true; hasDeleted; ) {
       hasDeleted =
           files().size() > MAX_OLDER_FILES

@@ -47,7 +47,7 @@ public final class DatabaseRebuild {
   static void finish(DatabaseFile database) throws IOException {
     Path ready = database.directory().resolve(READY);
     if (Files.exists(ready)) {
-      // The old log must never meet the new file.
+      // Delete the old logs first: DuckDB must never replay them into the new file.
       database.deleteLogs();
       DurableFiles.rename(ready, database.file());
     }
@@ -56,7 +56,7 @@ public final class DatabaseRebuild {
     }
   }
 
-  /** Fails if a row cannot be read, so that the loss is a salvage's to report. */
+  /** Copies all rows. It fails if one is unreadable, so that a salvage reports the loss. */
   public void copyWhole() throws IOException, SQLException {
     copyReadable();
     if (lostUnknown || !lost.isEmpty()) {
@@ -84,7 +84,6 @@ public final class DatabaseRebuild {
     }
   }
 
-  /** Puts the copy in the database's place. */
   public void swap() throws IOException {
     DurableFiles.rename(draft, draft.resolveSibling(READY));
     finish(database);
@@ -120,7 +119,7 @@ public final class DatabaseRebuild {
     }
   }
 
-  /** The queue may still have some of the lost rows, and must be able to deliver them again. */
+  /** Clears the progress of tables that lost rows, so that the queue can deliver those again. */
   private void forgetLostRows(DuckDbSession session) throws SQLException {
     session.execute("USE draft");
     if (lostUnknown) {
@@ -179,7 +178,7 @@ public final class DatabaseRebuild {
         .formatted(table.numbered(), from, end);
   }
 
-  /** Any other failure may pass, and must cost no row. */
+  /** Rethrows a failure that is not damage. Such a failure may pass, and must cost no row. */
   private static void requireDamage(SQLException failure) throws SQLException {
     if (!DuckDbErrors.isDamage(failure) || String.valueOf(failure.getMessage()).contains("FATAL")) {
       throw failure;

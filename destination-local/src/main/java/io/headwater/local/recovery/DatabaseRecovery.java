@@ -38,7 +38,7 @@ public final class DatabaseRecovery {
   private final DamagedFiles damaged;
   private final LocalIncidentLog incidents;
 
-  /** What was found and is not reported yet. */
+  /** The damage that was found and is not reported yet. */
   private final Set<String> findings = new LinkedHashSet<>();
 
   private Map<String, Long> lostByTable = Map.of();
@@ -62,7 +62,7 @@ public final class DatabaseRecovery {
     if (!database.exists()) {
       return;
     }
-    // A kill can leave a commit that is written and not synced. Its rows will count as stored.
+    // Sync first: a kill can leave an unsynced commit, whose rows will count as stored.
     DurableFiles.sync(database.file());
     for (Path log : database.logs()) {
       DurableFiles.sync(log);

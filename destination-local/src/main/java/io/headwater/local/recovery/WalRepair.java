@@ -60,7 +60,7 @@ final class WalRepair {
     }
   }
 
-  /** The offset of the first damage, or -1. A last write that never finished is none. */
+  /** The offset of the first damage, or -1. A last write that never finished is not damage. */
   long damagedAt() {
     return damagedAt;
   }

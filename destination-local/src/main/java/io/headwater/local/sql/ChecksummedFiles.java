@@ -24,7 +24,6 @@ public final class ChecksummedFiles {
     return Arrays.equals(stored, withChecksum(content)) ? content : new byte[0];
   }
 
-  /** Replaces a file whole and durably. */
   public static void replace(Path file, byte[] content) throws IOException {
     DurableFiles.replace(file, withChecksum(content));
   }

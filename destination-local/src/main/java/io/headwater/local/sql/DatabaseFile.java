@@ -27,7 +27,7 @@ public final class DatabaseFile implements AutoCloseable {
   public static final String SPILL = "spill";
   public static final int ROW_GROUP_ROWS = 122_880;
 
-  /** Small blocks, since each column of each table holds one in memory while it is appended to. */
+  /** Sets small blocks, since each column holds one in memory while it is appended to. */
   public static final String NEW_FILE_OPTIONS = "(BLOCK_SIZE 16384)";
 
   private static final String LOG_NAME = FILE_NAME + ".wal";
@@ -146,7 +146,7 @@ public final class DatabaseFile implements AutoCloseable {
     refusing = true;
   }
 
-  /** Lets go of the file. The next session opens it again, which is how DuckDB recovers. */
+  /** Closes the file. The next session opens it again, which is how DuckDB recovers. */
   @Override
   public synchronized void close() {
     closeLogging(root);
@@ -212,7 +212,7 @@ public final class DatabaseFile implements AutoCloseable {
     settings.setProperty("memory_limit", "128MiB");
     settings.setProperty("threads", "2");
     settings.setProperty("max_temp_directory_size", DuckDbSession.SPILL_BYTES + "B");
-    // Until the writer knows that the disk has room for a merge.
+    // Merge no row groups until the writer knows that the disk has room for that.
     settings.setProperty("max_vacuum_tasks", "0");
     settings.setProperty("autoinstall_known_extensions", "false");
     settings.setProperty("autoload_known_extensions", "false");

@@ -10,7 +10,6 @@ import java.util.stream.Stream;
 public final class Directories {
   private Directories() {}
 
-  /** The entries, sorted by name. */
   public static List<Path> list(Path directory) throws IOException {
     if (!Files.isDirectory(directory)) {
       return List.of();

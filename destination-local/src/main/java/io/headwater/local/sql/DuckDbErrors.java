@@ -13,11 +13,11 @@ public final class DuckDbErrors {
           "Data Corruption Error|Corrupt (database|WAL) file|Could not read enough bytes"
               + "|is not a valid DuckDB database file|WAL does not match database file");
 
-  /** A query can put any text in an error, but not at its start. */
+  /** Matches the start of a storage error. A query can put any text in an error, but not there. */
   private static final Pattern FROM_STORAGE =
       Pattern.compile("(Data Corruption|IO|FATAL) Error|the local database in ");
 
-  /** DuckDB quotes the statement, which is ours rather than the one that was typed. */
+  /** Matches DuckDB's quote of the statement, which is our rewrite and not what was typed. */
   private static final Pattern EXCERPT = Pattern.compile("(?s)\n\n(LINE \\d+|Stack Trace):.*");
 
   private static final Pattern DRIVER_PREAMBLE =

@@ -12,7 +12,7 @@ import org.duckdb.DuckDBConnection;
 
 /**
  * One connection to DuckDB, which one thread uses. Nothing here rolls back: after a failure the
- * caller closes the session, and that does.
+ * caller closes the session, which rolls back.
  */
 public final class DuckDbSession implements AutoCloseable {
   /** The most that queries may spill to disk. */
@@ -39,12 +39,11 @@ public final class DuckDbSession implements AutoCloseable {
     this.connection = connection;
   }
 
-  /** Another connection to the same DuckDB. */
   DuckDbSession duplicate() throws SQLException {
     return new DuckDbSession(connection.duplicate());
   }
 
-  /** For statements that need parameters, a timeout or metadata. */
+  /** The JDBC connection, for statements that need parameters, a timeout or metadata. */
   public Connection jdbc() {
     return connection;
   }
@@ -140,7 +139,7 @@ public final class DuckDbSession implements AutoCloseable {
     execute("SET max_temp_directory_size = '" + Math.max(SPILL_BYTES, bytes) + "B'");
   }
 
-  /** Call it after a checkpoint, which frees what the limit was raised for. */
+  /** Restores the usual spill limit. Call it after a checkpoint, which frees the spilled data. */
   public void resetSpillLimit() throws SQLException {
     // DuckDB refuses a limit below what is in use.
     if (number("SELECT sum(temporary_storage_bytes) FROM duckdb_memory()") < SPILL_BYTES / 2) {

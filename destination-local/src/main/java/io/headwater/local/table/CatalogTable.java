@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 
 /** A table as DuckDB lists it, in the session's current database. */
 public record CatalogTable(String schema, String name, int columns, boolean hidesRowIds) {
-  /** No key gives a column this name, since it has a control character. */
+  /** A temporary name for a sender's rowid column. Its control character rules out any clash. */
   public static final String RENAMED_ROWID = "rowid\u0001";
 
   public static List<CatalogTable> all(DuckDbSession session) throws SQLException {

@@ -3,7 +3,7 @@ package io.headwater.local.table;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The types that columns get. A number moves only down the list. */
+/** The types that columns get. A number column widens only to a later type in this list. */
 public enum DuckDbType {
   VARCHAR("VARCHAR", 0),
   BOOLEAN("BOOLEAN", 0),
@@ -12,7 +12,7 @@ public enum DuckDbType {
   HUGEINT("HUGEINT", 0),
   DOUBLE("DOUBLE", 0),
   DECIMAL("DECIMAL(38,20)", 20),
-  /** Has the whole digits of any 64-bit number. */
+  /** A decimal with enough whole digits for any 64-bit number. */
   LARGE_DECIMAL("DECIMAL(38,18)", 18),
   JSON("JSON", 0);
 
@@ -46,7 +46,7 @@ public enum DuckDbType {
     return compareTo(BIGINT) >= 0 && compareTo(LARGE_DECIMAL) <= 0;
   }
 
-  /** An expression for a column of this number type in another, by way of its digits. */
+  /** SQL that converts a column of this number type to another, by way of its decimal digits. */
   String convert(String column, DuckDbType to) {
     if (to == this) {
       return column;
@@ -60,7 +60,7 @@ public enum DuckDbType {
     if (to == DOUBLE) {
       return isLarge;
     }
-    // The round trip is slow, so it is spared the values that are sure to fit.
+    // The round trip is slow, so it skips the values that are sure to fit.
     String isDoubtful =
         switch (this) {
           case BIGINT, HUGEINT -> isLarge;

@@ -17,7 +17,7 @@ import java.util.stream.Collectors;
  * the two as one, to every DuckDB client.
  */
 public final class MergedView {
-  /** Ends the name of the table behind the view. No sender's table can have it. */
+  /** The suffix of the table behind the view. No sender's table name can have it. */
   public static final String TABLE_SUFFIX = "$stored";
 
   public static final String ROWID_SCHEMA_SUFFIX = "$rowid";

@@ -38,14 +38,14 @@ public final class ProgressTable {
 
   private static final String SQL = SCHEMA + "." + SqlText.identifier(NAME);
 
-  /** Over a million records, even if no two make a run. */
+  /** The bound on unsettled records' runs: over a million records, even with a run for each. */
   private static final long MAX_UNSETTLED_BYTES = 4L * Sizes.MB;
 
   private static final int MIN_BATCHES_TO_PRUNE = 16;
 
   private final DuckDbSession session;
 
-  /** Each table's highest sequence here. Read when needed, since a damaged table cannot be. */
+  /** Each table's highest stored sequence. It is read lazily, since damage makes the read fail. */
   private @Nullable Map<String, Long> highest;
 
   private int batchesSincePruning = MIN_BATCHES_TO_PRUNE;
@@ -70,7 +70,7 @@ public final class ProgressTable {
     forgetWhere(session, "lower(table_name) = " + SqlText.literal(table));
   }
 
-  /** Returns whether the table had to be created. */
+  /** Creates the progress table if it is missing, and returns whether it did. */
   public boolean createIfMissing() throws SQLException {
     if (exists) {
       return false;
@@ -86,7 +86,7 @@ public final class ProgressTable {
     return true;
   }
 
-  /** The places of the rows that are stored already. The rows are in the queue's order. */
+  /** The indexes of the rows that are stored already. The rows are in the queue's order. */
   public BitSet findStored(TableName table, List<Row> rows) throws SQLException {
     BitSet stored = new BitSet();
     if (!exists || rows.isEmpty() || rows.get(0).sequence() > highestOf(table)) {
@@ -154,7 +154,7 @@ public final class ProgressTable {
         });
     List<Encoded> kept = new ArrayList<>(settled.finish());
     kept.addAll(unsettled.finish());
-    // Every row, since DuckDB frees only whole row groups.
+    // Delete every row and append the kept ones, since DuckDB frees only whole row groups.
     session.execute("DELETE FROM " + SQL);
     highest = new HashMap<>();
     append(kept);
@@ -206,7 +206,7 @@ public final class ProgressTable {
     private final long maxBytes;
     private final Deque<Encoded> rows = new ArrayDeque<>();
 
-    /** The table that has gone longest without a run comes first. */
+    /** Each table's unfinished runs. The table that has gone longest without a run comes first. */
     private final Map<String, RecordRuns> unfinished = new LinkedHashMap<>(16, 0.75f, true);
 
     private long bytes;

@@ -12,9 +12,9 @@ public record StoredColumn(String name, Role role, String key, DuckDbType type) 
   /** What a column holds. Its comment in the database is this text and the key. */
   public enum Role {
     VALUES("field: "),
-    /** A field's values, once one was text. The rows that show this may since have been deleted. */
+    /** A field's values, marked as text for good, since the rows that showed it may be deleted. */
     TEXT("text of: "),
-    /** A field's numbers since one came that its earlier column could not hold. */
+    /** A field's numbers, from the first one that its earlier column could not hold. */
     LATER_VALUES("later values of: "),
     /** As text, a field's values that its type cannot hold. */
     ODD_VALUES("odd values of: "),
@@ -37,7 +37,7 @@ public record StoredColumn(String name, Role role, String key, DuckDbType type) 
     return new StoredColumn(name, Role.VALUES, name, type);
   }
 
-  /** What must be remembered beside the name, if anything. */
+  /** The comment to store with the column, or null if its name says all. */
   public @Nullable String comment() {
     return role == Role.VALUES && key.equals(name) ? null : role.comment + key;
   }

@@ -33,7 +33,7 @@ public final class BatchWriter {
   private final DatabaseFile database;
   private final @Nullable Function<TableName, TableProgress> queueProgress;
 
-  /** By the table's name in lower case, since names that differ in case are one table. */
+  /** The cached schemas by lower-case name, since names that differ in case are one table. */
   private final Map<String, StoredTable> schemas = new HashMap<>();
 
   private @Nullable DuckDbSession session;
@@ -56,7 +56,7 @@ public final class BatchWriter {
     return session;
   }
 
-  /** Rolls back what is unfinished and lets go of the database. Call it after any failure. */
+  /** Rolls back unfinished work and closes the database. Call it after any failure. */
   public void disconnect() {
     schemas.clear();
     DatabaseFile.closeLogging(session);
@@ -94,7 +94,7 @@ public final class BatchWriter {
       schema.define();
       logIsMixed = true;
     }
-    // Even if all the rows were stored already: they may be in a log whose sync failed.
+    // Do this even if all the rows were stored already: they may be in a log whose sync failed.
     if (logIsMixed) {
       separateInserts();
     }
@@ -118,7 +118,7 @@ public final class BatchWriter {
     return schemaOf(table).keys();
   }
 
-  /** Starts a new log, so that the inserts behind damage to it are sure to fit their tables. */
+  /** Starts a new log, so that inserts salvaged from a damaged log are sure to fit their tables. */
   private void separateInserts() throws IOException, SQLException {
     try {
       connect().execute("CHECKPOINT");

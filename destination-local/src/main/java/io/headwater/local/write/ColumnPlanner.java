@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 record ColumnPlanner(StoredTable table) {
 
-  /** Takes each field's values in their order. The caller then has the table define its columns. */
+  /** Plans columns for each field's values. The caller then has the table define them. */
   void plan(Collection<List<FieldValue>> fields) throws SQLException {
     boolean needsExtra = false;
     for (List<FieldValue> values : fields) {
@@ -114,8 +114,8 @@ record ColumnPlanner(StoredTable table) {
   }
 
   /**
-   * Leaves a number type only for a value that it cannot hold, and only for a later type that holds
-   * all the numbers before that value too.
+   * Picks a field's number type. It widens the type only for a value that it cannot hold, and only
+   * for a later type that holds all the numbers before that value too.
    *
    * @param stored null if the table has no number of this field
    */

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 record FieldValue(
     String key, Kind kind, String text, Set<DuckDbType> types, @Nullable FieldValue other) {
-  /** What the value is in JSON, or that the gateway made it a time. */
+  /** The value's JSON type, or TIME for a time that the gateway made. */
   enum Kind {
     NULL,
     STRING,
@@ -66,7 +66,7 @@ record FieldValue(
     return new FieldValue(key, Kind.NUMBER, text, numberTypes(text, isWhole), null);
   }
 
-  /** Microseconds since 1970. Outside the years 1 to 9999 they stay a number. */
+  /** A time in microseconds since 1970. Outside the years 1 to 9999 it stays a number. */
   static FieldValue time(String key, String micros) {
     FieldValue number = number(key, micros, true);
     if (!number.types.contains(DuckDbType.BIGINT)) {
@@ -108,7 +108,7 @@ record FieldValue(
     return reading.types.contains(type) ? reading : null;
   }
 
-  /** What a string means to a column that is not for text. Any other value is itself. */
+  /** A string as a non-text column would read it. Any other value is returned as it is. */
   FieldValue readingFor(DuckDbType type) {
     if (kind != Kind.STRING || type == DuckDbType.JSON) {
       return this;

@@ -25,10 +25,9 @@ public final class ParsedBatch {
   private final List<RejectedRow> rejected = new ArrayList<>();
   private final Map<String, ColumnValues> byKey = new HashMap<>();
 
-  /** By the key of their column, which is in lower case if the table has none yet. */
+  /** The values by their column's key, which is in lower case if the column is new. */
   private final Map<String, ColumnValues> byColumn = new LinkedHashMap<>();
 
-  /** The values for one column. */
   private static final class ColumnValues {
     final List<FieldValue> all = new ArrayList<>();
     int lastIndex = -1;

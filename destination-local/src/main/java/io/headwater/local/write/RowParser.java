@@ -17,7 +17,7 @@ import java.util.List;
 
 /** Splits a row into its fields, and finds what DuckDB cannot hold. */
 final class RowParser {
-  /** A field takes many times its bytes in memory. */
+  /** The most fields in a row, since a field takes many times its bytes in memory. */
   static final int MAX_FIELDS = 20_000;
 
   private RowParser() {}
@@ -85,7 +85,7 @@ final class RowParser {
     return new String(json, start, end - start, UTF_8);
   }
 
-  /** Neither VARCHAR nor DuckDB's JSON can hold half of a surrogate pair. */
+  /** Refuses text with half of a surrogate pair, which neither VARCHAR nor JSON can hold. */
   private static String unicode(String text, String key) throws UnfitException {
     int lone = Utf8.firstLoneSurrogate(text);
     if (lone >= 0) {

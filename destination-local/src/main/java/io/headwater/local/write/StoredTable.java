@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class StoredTable {
   static final int MAX_COLUMNS = 500;
 
-  /** Each column costs DuckDB memory while it is appended to. */
+  /** The most columns for odd values, since each costs DuckDB memory while it is appended to. */
   static final int MAX_ODD_COLUMNS = 250;
 
   private static final String COLUMNS =
@@ -46,7 +46,7 @@ final class StoredTable {
   private final Set<String> lowerCaseNames = new HashSet<>();
   private int extraPlace = -1;
 
-  /** How many of the columns DuckDB has. */
+  /** How many of the columns exist in DuckDB so far. */
   private int defined;
 
   /** The statements that change the defined columns, which {@link #define} has yet to run. */
@@ -123,7 +123,7 @@ final class StoredTable {
     return columnOf(field).type();
   }
 
-  /** The place of the column for fields that have none of their own, or -1. */
+  /** The index of the column for fields that have none of their own, or -1. */
   int extraPlace() {
     return extraPlace;
   }
@@ -281,13 +281,13 @@ final class StoredTable {
   static final class FieldColumns {
     final String key;
 
-    /** Its values' places, oldest first. Only a number has several; the last takes new rows. */
+    /** Its columns' indexes, oldest first. Only a number has several; the last gets new rows. */
     final List<Integer> places = new ArrayList<>(1);
 
     /** The number types that were found not to hold its stored values. */
     final Set<DuckDbType> ruledOut = EnumSet.noneOf(DuckDbType.class);
 
-    /** The place of its odd values, or -1. */
+    /** The index of the column for its odd values, or -1. */
     int oddPlace = -1;
 
     /** Whether its text column is known to have had only nulls and placeholders. */

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Encodes the rows of one table. Immutable, and it keeps no buffer between calls. */
 public final class ArrowEncoder {
-  /** Every message describes every column, so a small batch may be larger than its JSON. */
+  /** How far a batch may outgrow its JSON, since every message describes every column. */
   private static final int OVERHEAD_BYTES = 64 * 1024;
 
   private final SentColumns columns;
@@ -18,7 +18,7 @@ public final class ArrowEncoder {
     this.columns = columns;
   }
 
-  /** Throws if the table has a column that Zerobus is not known to take as Arrow. */
+  /** An encoder for a schema. Throws if Zerobus is not known to take a column as Arrow. */
   public static ArrowEncoder of(TableSchema schema) throws NotEncodableException {
     SentColumns columns = SentColumns.all(schema);
     if (!schema.isFixed() || columns.list().isEmpty()) {

@@ -8,7 +8,6 @@ package io.headwater.zerobus.arrow;
  * @param rows at least 1
  */
 public record ArrowMessage(byte[] header, byte[] body, int rows) {
-  /** The size of the header and the body together. */
   public int bytes() {
     return header.length + body.length;
   }

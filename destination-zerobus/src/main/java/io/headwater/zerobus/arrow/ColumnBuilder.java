@@ -22,7 +22,7 @@ abstract class ColumnBuilder {
     this.part = part;
   }
 
-  /** Throws for DECIMAL, and for any type that the converter of the Zerobus SDK refuses. */
+  /** A builder for a type. Throws for DECIMAL, and for types that the Zerobus SDK refuses. */
   static ColumnBuilder of(ColumnPart part) throws NotEncodableException {
     if (part.type() instanceof ColumnType.Struct struct && !struct.fields().isEmpty()) {
       return new StructBuilder(part, part.path() + ".", field -> true);
@@ -108,7 +108,7 @@ abstract class ColumnBuilder {
     writeValues(slots, writer);
   }
 
-  /** A NOT NULL field is skipped only where its struct is null. It gets a filler, not a null. */
+  /** Pads with nulls up to a slot. A NOT NULL field in a null struct gets fillers instead. */
   private void padTo(int slot) {
     if (slot > length) {
       if (part.nullable()) {

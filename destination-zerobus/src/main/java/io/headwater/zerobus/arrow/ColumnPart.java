@@ -26,7 +26,7 @@ record ColumnPart(String path, ColumnType type, boolean nullable, MessageSize si
         "the column %s is %s, %s".formatted(Text.quote(path), ddl, clause));
   }
 
-  /** Refuses a row because of what it holds here. */
+  /** The refusal of a row because of its value for this part. */
   NotEncodableException rowHas(String what) {
     return refusal("and a row has " + what);
   }

@@ -13,7 +13,7 @@ final class LittleEndianBuffer {
   private byte[] array = new byte[0];
   private int size;
 
-  /** Valid until the next write. What lies past the size is undefined. */
+  /** The backing array, valid until the next write. Its bytes past the size are undefined. */
   byte[] array() {
     return array;
   }
@@ -22,12 +22,11 @@ final class LittleEndianBuffer {
     return size;
   }
 
-  /** Drops the end, or takes in what was written straight to the array. */
+  /** Sets the size, to drop the end or to include bytes written straight to the array. */
   void resize(int newSize) {
     size = newSize;
   }
 
-  /** Makes room for that many more bytes. */
   void reserve(int more) {
     if (array.length - size < more) {
       array = Arrays.copyOf(array, Math.max(size + more, Math.max(64, 2 * array.length)));

@@ -20,7 +20,7 @@ final class MessageBuilder {
     slotBytes = columns.fieldBytes();
   }
 
-  /** False if the row is for the next message; then no other may be added. The first is taken. */
+  /** Adds a row, or returns false if the message is full and must end. The first always fits. */
   boolean add(byte[] json) throws NotEncodableException {
     MessageSize.requireRowOf(json.length);
     size.startRow();
@@ -42,7 +42,7 @@ final class MessageBuilder {
     }
   }
 
-  /** Jackson goes on from the first member that is not plain. */
+  /** Reads a row's plain members directly, and leaves the rest to Jackson. */
   private void read(byte[] json) throws NotEncodableException {
     PlainJson member = new PlainJson(json);
     int read = 0;

@@ -4,7 +4,7 @@ package io.headwater.zerobus.arrow;
 final class MessageSize {
   static final int MAX_MESSAGE_BYTES = 2 << 20;
 
-  /** A row's nulls take room too, so a small row of a wide type could fill the heap. */
+  /** Bounds one row, since nulls take room too: a small row of a wide type could fill the heap. */
   static final int MAX_ROW_BYTES = 4 << 20;
 
   private long bytes;

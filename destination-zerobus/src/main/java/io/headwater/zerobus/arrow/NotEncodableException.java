@@ -17,7 +17,7 @@ public final class NotEncodableException extends Exception {
     this.otherEncoder = otherEncoder;
   }
 
-  /** If not null, JSON is not needed: the rows want a new stream with this encoder's columns. */
+  /** The encoder whose columns the rows need, on a new stream; or null if they must go as JSON. */
   public @Nullable ArrowEncoder otherEncoder() {
     return otherEncoder;
   }

@@ -62,7 +62,7 @@ final class RecordBatchWriter implements AutoCloseable {
     buffer(Arrays.copyOf(bits.toByteArray(), length), length);
   }
 
-  /** Writes the start of the array. An empty buffer takes no bytes of the body. */
+  /** Compresses and writes an array's first bytes. An empty buffer takes no bytes of the body. */
   void buffer(byte[] bytes, int length) {
     int offset = body.size();
     if (length > 0) {
@@ -80,7 +80,7 @@ final class RecordBatchWriter implements AutoCloseable {
     body.add(0, Math.floorMod(-body.size(), ALIGNMENT));
   }
 
-  /** FlatBuffers builds each vector from its end. */
+  /** Builds the message. The loops run backwards, since FlatBuffers builds vectors from the end. */
   ArrowMessage finish(int rows) {
     FlatBufferBuilder out = new FlatBufferBuilder();
     RecordBatch.startNodesVector(out, nodes.size());

@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
  * it names costs about 100 bytes in every message. The positions never change.
  */
 record SentColumns(TableSchema schema, BitSet positions, boolean isNarrowed) {
-  /** Fewer empty columns are not worth a new stream for each that a row fills later. */
+  /** The fewest empty columns worth leaving out: each that is filled later costs a new stream. */
   private static final int MANY_EMPTY = 32;
 
-  /** All but the rescue column, which would hold only nulls. */
+  /** All columns but the rescue column, which would hold only nulls. */
   static SentColumns all(TableSchema schema) {
     BitSet positions = new BitSet();
     for (int i = 0; i < schema.columns().size(); i++) {
@@ -36,7 +36,7 @@ record SentColumns(TableSchema schema, BitSet positions, boolean isNarrowed) {
     return positions.get(schema.row().positionOf(column.name()));
   }
 
-  /** Only the columns that the rows need. Null unless many are empty, and after the first time. */
+  /** Just the columns that the rows need; or null if few are empty, or this is narrowed already. */
   @Nullable SentColumns narrowedTo(List<Row> rows) {
     int most = positions.cardinality() - MANY_EMPTY;
     if (isNarrowed || most < 1 || rows.isEmpty()) {
@@ -53,7 +53,7 @@ record SentColumns(TableSchema schema, BitSet positions, boolean isNarrowed) {
     return needed.cardinality() <= most ? new SentColumns(schema, needed, true) : null;
   }
 
-  /** These and the columns that the rows need. Null if none is missing. */
+  /** These columns plus those that the rows need, or null if none is missing. */
   @Nullable SentColumns widenedFor(List<Row> rows) {
     if (!isNarrowed) {
       return null;

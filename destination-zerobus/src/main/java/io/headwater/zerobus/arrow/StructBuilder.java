@@ -20,7 +20,7 @@ final class StructBuilder extends ColumnBuilder {
   private final byte[][] names;
   private final int[] required;
 
-  /** By position, the field that followed it last time: a sender keeps to one order. */
+  /** For each field, the field that followed it last time, since a sender keeps to one order. */
   private final int[] successors;
 
   private int previous;
@@ -110,7 +110,7 @@ final class StructBuilder extends ColumnBuilder {
     }
   }
 
-  /** Fitting gives a field its column's spelling, so any other is one that it left to Zerobus. */
+  /** A field's position. Fitting spells a field as its column, so other spellings are refused. */
   private int positionOf(String name) throws NotEncodableException {
     int position = struct.positionOf(name);
     if (position < 0 || !struct.fields().get(position).name().equals(name)) {
@@ -131,7 +131,7 @@ final class StructBuilder extends ColumnBuilder {
       return 0;
     }
 
-    /** For any column but the rescue column, the encoder offers a wider one instead. */
+    /** Refuses a value. Except for the rescue column, a wider encoder is offered instead. */
     @Override
     NotEncodableException wrongType() {
       return part.rowHas("a value for it although it is the rescue column");

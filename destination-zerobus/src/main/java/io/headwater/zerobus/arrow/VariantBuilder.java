@@ -32,7 +32,7 @@ final class VariantBuilder extends ColumnBuilder {
     values.addUncounted(variant.value().array(), 0, variant.value().size());
   }
 
-  /** A slot that is not marked as null holds a well-formed Variant, in case a reader checks it. */
+  /** Adds fillers. One that is not marked null is a valid Variant, in case a reader checks it. */
   @Override
   void addFillers(int count) {
     if (part.nullable()) {

@@ -10,7 +10,7 @@ import java.math.BigInteger;
  * used only if it reads back as the same number.
  */
 final class VariantNumbers {
-  /** Parsing takes quadratic time, and no Variant holds more digits. */
+  /** The longest number: parsing takes quadratic time, and no Variant holds more digits. */
   private static final int MAX_CHARS = 400;
 
   private static final int DECIMAL4_DIGITS = 9;
@@ -28,7 +28,7 @@ final class VariantNumbers {
 
   private VariantNumbers() {}
 
-  /** False if no type of Variant holds the number exactly. */
+  /** Writes a number, or returns false if no type of Variant holds it exactly. */
   static boolean write(String text, LittleEndianBuffer out) {
     if (text.length() > MAX_CHARS) {
       return false;

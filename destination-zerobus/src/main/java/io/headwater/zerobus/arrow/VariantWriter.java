@@ -13,10 +13,10 @@ import java.util.stream.IntStream;
 
 /** Writes one JSON value in Parquet's Variant encoding, version 1. */
 final class VariantWriter {
-  /** Each level takes stack, and moves the bytes within it once more. */
+  /** The deepest nesting: each level takes stack, and moves the bytes within it once more. */
   private static final int MAX_DEPTH = 100;
 
-  /** Each key takes far more heap than text. */
+  /** The most distinct keys, since each takes far more heap than its text. */
   private static final int MAX_KEYS = 20_000;
 
   private static final int VERSION = 1;
@@ -158,7 +158,7 @@ final class VariantWriter {
     return keys.size() - 1;
   }
 
-  /** The keys in the order of their ids, which is not marked as sorted. */
+  /** The Variant's metadata: the keys in the order of their ids, not marked as sorted. */
   private LittleEndianBuffer metadata() {
     int length = 0;
     for (byte[] key : keys) {

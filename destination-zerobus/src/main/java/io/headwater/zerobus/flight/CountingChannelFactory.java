@@ -64,7 +64,7 @@ final class CountingChannelFactory implements ChannelFactory<Channel> {
   }
 
   private final class CountedSocket extends NioSocketChannel {
-    /** By now the handlers for TLS and a proxy are in place, so the counter comes before them. */
+    /** Adds the counter here, so that it comes before the handlers for TLS and a proxy. */
     @Override
     protected boolean doConnect(SocketAddress remote, SocketAddress local) throws Exception {
       config().setOption(ChannelOption.SO_KEEPALIVE, true);
@@ -87,7 +87,7 @@ final class CountingChannelFactory implements ChannelFactory<Channel> {
       super(meter);
     }
 
-    /** Vert.x clears the pipeline when it hands a socket over to HTTP. */
+    /** Adds a new counter, since Vert.x clears the pipeline when it hands a socket over to HTTP. */
     @Override
     public void handlerRemoved(ChannelHandlerContext context) {
       if (context.channel().isOpen()) {

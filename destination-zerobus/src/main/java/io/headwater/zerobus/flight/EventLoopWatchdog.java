@@ -11,7 +11,7 @@ import java.util.function.LongSupplier;
  * Thread-safe.
  */
 final class EventLoopWatchdog {
-  /** Far more than a task takes, even on a box that swaps. */
+  /** Far longer than any task takes, even on a machine that swaps. */
   private static final Duration STUCK_AFTER = Duration.ofMinutes(2);
 
   private final Executor loop;
@@ -24,7 +24,7 @@ final class EventLoopWatchdog {
     this.clock = clock;
   }
 
-  /** Gives the loop a task, or reports it if the last one is long overdue. */
+  /** Gives the loop a test task, or reports a fatal error if the last one is long overdue. */
   synchronized void check() {
     if (!isAsking) {
       isAsking = true;
@@ -35,7 +35,7 @@ final class EventLoopWatchdog {
     }
   }
 
-  /** No input nests deeply on this loop, so even a stack overflow is a fault. */
+  /** Treats any Error as fatal, even a stack overflow, since no input nests deeply on this loop. */
   static void caught(Throwable thrown) {
     if (thrown instanceof Error) {
       FatalErrors.report(thrown);

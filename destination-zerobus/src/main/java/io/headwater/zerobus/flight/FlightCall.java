@@ -60,7 +60,7 @@ final class FlightCall {
     return ready.future();
   }
 
-  /** The listener hears of each ack, of the rotation signal and of the end. */
+  /** Sets the listener for each ack, the rotation signal and the end of the call. */
   void onChange(Runnable listener) {
     onChange = listener;
   }
@@ -83,7 +83,7 @@ final class FlightCall {
     return isRotating;
   }
 
-  /** Null while the call lasts. */
+  /** Why the call ended, or null while it lasts. */
   @Nullable FlightFailure failure() {
     return failure;
   }
@@ -122,7 +122,7 @@ final class FlightCall {
     onChange.run();
   }
 
-  /** The server or the connection has ended the call. */
+  /** Ends the call because the server or the connection has ended it. */
   void fail(FlightFailure why) {
     end(why, false);
   }
@@ -172,7 +172,7 @@ final class FlightCall {
     }
   }
 
-  /** Only the count of rows confirms: a message may become durable piece by piece. */
+  /** Handles an ack. Only its count of rows confirms, as a message may become durable in pieces. */
   private void onReply(Buffer bytes) {
     if (failure != null) {
       return;

@@ -32,7 +32,6 @@ public final class FlightClient implements AutoCloseable {
   private final FlightConnector connector;
   private final EventLoopWatchdog watch;
 
-  /** Contacts nobody yet. */
   public FlightClient(FlightSettings settings) {
     CountingChannelFactory sockets = new CountingChannelFactory(settings.egress().meter());
     VertxOptions options =
@@ -51,20 +50,20 @@ public final class FlightClient implements AutoCloseable {
         new EventLoopWatchdog(task -> context.runOnContext(now -> task.run()), System::nanoTime);
   }
 
-  /** The gRPC client throws at an answer that is not gRPC, after it has reset the call. */
+  /** Logs an exception. The gRPC client throws at a non-gRPC answer, after resetting the call. */
   private static void caught(Throwable thrown) {
     EventLoopWatchdog.caught(thrown);
     LOG.warn("The Flight client met an error: {}", thrown.toString());
   }
 
-  /** Ends within the connect timeout. Fails with the table's DeliveryFailure. */
+  /** Opens a stream within the connect timeout, or fails with the table's DeliveryFailure. */
   public CompletableFuture<TableStream> open(FlightTable table) {
     StreamOpening opening = new StreamOpening(table);
     context.runOnContext(now -> opening.start());
     return opening.result;
   }
 
-  /** An open or an ack has timed out, so a connection on which nothing is answered is dropped. */
+  /** Drops each connection that answers nothing. Call it when an open or an ack has timed out. */
   public void suspectConnection() {
     watch.check();
     context.runOnContext(now -> connector.all().forEach(FlightConnection::suspect));
@@ -123,12 +122,12 @@ public final class FlightClient implements AutoCloseable {
               token -> callWith(token, header).recover(e -> refused(e, token, header, mayRenew)));
     }
 
-    /** A token can expire early, or the box may have slept, so a refused one is renewed once. */
+    /** Renews a refused token once, since it can expire early, or the machine may have slept. */
     private Future<FlightCall> refused(
         Throwable cause, String token, byte[] header, boolean mayRenew) {
       GrpcStatus status = cause instanceof FlightFailure known ? known.status() : null;
       boolean renews = mayRenew && status == GrpcStatus.UNAUTHENTICATED;
-      // A token keeps the grants and the table that it was minted for.
+      // Forget the token on these too: it keeps the grants and the table that it was minted for.
       if (renews || status == GrpcStatus.PERMISSION_DENIED || status == GrpcStatus.NOT_FOUND) {
         table.tokenRefused(token);
       }

@@ -26,13 +26,13 @@ import org.jspecify.annotations.Nullable;
  * one shows that the earlier ones, of any call, are out of the socket.
  */
 final class FlightConnection {
-  /** About what a new connection costs, with its streams. */
+  /** About how many bytes a new connection costs, with its streams. */
   private static final int RECONNECT_BYTES = 8 * Sizes.KB;
 
-  /** A call's token and schema, which it sends again on a new connection. */
+  /** The bytes of a call's token and schema, which it sends again on a new connection. */
   private static final int REOPEN_BYTES = 2 * Sizes.KB;
 
-  /** A row that is sent again may arrive twice, which is worse than its bytes. */
+  /** How much more a resent byte counts, since a row that is sent again may arrive twice. */
   private static final int RESEND_WEIGHT = 4;
 
   private static final int PING_BYTES = 8;
@@ -103,7 +103,7 @@ final class FlightConnection {
     return answered.future();
   }
 
-  /** A stream has timed out. Unless others still get replies, the connection is dead. */
+  /** Aborts the connection after a stream's timeout, unless other streams still get replies. */
   void suspect() {
     if (isWaiting() && System.nanoTime() - heardNanos >= 2 * settings.patienceNanos()) {
       abort(silence());
@@ -124,7 +124,7 @@ final class FlightConnection {
     return ++lastWritten;
   }
 
-  /** The server has answered, and has the message of that number if it is not 0. */
+  /** Notes an answer from the server, which has received the message of this number unless 0. */
   void heard(long number) {
     heardNanos = System.nanoTime();
     lastReceived = Math.max(lastReceived, number);
@@ -192,7 +192,7 @@ final class FlightConnection {
     return calls.stream().anyMatch(call -> !call.isDrained());
   }
 
-  /** The calls end first, or writes that fail with the socket would give them another reason. */
+  /** Ends the calls and then the socket, or failing writes would give the calls another reason. */
   private void abort(FlightFailure why) {
     end(why);
     CountingChannelFactory.abort(socket);

@@ -44,7 +44,7 @@ final class FlightConnector {
   private volatile @Nullable Trust trust;
   private @Nullable Future<FlightConnection> connecting;
 
-  /** Failed connects. Each rotates the addresses, so that a dead one is not always first. */
+  /** The count of failed connects. It rotates the addresses, so a dead one is not always first. */
   private int failures;
 
   FlightConnector(FlightSettings settings, Context context, CountingChannelFactory sockets) {
@@ -95,7 +95,10 @@ final class FlightConnector {
             });
   }
 
-  /** Blocks. The system's resolver follows an uplink that came up late; Vert.x's would not. */
+  /**
+   * Resolves the first hop. Blocks. The system's resolver follows an uplink that came up late, and
+   * Vert.x's would not.
+   */
   private List<InetAddress> prepare() throws IOException, GeneralSecurityException {
     if (trust == null && isSecure()) {
       trust = new Trust(settings.egress().trust());

@@ -9,13 +9,12 @@ import org.jspecify.annotations.Nullable;
 public final class FlightFailure extends Exception {
   private static final long serialVersionUID = 1L;
 
-  /** What happened. */
   public enum Reason {
     /** Arrow cannot carry any row of a table with this schema. */
     UNSUPPORTED_TABLE,
-    /** Arrow cannot carry a batch. All before it are confirmed. */
+    /** Arrow cannot carry a batch. All earlier batches are confirmed. */
     UNSUPPORTED_ROWS,
-    /** A batch needs a stream with other columns. All before it are confirmed. */
+    /** A batch needs a stream with other columns. All earlier batches are confirmed. */
     OTHER_COLUMNS,
     /** The server ended the call with a gRPC status. */
     STATUS,
@@ -57,7 +56,7 @@ public final class FlightFailure extends Exception {
     this.status = null;
   }
 
-  /** After any fault of the encoder, such as a native library that does not load, JSON is tried. */
+  /** Wraps any fault of the encoder, even a native library that fails to load, so JSON is tried. */
   static FlightFailure notEncoded(Reason reason, Throwable cause) {
     if (!(cause instanceof LinkageError)) {
       FatalErrors.check(cause);
@@ -71,7 +70,7 @@ public final class FlightFailure extends Exception {
     return reason;
   }
 
-  /** Null unless the server or a proxy answered with one. */
+  /** The gRPC status, or null unless the server or a proxy answered with one. */
   public @Nullable GrpcStatus status() {
     return status;
   }

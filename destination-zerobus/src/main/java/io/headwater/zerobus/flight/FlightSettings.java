@@ -31,7 +31,7 @@ public record FlightSettings(
     return ackTimeout.multipliedBy(60).toMillis();
   }
 
-  /** A ping takes one round trip and a new connection several, so a long link gets longer. */
+  /** The timeout of a ping. It grows with the time that the connect took, to suit a slow link. */
   long pingTimeoutNanos(long connectNanos) {
     return Math.max(patienceNanos(), Math.min(connectNanos, ackTimeout.toNanos() / 2));
   }

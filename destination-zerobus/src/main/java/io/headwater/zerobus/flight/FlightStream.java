@@ -140,7 +140,7 @@ final class FlightStream implements TableStream {
     }
   }
 
-  /** Blocks. A stream that ended while the batch waited for a worker needs no more of it. */
+  /** Encodes a batch, unless the stream ended while the batch waited for a worker. Blocks. */
   private List<ArrowMessage> encode(Waiting batch) throws NotEncodableException {
     List<ArrowMessage> messages = ended == null ? encoder.encode(batch.rows()) : List.of();
     table.encoding().measure(batch.rowBytes(), messages);

@@ -25,11 +25,11 @@ public interface FlightTable {
   /** A token for the table. Fails with a {@link DeliveryFailure}. */
   CompletableFuture<String> token();
 
-  /** The server did not take this token, so it must not be given out again. */
+  /** Reports a token that the server refused, so that it is not given out again. */
   void tokenRefused(String token);
 
   void confirmed(long rowBytes);
 
-  /** Called once, if the stream does not open or when it ends. Its futures fail with the result. */
+  /** Called once, when the stream ends or fails to open. Returns the failure for its futures. */
   DeliveryFailure ended(FlightFailure failure, Progress progress);
 }

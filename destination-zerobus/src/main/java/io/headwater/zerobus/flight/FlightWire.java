@@ -58,7 +58,7 @@ final class FlightWire {
             .toByteArray());
   }
 
-  /** Null if the bytes are no such reply. */
+  /** Parses a reply, or returns null if the bytes are not an ack. */
   static @Nullable Reply reply(Buffer bytes) {
     try {
       List<ByteString> metadata =

@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
  * ratio alone, small batches would make the pacer send ever smaller ones. Thread-safe.
  */
 public final class TableEncoding {
-  /** Several times the usual ratio of compression. */
+  /** The compression ratio to assume at first, which is several times the usual one. */
   private static final double FIRST_GUESS = 0.3;
 
-  /** A first batch that does not compress at all then takes a third of the ack timeout. */
+  /** The lowest first guess. With it, an incompressible batch takes a third of the ack timeout. */
   private static final double LEAST_GUESS = 0.1;
 
   private final CompressionEstimator allTables;
@@ -27,7 +27,7 @@ public final class TableEncoding {
   private volatile int overheadBytes = Sizes.KB;
   private volatile @Nullable ArrowEncoder preferred;
 
-  /** Its first guess is what {@code allTables} has shown, and its batches add to that. */
+  /** Starts from the compression that {@code allTables} has measured, and adds to that. */
   public TableEncoding(CompressionEstimator allTables) {
     this.allTables = allTables;
     this.share = new CompressionEstimator(Math.max(LEAST_GUESS, allTables.ratio()));
@@ -43,7 +43,7 @@ public final class TableEncoding {
     return encoder != null && encoder.schema().equals(schema) ? encoder : ArrowEncoder.of(schema);
   }
 
-  /** Later streams use this encoder, while the table has its schema. */
+  /** Has later streams use this encoder, for as long as the table's schema stays the same. */
   void prefer(ArrowEncoder encoder) {
     preferred = encoder;
   }

@@ -44,7 +44,7 @@ final class FallbackStream implements TableStream {
   public CompletableFuture<List<RejectedRow>> send(List<Row> rows) {
     CompletableFuture<List<RejectedRow>> done = new CompletableFuture<>();
     synchronized (this) {
-      // The first batch always goes, so that even the shortest stay makes progress.
+      // Always send the first batch, so that even the shortest period on JSON makes progress.
       isReturning |= hasSent && schema != null && choice.isArrowDue(schema);
       if (isReturning && inFlight == 0) {
         return CompletableFuture.failedFuture(ending);
@@ -77,7 +77,7 @@ final class FallbackStream implements TableStream {
     return done;
   }
 
-  /** Its rows count twice, so that the SDK leaves memory for the Flight client. */
+  /** Counts the rows twice, so that the SDK leaves memory for the Flight client. */
   @Override
   public long heldBytes(long unconfirmedRowBytes) {
     return 2 * unconfirmedRowBytes;

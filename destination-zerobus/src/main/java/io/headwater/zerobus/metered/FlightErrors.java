@@ -58,7 +58,7 @@ record FlightErrors(ZerobusFailures failures) {
     };
   }
 
-  /** HTTP 429, 502, 503 and 504 map to UNAVAILABLE, and 401 to UNAUTHENTICATED. */
+  /** Classifies an HTTP error. 429 and 502 to 504 come as UNAVAILABLE, 401 as UNAUTHENTICATED. */
   private DeliveryFailure notGrpc(GrpcStatus status, String message) {
     String detail = message + " (" + status.name() + ")";
     return switch (status) {
@@ -68,7 +68,7 @@ record FlightErrors(ZerobusFailures failures) {
     };
   }
 
-  /** The table's schema may have changed, so it is read again. */
+  /** A refusal of Arrow. The table's schema may have changed, so it is read again. */
   private DeliveryFailure refusal(String detail) {
     return failures.of(Problem.OTHER, detail).reopening(Reopen.WITH_NEW_SCHEMA);
   }

@@ -47,7 +47,6 @@ public final class MeteredDestination implements Destination {
   private final Map<TableName, TableState> tables = new LinkedHashMap<>();
   private boolean closed;
 
-  /** Contacts nobody yet. */
   public MeteredDestination(WorkspaceSettings settings, DestinationContext context) {
     this.sdk = new SdkDestination(settings, context);
     this.ackTimeout = context.forwarding().ackTimeout();
@@ -97,7 +96,7 @@ public final class MeteredDestination implements Destination {
     return opened;
   }
 
-  /** Learns whether an SDK stream opens, and always fails. */
+  /** Tests whether an SDK stream opens. The future always fails, so that the forwarder reopens. */
   private CompletableFuture<TableStream> probe(TableName table, TransportChoice choice) {
     CompletableFuture<TableStream> failed = new CompletableFuture<>();
     Completions.whenDone(
@@ -130,7 +129,7 @@ public final class MeteredDestination implements Destination {
     }
   }
 
-  /** What is known of a table, which becomes the most recently used. */
+  /** A table's state, which becomes the most recently used. */
   private TableState use(TableName name) {
     TableState table = tables.remove(name);
     if (table == null) {

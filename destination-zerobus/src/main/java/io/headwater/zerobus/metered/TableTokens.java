@@ -41,7 +41,7 @@ final class TableTokens implements AutoCloseable {
     this.workspaceId = settings.endpoint().getAuthority().split("\\.", 2)[0];
   }
 
-  /** Fails with a {@link DeliveryFailure}. */
+  /** A token for the table. The future fails with a {@link DeliveryFailure}. */
   CompletableFuture<String> get(TableName table) {
     try {
       return tokens.get(table, () -> workspace.mint(table, form(table)));

@@ -32,7 +32,7 @@ final class TransportChoice {
   private static final long STAY_BYTES = 256L * Sizes.KB;
   private static final int MOST_DOUBLINGS = 6;
 
-  /** Arrow has lasted when it has done this many times the work of the stay before it. */
+  /** A stay's length resets once Arrow has carried this many times its bytes, or for its time. */
   private static final int LASTED = 4;
 
   private static final int FAILURES_BEFORE_PROBE = 3;
@@ -61,7 +61,7 @@ final class TransportChoice {
   private enum StayKind {
     TRIAL,
     LIMITED,
-    /** Only a new schema ends it. */
+    /** Arrow cannot carry the schema, so the table stays on JSON until the schema changes. */
     LASTING
   }
 
@@ -153,13 +153,13 @@ final class TransportChoice {
     }
   }
 
-  /** Arrow cannot carry a table with this schema. */
+  /** Moves the table to JSON until its schema changes, since Arrow cannot carry this one. */
   synchronized void leaveArrowForGood(TableSchema schema, String reason) {
     stay = new JsonStay(StayKind.LASTING, schema, reason, 0, 0);
     show(json(reason));
   }
 
-  /** The stay is longer by the batch that Arrow failed at, so that JSON gets past it. */
+  /** Starts a stay on JSON, longer by the batch that Arrow failed at, so that JSON gets past it. */
   synchronized void leaveArrow(TableSchema schema, String reason, long batchBytes) {
     if (isArrowDue(schema)) {
       stay = new JsonStay(StayKind.LIMITED, schema, reason, nextDoublings(), batchBytes);
@@ -168,8 +168,8 @@ final class TransportChoice {
   }
 
   /**
-   * An Arrow stream reached the server, and ended with nothing confirmed. Returns whether a trial
-   * begins.
+   * Notes an Arrow stream that reached the server and ended with nothing confirmed. Returns whether
+   * a trial of JSON begins.
    */
   synchronized boolean arrowFailed(TableSchema schema, String detail, Symptom symptom) {
     long nowNanos = clock.getAsLong();
@@ -200,7 +200,7 @@ final class TransportChoice {
     probe = Probe.OPENED;
   }
 
-  /** Call it for a failure that is not Arrow's fault, which explains the earlier ones too. */
+  /** Forgets Arrow's failures. Call it after one with another cause, which explains them too. */
   synchronized void forgetFailures() {
     failures = 0;
     probe = Probe.NONE;
@@ -219,7 +219,7 @@ final class TransportChoice {
     }
   }
 
-  /** Only JSON can find a bad row, so the stay begins again. */
+  /** Restarts the stay on JSON, since only JSON can find a bad row. */
   synchronized void jsonRowRejected() {
     jsonConfirmed();
     if (stay != null) {

@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
  * <p>The forwarder's window bounds the batches held here.
  */
 final class OwnedStream implements TableStream {
-  /** Further batches wait here: an ingest that blocks in the SDK may never return. */
+  /** Further batches wait in this class: an ingest that blocks in the SDK may never return. */
   static final int MAX_BATCHES_IN_SDK = 1024;
 
   private static final long CHECK_PERIOD_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -50,7 +50,7 @@ final class OwnedStream implements TableStream {
   private final Deque<Waiting> waiting = new ArrayDeque<>();
   private @Nullable DeliveryFailure ended;
 
-  // The owner's alone.
+  // Only the owner's thread uses these.
   private final Deque<Sent> sent = new ArrayDeque<>();
   private long lastOffset = -1;
   private long quietSinceNanos;
@@ -128,7 +128,7 @@ final class OwnedStream implements TableStream {
     }
   }
 
-  /** Returns why the stream is dead, or null when the SDK took the batch. */
+  /** Hands a batch to the SDK. Returns why the stream is dead, or null if the SDK took it. */
   private @Nullable String ingest(Waiting batch) {
     try {
       lastOffset =
@@ -136,7 +136,7 @@ final class OwnedStream implements TableStream {
               .ingestRecordsOffset(batch.rows(), row -> new String(row.json(), UTF_8))
               .orElse(lastOffset);
     } catch (ZerobusException e) {
-      // All that this one says of a dead stream is "Stream closed".
+      // This exception says only "Stream closed", so ask the SDK for the cause.
       return Objects.requireNonNullElse(causeOfDeath(), String.valueOf(e.getMessage()));
     }
     removeWaiting();
@@ -147,7 +147,7 @@ final class OwnedStream implements TableStream {
     return null;
   }
 
-  /** A batch that goes in just as the stream dies gets no callback, so ask after a quiet spell. */
+  /** Waits, then polls a quiet stream: a batch sent just as the stream dies gets no callback. */
   private @Nullable String awaitNews() throws InterruptedException {
     acks.await(sent.isEmpty() ? Long.MAX_VALUE : CHECK_PERIOD_NANOS);
     if (sent.isEmpty() || System.nanoTime() - quietSinceNanos < CHECK_PERIOD_NANOS) {
@@ -157,7 +157,7 @@ final class OwnedStream implements TableStream {
     return causeOfDeath();
   }
 
-  /** Null for a stream that is alive. The SDK's own isClosed() is false for a dead one too. */
+  /** Why the stream is dead, or null if it is alive. The SDK's isClosed() is false for both. */
   private @Nullable String causeOfDeath() {
     try {
       stream.waitForOffset(Long.MAX_VALUE);
@@ -168,7 +168,7 @@ final class OwnedStream implements TableStream {
     }
   }
 
-  /** Callbacks may lag behind a failure, so the SDK is asked which batches were acknowledged. */
+  /** Completes the batches that the SDK says were acked, as callbacks may lag behind a failure. */
   private DeliveryFailure settle(String error) {
     completeUpTo(acks.ackedOffset());
     while (!sent.isEmpty() && wasAcknowledged(sent.element().offset())) {
@@ -205,7 +205,7 @@ final class OwnedStream implements TableStream {
     }
   }
 
-  /** Sends fail at once only when none is left waiting, so that futures complete in order. */
+  /** Takes a waiting batch, or else makes later sends fail, so that futures complete in order. */
   private synchronized @Nullable Waiting pollOrEnd(DeliveryFailure failure) {
     if (waiting.isEmpty()) {
       ended = failure;
@@ -221,7 +221,7 @@ final class OwnedStream implements TableStream {
     waiting.remove();
   }
 
-  /** With batches in flight the first close throws, and only a second frees the native handle. */
+  /** Closes twice: with batches in flight the first close throws; the second frees the handle. */
   private void release() {
     if (tryClose()) {
       return;

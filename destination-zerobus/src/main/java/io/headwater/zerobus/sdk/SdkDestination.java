@@ -48,12 +48,12 @@ public final class SdkDestination implements Destination {
   private static final int ALL_BATCHES_BYTES = 2 * Sizes.MB;
   private static final int SMALL_BATCH_BYTES = 64 * Sizes.KB;
 
-  /** With this much unconfirmed the link is fast, and a handshake costs little of it. */
+  /** With this many bytes unconfirmed the link is fast, so another handshake costs little. */
   private static final int BUSY_BYTES = 128 * Sizes.KB;
 
   private static final int BUSY_CONNECTIONS = 8;
 
-  /** A tag and a length. */
+  /** The bytes of a row's protobuf tag and length. */
   private static final int ROW_ENVELOPE_BYTES = 5;
 
   private static final int BATCH_ENVELOPE_BYTES = 1024;
@@ -175,7 +175,7 @@ public final class SdkDestination implements Destination {
     }
   }
 
-  /** Streams and opens count their own references to the native connection, so they carry on. */
+  /** Closes the SDK. Its streams and opens carry on, since they hold their own references. */
   private void releaseSdk() {
     if (sdk != null) {
       sdk.close();
@@ -185,11 +185,11 @@ public final class SdkDestination implements Destination {
 
   private StreamConfigurationOptions options(AckReceiver acks) {
     return StreamConfigurationOptions.builder()
-        // Its recovery reopens with no backoff, and hides the failure from the forwarder.
+        // The SDK's recovery reopens with no backoff, and hides the failure from the forwarder.
         .setRecovery(false)
-        // After this an open fails, and the SDK releases what the attempt holds.
+        // After this time an open fails, and the SDK releases what the attempt holds.
         .setRecoveryTimeoutMs(Ints.saturatedCast(openTimeout.toMillis()))
-        // Its ack timer runs from the last message, so it misfires on a quiet stream.
+        // The SDK's ack timer runs from the last message, so it misfires on a quiet stream.
         .setServerLackOfAckTimeoutMs(Integer.MAX_VALUE)
         // Acks come by callback. This only limits close() and waitForOffset(), which must not wait.
         .setFlushTimeoutMs(1)
@@ -247,7 +247,7 @@ public final class SdkDestination implements Destination {
         /* timeColumn= */ null);
   }
 
-  /** In the SDK, a stream keeps buffers as large as its largest batch. */
+  /** Shrinks batches among many streams: in the SDK each keeps buffers for its largest batch. */
   @Override
   public int batchBytesAmong(int streams) {
     return streams <= FEW_STREAMS

@@ -92,7 +92,7 @@ record SdkErrors(ZerobusFailures failures) {
   DeliveryFailure onStream(TableName table, String text, boolean rowsUnconfirmed) {
     if (rowsUnconfirmed && text.startsWith(INVALID_ARGUMENT)) {
       String message = text.substring(INVALID_ARGUMENT.length()).replaceFirst("\\.\\z", "");
-      // Any text may stand for a bad row. The known text only spares the forwarder a check.
+      // Any message may be due to a bad row. A known one only spares the forwarder a check.
       boolean namesARecord =
           message.startsWith(UNDECODABLE_RECORD)
               || errorCode(message).equals(UNDECODABLE_RECORD_CODE);
@@ -103,7 +103,7 @@ record SdkErrors(ZerobusFailures failures) {
     return grpcStatus(table, text, false);
   }
 
-  /** For an exception that the SDK does not declare. */
+  /** The failure for an exception that the SDK does not declare. */
   DeliveryFailure unexpected(Exception error) {
     return failures.of(Problem.OTHER, error.toString());
   }

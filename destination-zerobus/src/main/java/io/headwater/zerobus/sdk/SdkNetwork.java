@@ -68,7 +68,7 @@ public final class SdkNetwork {
     this.egress = new Egress(agreed, meter);
   }
 
-  /** Sends our own requests to the workspace through the proxy of the SDK's requests for tokens. */
+  /** The way out for our own requests to the workspace: the proxy that the SDK uses for tokens. */
   public Egress egress() {
     return egress;
   }
@@ -120,7 +120,7 @@ public final class SdkNetwork {
     return warnings;
   }
 
-  /** The failure, with what the environment may have to do with it ahead of its advice. */
+  /** The failure, with advice added on proxy or certificate settings that may have caused it. */
   public DeliveryFailure explain(DeliveryFailure failure) {
     if (!NETWORK_PROBLEMS.contains(failure.problem())) {
       return failure;

@@ -38,7 +38,7 @@ final class SdkTraffic {
 
   private static final int STREAM_RECORDS = 6;
 
-  /** HPACK's Huffman code, on base64. */
+  /** The share of base64 that is left after HPACK's Huffman code. */
   private static final double HEADER_SHARE = 0.8;
 
   /** The envelopes of protobuf, gRPC and HTTP/2. */
@@ -61,7 +61,7 @@ final class SdkTraffic {
   private boolean isConnected;
   private long lastHeardNanos = System.nanoTime();
 
-  /** Batches that got no answer. The next open shows whether the link could have carried them. */
+  /** The bytes of unanswered batches. The next open shows whether the link could carry them. */
   private long doubtfulBytes;
 
   SdkTraffic(WorkspaceSettings settings, WorkspaceTraffic workspace, Egress egress) {
@@ -71,7 +71,7 @@ final class SdkTraffic {
     this.isEndpointSecure = "https".equals(settings.endpoint().getScheme());
   }
 
-  /** The next stream needs a new connection. */
+  /** Notes that the next stream needs a new connection. */
   synchronized void disconnected() {
     isConnected = false;
   }
@@ -80,7 +80,7 @@ final class SdkTraffic {
     countAnswered(tokenBytes(table) + connect() + streamBytes(table));
   }
 
-  /** The SDK fetches a token before it turns to the endpoint, and its text says how far it got. */
+  /** Counts a failed open. The SDK fetches a token first, and its text says how far it got. */
   synchronized void notOpened(TableName table, String text, DeliveryFailure failure) {
     Problem problem = failure.problem();
     if (problem == Problem.TIMEOUT) {
@@ -109,7 +109,7 @@ final class SdkTraffic {
     return bytes + records(1) + bytes / FRAME_BYTES * (FRAME_HEAD_BYTES + records(3));
   }
 
-  /** Batches count when they are known to have left. */
+  /** Counts a batch at its ack, when it is known to have left. */
   synchronized void acknowledged(long batchBytes) {
     lastHeardNanos = System.nanoTime();
     egress.meter().add(batchBytes + ACK_BYTES + records(1));
@@ -125,7 +125,7 @@ final class SdkTraffic {
     }
   }
 
-  /** A server that says that it is unavailable has been reached. */
+  /** Whether the transport failed. A server that says that it is unavailable has been reached. */
   private static boolean isLinkLost(DeliveryFailure failure) {
     return failure.problem() == Problem.UNREACHABLE && TRANSPORT.matcher(failure.detail()).find();
   }
@@ -151,7 +151,7 @@ final class SdkTraffic {
     return tokenExchangeBytes(table) + tokenLength(table) + workspace.tokenWrappingBytes();
   }
 
-  /** Each token has a connection of its own, which resumes no session. */
+  /** The bytes of a token request. Each has its own connection, which resumes no TLS session. */
   private long tokenExchangeBytes(TableName table) {
     URI url = settings.workspaceUrl();
     long names =
@@ -164,7 +164,7 @@ final class SdkTraffic {
     return workspace.tokenBytes(PRIVILEGES_BYTES + namesBytes(table));
   }
 
-  /** The endpoint's chain is taken to be as long as the workspace's. */
+  /** The bytes of any new connection. The endpoint's certificates count as the workspace's do. */
   private long connect() {
     long bytes = isConnected ? 0 : PREFACE_BYTES + (isEndpointSecure ? handshakeBytes() : 0);
     isConnected = true;
@@ -184,7 +184,7 @@ final class SdkTraffic {
     return isEndpointSecure ? (long) count * TLS_RECORD_BYTES : 0;
   }
 
-  /** The catalog's, the schema's and the table's full names. */
+  /** The total length of the catalog's, the schema's and the table's full names. */
   private static long namesBytes(TableName table) {
     String name = table.name();
     return (long) name.indexOf('.') + name.lastIndexOf('.') + name.length();

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes requests to the workspace, with one cached token for all its APIs. Blocks. Thread-safe. */
 public final class WorkspaceClient {
-  /** Enough for 2,000 columns. */
+  /** The largest reply, which is enough for a table of 2,000 columns. */
   private static final int MAX_REPLY_BYTES = 4 * Sizes.MB;
 
   private static final int CHUNK_BYTES = 8 * Sizes.KB;
@@ -40,7 +40,7 @@ public final class WorkspaceClient {
 
   /** An answer of any status. */
   record Reply(int status, String body) {
-    /** Null if the body is not a JSON object. */
+    /** The body as a JSON object, or null if it is not one. */
     @Nullable JsonObject json() {
       try {
         return body.startsWith("{") ? new JsonObject(body) : null;

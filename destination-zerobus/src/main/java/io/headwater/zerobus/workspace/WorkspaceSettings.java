@@ -50,7 +50,7 @@ public record WorkspaceSettings(
               ".+\\.databricksapps\\.com|portal\\.azure\\.com|console\\.cloud\\.google\\.com",
               "is no workspace"));
 
-  /** Cuts a workspace's URL down to scheme, host and port. Throws with what would be right. */
+  /** Cuts a workspace's URL down to scheme, host and port. The exception says what is valid. */
   public static URI parseWorkspaceUrl(String text) {
     URI url = origin(text, WORKSPACE_FORM);
     String host = url.getHost();
@@ -63,7 +63,7 @@ public record WorkspaceSettings(
     return url;
   }
 
-  /** Cuts a host or a URL down to scheme, host and port. Throws with what would be right. */
+  /** Cuts a host or a URL down to scheme, host and port. The exception says what is valid. */
   public static URI parseEndpoint(String text) {
     URI url = origin(text, ENDPOINT_FORM);
     String host = url.getHost();
@@ -92,7 +92,7 @@ public record WorkspaceSettings(
         : noId + ENDPOINT_FORM;
   }
 
-  /** The errors never repeat the text, which may be a secret pasted in the wrong place. */
+  /** Parses a URL's origin. Errors never repeat the text, which may be a misplaced secret. */
   private static URI origin(String text, String form) {
     // A browser's address bar allows characters in a query that URI does not.
     String typed = text.strip().toLowerCase(Locale.ROOT).split("[?#]", 2)[0];
@@ -123,7 +123,7 @@ public record WorkspaceSettings(
     return URI.create(scheme + "://" + host + (usualPort ? "" : ":" + port));
   }
 
-  /** What follows "Basic" in a request for a token. It is as secret as the secret. */
+  /** The value after "Basic" in a request for a token. It contains the client secret. */
   public String basicCredentials() {
     return Base64.getEncoder().encodeToString((clientId + ":" + clientSecret).getBytes(UTF_8));
   }

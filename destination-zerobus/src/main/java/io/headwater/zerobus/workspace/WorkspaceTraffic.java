@@ -44,7 +44,7 @@ public final class WorkspaceTraffic {
   }
 
   /**
-   * Call it on the request's thread, once the answer is read.
+   * Measures a request. Call it on the request's thread, once the answer is read.
    *
    * @param sentBytes the bytes of the path, the authorization and the body
    * @param bodyBytes the bytes of the answer's body, before it is inflated
@@ -64,11 +64,11 @@ public final class WorkspaceTraffic {
     lastEndedNanos = System.nanoTime();
   }
 
-  /** Call it on the thread of a request that got no whole answer. */
+  /** Notes a request that got no whole answer. Call it on that request's thread. */
   synchronized void unanswered() {
     long received = egress.takeReceivedBytes();
-    // Only the first counts, which measures a chain that is not trusted. Later bytes may include
-    // a part of an answer.
+    // Only a first measurement counts, as of a certificate chain that is not trusted. Later bytes
+    // may include a part of an answer.
     if (handshakeBytes == 0) {
       sawHandshake(received);
     }
@@ -86,7 +86,7 @@ public final class WorkspaceTraffic {
     tokenRepeatsRequest = claims.contains("\"scope\"") && !claims.contains("authorization_details");
   }
 
-  /** What the server sends in a full handshake, its chain and its tickets above all. */
+  /** The bytes that the server sends in a full handshake, mostly certificates and tickets. */
   public synchronized long handshakeBytes() {
     return handshakeBytes == 0 ? USUAL_HANDSHAKE_BYTES : handshakeBytes;
   }
@@ -96,12 +96,12 @@ public final class WorkspaceTraffic {
     return headBytes;
   }
 
-  /** A JWT that holds its scope is taken to hold the privileges that were asked for too. */
+  /** A token's size. A JWT that holds its scope is taken to hold the requested privileges too. */
   public synchronized long tokenBytes(long privilegesBytes) {
     return tokenBytes + (tokenRepeatsRequest ? privilegesBytes * 4 / 3 : 0);
   }
 
-  /** The rest of the body that brings a token. */
+  /** The bytes of a token's answer, apart from the token. */
   public synchronized long tokenWrappingBytes() {
     return tokenWrappingBytes;
   }
@@ -111,7 +111,7 @@ public final class WorkspaceTraffic {
     return wasAnswered && lastEndedNanos - nanos > 0;
   }
 
-  /** A connection that is kept or resumed receives less, so the largest is the full handshake. */
+  /** Keeps the largest size as the full handshake's: a kept or resumed connection receives less. */
   private void sawHandshake(long bytes) {
     if (bytes >= LEAST_HANDSHAKE_BYTES) {
       handshakeBytes = Math.max(handshakeBytes, bytes);

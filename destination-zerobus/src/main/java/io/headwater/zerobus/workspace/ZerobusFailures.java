@@ -31,7 +31,7 @@ public record ZerobusFailures(WorkspaceSettings settings) {
     return of(problem, detail, adviceFor(problem));
   }
 
-  /** The detail came from outside, so it loses the client secret and anything like a token. */
+  /** A failure whose detail came from outside, with the client secret and any token hidden. */
   public DeliveryFailure of(Problem problem, String detail, String advice) {
     String secret = settings.clientSecret();
     String withoutSecret =
@@ -67,7 +67,7 @@ public record ZerobusFailures(WorkspaceSettings settings) {
     return of(problem, "No answer from " + url + ": " + error);
   }
 
-  /** Something answered, and not as the workspace does. */
+  /** The failure for an answer that does not look like the workspace's. */
   public DeliveryFailure notTheWorkspace(String wanted) {
     return of(Problem.INTERCEPTED, answeredWith(wanted, "something else"));
   }
@@ -87,7 +87,7 @@ public record ZerobusFailures(WorkspaceSettings settings) {
   public DeliveryFailure httpStatus(TableName table, String wanted, int status, String body) {
     boolean json = body.startsWith("{");
     boolean page = body.startsWith("<");
-    // A page is long, and may repeat the request with its credentials.
+    // Leave out a web page: it is long, and may repeat the request with its credentials.
     String detail =
         answeredWith(wanted, "HTTP " + status + (page ? " and a web page" : ": " + body));
     if (status == 429) {

@@ -56,7 +56,7 @@ record ColumnWriter(JsonGenerator json, AnyValueWriter values, ProtoView message
     json.writeNumberField("flags", (int) message.varint(field));
   }
 
-  /** JSON has no NaN and no infinity, so those are null, as on every other way in. */
+  /** Writes a double. JSON has no NaN or infinity, so those are null, as in every other format. */
   void doubleValue(String name, int field) throws IOException {
     double value = Double.longBitsToDouble(message.fixed64(field));
     if (Double.isFinite(value)) {
@@ -125,7 +125,7 @@ record ColumnWriter(JsonGenerator json, AnyValueWriter values, ProtoView message
     numbers(name, field, wireType, writer);
   }
 
-  /** The clouds take no null in an array, so NaN and the infinities are Jackson's strings. */
+  /** Writes an array of doubles. NaN and infinities are strings, as clouds take no null there. */
   void doubles(String name, int field) throws IOException {
     numbers(name, field, WIRETYPE_FIXED64, bits -> json.writeNumber(Double.longBitsToDouble(bits)));
   }

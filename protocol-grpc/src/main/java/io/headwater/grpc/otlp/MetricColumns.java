@@ -56,7 +56,7 @@ final class MetricColumns {
     this.monotonic = data.varint(3) != 0;
   }
 
-  /** Null if the metric has no data of a known kind. */
+  /** Reads a metric, or returns null if it has no data of a known kind. */
   static @Nullable MetricColumns read(ProtoView metric) throws Malformed {
     for (Kind kind : Kind.values()) {
       if (metric.has(kind.field)) {

@@ -28,7 +28,7 @@ public record OtlpGrpcService(Ingest ingest, OtlpTables tables) implements GrpcS
     return new ExportCall(Signal.at(method), table);
   }
 
-  /** An exporter retries UNAVAILABLE, and RESOURCE_EXHAUSTED only if that has a RetryInfo. */
+  /** Maps a refusal. Exporters retry UNAVAILABLE, and RESOURCE_EXHAUSTED only with a RetryInfo. */
   @Override
   public GrpcStatus statusOf(Refusal.Kind kind) {
     return switch (kind) {

@@ -35,7 +35,7 @@ final class OtlpJson {
   private static final int MAX_NUMBER_CHARS = 400;
   private static final int MAX_WHOLE_DIGITS = 20;
 
-  /** One level of a map in a row takes four in the request. */
+  /** The deepest request: one level of a map in a row takes four levels in the request. */
   private static final int MAX_NESTING = 4 * RequestFlattener.MAX_DEPTH + 32;
 
   private static final JsonParsers JSON =
@@ -55,7 +55,7 @@ final class OtlpJson {
   }
 
   static ProtoView toProtobuf(Signal signal, byte[] json) throws Refusal {
-    // These have the same one field as the requests.
+    // These messages have the same single field as the Export requests.
     Descriptor request =
         switch (signal) {
           case TRACES -> TracesData.getDescriptor();
@@ -159,7 +159,7 @@ final class OtlpJson {
   private void writeDouble(FieldDescriptor field) throws IOException, Refusal {
     double value =
         switch (parser.getText()) {
-          // JavaScript writes null for these, which in an array is not the same as no value.
+          // JavaScript writes null for NaN and infinity, and in an array that is still a value.
           case "NaN", "null" -> Double.NaN;
           case "Infinity" -> Double.POSITIVE_INFINITY;
           case "-Infinity" -> Double.NEGATIVE_INFINITY;
@@ -209,7 +209,7 @@ final class OtlpJson {
   }
 
   private static boolean fits(FieldDescriptor field, BigDecimal value) {
-    // Checked first, since a huge exponent would be written out in full.
+    // Check the size first, since a huge exponent would be written out in full.
     if (Math.abs((long) value.scale()) > MAX_NUMBER_CHARS
         || value.precision() - value.scale() > MAX_WHOLE_DIGITS
         || value.stripTrailingZeros().scale() > 0) {

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns one request into rows, within a bound on what it expands to. */
 final class RequestFlattener {
-  /** Writing a value takes a few stack frames for each level. */
+  /** The deepest nesting, since writing a value takes a few stack frames for each level. */
   static final int MAX_DEPTH = 200;
 
   /** A request's rows, with resource and scope in each, may be this many times its size limit. */
@@ -55,12 +55,12 @@ final class RequestFlattener {
 
   /** Takes the rows and the rejections of a request. */
   interface Sink {
-    /** A row, less the columns that are in the header. */
+    /** Takes a row, without the columns that are in the header. */
     void row(byte[] json, List<Header> headers) throws Refusal;
 
     void rejected(String reason);
 
-    /** A request or a metric that has nothing to store. */
+    /** Notes a request or a metric that has nothing to store. */
     void empty();
   }
 
@@ -73,7 +73,7 @@ final class RequestFlattener {
     }
   }
 
-  /** What one scope's rows share: in {@code headers}, or if too large {@code inline}. */
+  /** The columns that a scope's rows share: in {@code headers}, or if too large {@code inline}. */
   private record Scope(@Nullable ProtoView service, List<Header> headers, JsonPart inline) {}
 
   RequestFlattener(Signal signal, Limits limits, Sink sink) {

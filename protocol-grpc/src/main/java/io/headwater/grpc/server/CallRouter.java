@@ -31,10 +31,10 @@ final class CallRouter {
   private final Map<String, GrpcService> serviceByPath = new HashMap<>();
   private final GrpcServer server;
 
-  /** The server hands a call to its method's handler before {@code handle} returns. */
+  /** The call that was just routed. The server's handler sets it before {@code handle} returns. */
   private @Nullable GrpcServerRequest<Buffer, Buffer> justRouted;
 
-  /** Why a request is no call of ours. */
+  /** Why a request is not a gRPC call that this listener serves. */
   record InvalidCall(int httpStatus, GrpcStatus status, String reason) {}
 
   /**
@@ -58,8 +58,8 @@ final class CallRouter {
   }
 
   /**
-   * Null if the request may be routed. The library would refuse some of these too, but with no
-   * reason for the sender and no count for the operator.
+   * Why a request is refused, or null if it may be routed. The library would refuse some of these
+   * too, but with no reason for the sender and no count for the operator.
    */
   @Nullable InvalidCall check(HttpServerRequest request) {
     // A client that is not gRPC would take a 200 for success.

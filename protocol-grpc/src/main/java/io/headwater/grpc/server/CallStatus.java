@@ -15,10 +15,10 @@ record CallStatus(GrpcStatus code, String message, boolean isRetriable) {
   static final CallStatus OK = new CallStatus(GrpcStatus.OK, "", false);
   static final Duration RETRY_DELAY = Duration.ofSeconds(1);
 
-  /** Clients take 8 KB of trailers, and a character can become nine bytes. */
+  /** The longest message: clients take 8 KB of trailers, and a character can become nine bytes. */
   private static final int MAX_MESSAGE_CHARS = 500;
 
-  /** A retriable status gets a {@code google.rpc.RetryInfo} in its details. */
+  /** Writes the status. A retriable one gets a {@code google.rpc.RetryInfo} in its details. */
   void addTo(MultiMap trailers) {
     trailers.set("grpc-status", Integer.toString(code.code));
     String text = Text.shorten(message, MAX_MESSAGE_CHARS);

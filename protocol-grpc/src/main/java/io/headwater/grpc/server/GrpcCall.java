@@ -39,7 +39,7 @@ final class GrpcCall {
   private final Deque<MessageDecoder.Batch> batches = new ArrayDeque<>();
   private Sender sender;
 
-  /** Null until the call has signed in. */
+  /** Decodes the call's messages. It is null until the call has signed in. */
   private @Nullable MessageDecoder decoder;
 
   private Runnable unwatchRevocation = () -> {};
@@ -78,7 +78,7 @@ final class GrpcCall {
     return decoder != null;
   }
 
-  /** Whether little enough waits for the worker, the disk and the client to take more input. */
+  /** Whether the call may take more input: little waits for the worker, the disk or the client. */
   boolean keepsUp() {
     return isSignedIn()
         && inboxBytes < MAX_INBOX_BYTES
@@ -122,7 +122,7 @@ final class GrpcCall {
     advance();
   }
 
-  /** The stream has closed, so nothing more can be written on it. */
+  /** Cleans up once the stream has closed, when nothing more can be written on it. */
   void onClosed() {
     if (unfinishedBytes() > 0) {
       context.refused(sender, "", "the call was cancelled or cut off in the middle of a message");

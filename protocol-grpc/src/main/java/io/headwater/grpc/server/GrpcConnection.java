@@ -42,7 +42,7 @@ final class GrpcConnection implements ConnectionHandler.Http {
   private final Sender sender;
   private final ByteBudget.Account account;
 
-  /** Copied on a write, since a call that ends may close its stream within a loop over them. */
+  /** The open calls. Copy-on-write, since a call may close its stream within a loop over them. */
   private final List<GrpcCall> calls = new CopyOnWriteArrayList<>();
 
   private final long openedNanos = System.nanoTime();
@@ -118,7 +118,7 @@ final class GrpcConnection implements ConnectionHandler.Http {
       response.setStatusCode(bad.httpStatus());
       writeStatus(request, new CallStatus(bad.status(), bad.reason(), false), () -> true);
     }
-    // Vert.x would keep them until the stream closes, and nothing charges for their memory.
+    // Vert.x would keep the headers until the stream closes, and their memory is not charged.
     request.headers().clear();
   }
 
@@ -171,7 +171,7 @@ final class GrpcConnection implements ConnectionHandler.Http {
     }
   }
 
-  /** Charges the budget with what the calls hold, and lets those go on that can take more. */
+  /** Charges the budget with the calls' bytes, and resumes the calls that can take more. */
   private void updateFlowControl() {
     long heldBytes = 0;
     boolean anyReads = false;
@@ -180,7 +180,7 @@ final class GrpcConnection implements ConnectionHandler.Http {
       heldBytes += call.heldBytes();
       anyReads |= call.isReading();
       anySignedInReads |= call.isReading() && call.isSignedIn();
-      // What follows the end of a call is thrown away.
+      // A call that has stopped reading still receives, and its bytes are thrown away.
       http2.setReceiving(call.streamId(), !call.isReading() || call.keepsUp());
     }
     boolean hasRoom = account.hold(heldBytes);
@@ -260,7 +260,7 @@ final class GrpcConnection implements ConnectionHandler.Http {
     }
   }
 
-  /** Netty's own message quotes what was sent, which may hold a secret, so it is not passed on. */
+  /** Describes a breach. Netty's own message quotes what was sent, which may hold a secret. */
   private static String describe(Http2Exception breach) {
     if (String.valueOf(breach.getMessage()).startsWith("Header size exceeded")) {
       return "the headers are larger than " + Sizes.format(GrpcProtocol.MAX_HEADER_BYTES);

@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Feeds a call's bytes to the library's deframer, and knows how many that holds.
+ * Feeds a call's bytes to the library's deframer, and tracks how many the deframer holds.
  *
  * <p>It follows the messages' prefixes, to check each one and to feed one message at a time. The
  * library would take an unknown compression flag for none, and would copy the rest of a chunk once
@@ -50,12 +50,12 @@ final class MessageMeter {
       }
     } finally {
       if (fed > 0) {
-        // The library keeps a call's last message, which on an idle stream could be days.
+        // Displace the last message, which the library would keep for days on an idle stream.
         deframer.handle(EMPTY_MESSAGE);
       }
     }
     if (fed < chunk.length()) {
-      // A copy, since the library would keep the whole chunk behind a slice.
+      // Pass a copy, since the library would keep the whole chunk behind a slice.
       deframer.handle(chunk.getBuffer(fed, chunk.length()));
     }
   }
@@ -65,7 +65,7 @@ final class MessageMeter {
     return unfinishedBytes;
   }
 
-  /** The memory that those take in the library's buffer, which grows in steps. */
+  /** The memory that an unfinished message takes in the library's buffer, which grows in steps. */
   long heldBytes() {
     int capacity =
         ByteBufAllocator.DEFAULT.calculateNewCapacity(unfinishedBytes, Integer.MAX_VALUE);
@@ -73,7 +73,7 @@ final class MessageMeter {
     return unfinishedBytes == 0 ? 0 : Math.min(capacity, (long) maxBytes + PREFIX_BYTES);
   }
 
-  /** Lets go of the deframer, and so of its buffer. */
+  /** Drops the reference to the deframer, which frees its buffer. */
   void close() {
     deframer = ignored -> {};
     unfinishedBytes = 0;

@@ -10,10 +10,10 @@ import java.io.IOException;
  * @param chargedBytes what it was charged while unfinished
  */
 record ReceivedMessage(byte[] bytes, boolean gzip, long chargedBytes) {
-  /** What a waiting message costs in memory beside its bytes, so that tiny ones are bounded too. */
+  /** A waiting message's memory beyond its bytes, counted so that tiny ones are bounded too. */
   private static final int OVERHEAD_BYTES = 64;
 
-  /** At least its earlier charge, since a fall would end its overdraft while it is still held. */
+  /** The message's charge. It never falls, which would end an overdraft that is still in use. */
   long cost() {
     return Math.max(chargedBytes, bytes.length + OVERHEAD_BYTES);
   }

@@ -10,7 +10,7 @@ final class ReplyWriter {
 
   private final Runnable onDrained;
 
-  /** Null once nothing more can be written. It keeps the library's buffer for the call alive. */
+  /** The response, or null once closed, since it keeps the library's buffer for the call alive. */
   private @Nullable GrpcServerResponse<Buffer, Buffer> response;
 
   private int unsent;

@@ -33,7 +33,7 @@ final class FieldIndex {
     return (int) (entries[index] >>> Integer.SIZE);
   }
 
-  /** The index after the last value of the field that is at this one. */
+  /** The index after the last value of the field at {@code index}. */
   int endOfField(int index) {
     int end = index + 1;
     while (end < entries.length && numberAt(end) == numberAt(index)) {

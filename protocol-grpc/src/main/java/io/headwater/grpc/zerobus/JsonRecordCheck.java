@@ -9,7 +9,7 @@ import io.headwater.core.protobuf.ProtoView;
 final class JsonRecordCheck {
   private JsonRecordCheck() {}
 
-  /** Once joined, two halves could make one record, and one record could pass for several. */
+  /** Checks a record. Once joined, two halves could make one record, or one pass for several. */
   static void requireOneObject(ProtoView record) throws Refusal {
     byte[] bytes = record.bytes();
     int end = record.offset() + record.length();

@@ -169,7 +169,7 @@ final class MessageType {
         found = all.get(scope.substring(0, end) + "." + wanted);
       }
     }
-    // What comes ahead of the outermost message's name is the package.
+    // Try without the leading parts of the name, which may be the package.
     for (int dot = wanted.indexOf('.');
         found == null && dot >= 0;
         dot = wanted.indexOf('.', dot + 1)) {

@@ -9,14 +9,14 @@ import java.util.List;
 /**
  * The syntax of a message, which says what a field that is not sent means: nothing in proto2, and
  * zero in proto3. Only a file's descriptor states it, and no SDK sends that, so it is read from
- * what just one syntax has. A message of plain fields has the same descriptor in both.
+ * features that only one syntax has. A message of plain fields has the same descriptor in both.
  */
 enum ProtoSyntax {
   PROTO2,
   PROTO3,
   UNKNOWN;
 
-  /** By the message's own declarations, or else by those of the messages that it nests. */
+  /** The syntax that a message's declarations show, or else those of the messages that it nests. */
   static ProtoSyntax of(DescriptorProto message) {
     List<FieldDescriptorProto> fields = message.getFieldList();
     if (message.getExtensionRangeCount() > 0
@@ -33,7 +33,7 @@ enum ProtoSyntax {
     if (nested.contains(PROTO2)) {
       return PROTO2;
     }
-    // Proto2 has no need of wrappers, which exist to give a proto3 field an absence.
+    // Wrappers suggest proto3: they exist to let a proto3 field be absent.
     boolean hasWrapper =
         fields.stream().anyMatch(field -> MessageType.wrappedType(field.getTypeName()) != null);
     return hasWrapper || nested.contains(PROTO3) ? PROTO3 : UNKNOWN;

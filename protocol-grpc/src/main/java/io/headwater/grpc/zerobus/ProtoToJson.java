@@ -21,7 +21,7 @@ import java.util.Objects;
 
 /** Writes a protobuf record as the JSON that Zerobus takes for the same row. */
 final class ProtoToJson {
-  /** Writing a message takes a few stack frames for each level. */
+  /** The deepest nesting, since writing a message takes a few stack frames for each level. */
   private static final int MAX_DEPTH = 200;
 
   private final MessageType root;
@@ -160,7 +160,7 @@ final class ProtoToJson {
     return value.text();
   }
 
-  /** The clouds take no null in an array, and do take "NaN", "Infinity" and "-Infinity". */
+  /** An array's number. Clouds take no null there, but do take "NaN" and "Infinity" as strings. */
   private static String arrayLiteral(Field field, long bits) {
     double real =
         switch (field.type()) {
@@ -171,7 +171,7 @@ final class ProtoToJson {
     return Double.isFinite(real) ? literal(field, bits) : "\"" + real + "\"";
   }
 
-  /** JSON has no NaN and no infinity, so those are null, as on every other way in. */
+  /** A number as JSON. NaN and the infinities are null, as in every other format. */
   private static String literal(Field field, long bits) {
     return switch (field.type()) {
       case BOOL -> Boolean.toString(bits != 0);

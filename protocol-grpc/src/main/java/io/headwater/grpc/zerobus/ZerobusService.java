@@ -80,7 +80,7 @@ public final class ZerobusService implements GrpcService {
     return new ProtoWriter().message(3, new ProtoWriter().duration(1, left)).toByteArray();
   }
 
-  /** Databricks' tools write proto2, where a zero for a missing reading would be a false one. */
+  /** Proto2 by default: Databricks' tools write it, and a missing reading must not become 0. */
   synchronized ProtoSyntax assumedSyntaxOf(TableName table) {
     if (proto3Tables.covers(table)) {
       return ProtoSyntax.PROTO3;

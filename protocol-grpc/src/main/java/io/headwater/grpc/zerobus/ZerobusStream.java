@@ -33,7 +33,7 @@ final class ZerobusStream implements GrpcService.CallHandler {
   private final String headerTable;
   private @Nullable String table;
 
-  /** Null on a JSON stream. */
+  /** Converts protobuf records. It is null on a JSON stream. */
   private @Nullable ProtoToJson protobuf;
 
   private boolean createdUnanswered;
@@ -66,7 +66,7 @@ final class ZerobusStream implements GrpcService.CallHandler {
     if (offset != nextOffset) {
       throw undecodable("the offset is " + offset + ", and " + nextOffset + " was next");
     }
-    // One message to the intake, so that a batch is taken whole or not at all.
+    // Add the batch as one message, so that the intake takes it whole or not at all.
     Message records = new Message(table, table, List.of(), toJsonLines(body, kind == BATCH));
     if (intake.add(records) instanceof Verdict.Refused refused) {
       return atOffset(refused.why());

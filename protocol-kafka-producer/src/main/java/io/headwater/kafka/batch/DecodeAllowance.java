@@ -2,7 +2,7 @@ package io.headwater.kafka.batch;
 
 import io.headwater.core.text.Sizes;
 
-/** What one request may still take, over all its batches. */
+/** The memory that one request may still take, over all its batches. */
 public final class DecodeAllowance {
   /** Room for the envelopes of a request whose payloads are just within the limit. */
   private static final int ENVELOPE_SLACK_BYTES = Sizes.MB;

@@ -22,7 +22,7 @@ final class Decompressors {
   private static final int LZ4 = 3;
   private static final int ZSTD = 4;
 
-  /** 8 MB, which levels up to 19 stay within. */
+  /** A zstd window of 8 MB, which levels up to 19 stay within. */
   private static final int USUAL_ZSTD_WINDOW_LOG = 23;
 
   private Decompressors() {}
@@ -69,7 +69,7 @@ final class Decompressors {
         bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining());
   }
 
-  /** Apart, so that no other codec loads zstd's classes. */
+  /** A class of its own, so that no other codec loads zstd's classes. */
   private static final class Zstd {
     static InputStream open(InputStream compressed, int requestBytes) throws IOException {
       int requestLog = Integer.SIZE - Integer.numberOfLeadingZeros(requestBytes - 1);

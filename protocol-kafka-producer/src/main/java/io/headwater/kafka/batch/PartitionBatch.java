@@ -81,7 +81,7 @@ public record PartitionBatch(String topic, int partition, ByteBuffer bytes) {
     return from(RECORDS_AT);
   }
 
-  /** The messages to count when it is refused. It may be unchecked, so its claim is capped. */
+  /** The messages to count if the batch is refused. It may be unchecked, so its claim is capped. */
   public int claimedCount() {
     if (isMessageSet() || bytes.limit() < RECORDS_AT) {
       return 1;

@@ -25,7 +25,7 @@ import org.xerial.snappy.SnappyError;
 public final class PartitionBatchReader {
   public static final int MAX_HEADERS = 1000;
 
-  /** What a record may have beside the largest value: its key and headers. */
+  /** The bytes that a record's key and headers may take beside the largest value. */
   private static final int RECORD_SLACK_BYTES = 64 * Sizes.KB;
 
   private static final int HEADER_OVERHEAD_BYTES = 96;
@@ -46,7 +46,7 @@ public final class PartitionBatchReader {
     this.recordBytes = limits.recordBytes();
   }
 
-  /** After a refusal the intake holds part of the batch, and must be dropped. */
+  /** Reads the batch. After a refusal the intake holds part of it, and must be dropped. */
   public void read() throws BatchRefusal {
     try {
       if (batch.isMessageSet()) {

@@ -58,7 +58,7 @@ final class RecordInput implements AutoCloseable {
     throw new IOException("a varint does not end");
   }
 
-  /** The array grows with the bytes that are really there. */
+  /** Reads bytes into an array that grows as they come, so a false length allocates nothing. */
   byte[] readBytes(int length) throws IOException, BatchRefusal {
     byte[] bytes = EMPTY;
     int filled = 0;

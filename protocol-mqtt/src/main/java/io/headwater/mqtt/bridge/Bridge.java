@@ -62,7 +62,7 @@ final class Bridge extends VerticleBase implements Connector, BridgeIngester.Out
     this.account = ingest.budget().open(() -> context.runOnContext(unused -> regulate()));
   }
 
-  /** Any thread may ask. */
+  /** The bridge's status. Any thread may ask. */
   @Override
   public ConnectorStatus status() {
     return monitor.status();
@@ -102,7 +102,10 @@ final class Bridge extends VerticleBase implements Connector, BridgeIngester.Out
     regulate();
   }
 
-  /** The queue can stay full for days, and other senders need the byte budget meanwhile. */
+  /**
+   * Disconnects if the byte budget is nearly spent. The queue can stay full for days, and other
+   * senders need the budget meanwhile.
+   */
   @Override
   public void onBlocked() {
     if (ingest.budget().isNearlySpent()) {
@@ -112,7 +115,7 @@ final class Bridge extends VerticleBase implements Connector, BridgeIngester.Out
     }
   }
 
-  /** Any thread may send a command. */
+  /** Publishes a Sparkplug command, if the bridge may publish. Any thread may call it. */
   private void command(String topic, byte[] payload) {
     if (settings.publishes()) {
       context.runOnContext(unused -> ifConnected(open -> open.command(topic, payload)));
@@ -154,7 +157,7 @@ final class Bridge extends VerticleBase implements Connector, BridgeIngester.Out
         .otherwise(BridgeProblem::of);
   }
 
-  /** Blocks. The files are read for each attempt, so a renewal needs no restart. */
+  /** Builds an attempt's options. Blocks to reread the TLS files, so a renewal needs no restart. */
   private NetClientOptions options() throws IOException {
     long timeoutMillis = ingest.limits().connectTimeout().toMillis();
     NetClientOptions options = new NetClientOptions().setConnectTimeout((int) timeoutMillis);
@@ -200,7 +203,7 @@ final class Bridge extends VerticleBase implements Connector, BridgeIngester.Out
   private void onClosed(BridgeConnection closed) {
     connection = null;
     regulate();
-    // Not at CONNACK: two clients with one id would take turns as fast as they can.
+    // Reset only after a long connection, or two clients with one id would evict each other fast.
     if (closed.ageNanos() > LONGEST_RECONNECT.toNanos()) {
       reconnects.reset();
     }

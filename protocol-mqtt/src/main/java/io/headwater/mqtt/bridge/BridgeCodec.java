@@ -89,7 +89,7 @@ final class BridgeCodec {
       more = oversized == null ? next(receiver) : skip(oversized, receiver);
     }
     if (unread.readerIndex() > 0) {
-      // A copy, so that the room that a large message took is given back.
+      // Copy the rest, to free the room that a large message took.
       unread = Unpooled.buffer(unread.readableBytes()).writeBytes(unread);
     }
   }
@@ -105,7 +105,7 @@ final class BridgeCodec {
     return true;
   }
 
-  /** False if the next packet needs more bytes. */
+  /** Reads the next packet, or returns false if it needs more bytes. */
   private boolean next(Receiver receiver) throws ProtocolException {
     int start = unread.readerIndex();
     int type = PacketFormat.type(unread.getUnsignedByte(start));
@@ -157,7 +157,7 @@ final class BridgeCodec {
     }
   }
 
-  /** Null if the packet is malformed. */
+  /** Decodes the next packet, or returns null if it is malformed. */
   private @Nullable MqttMessage decode(int size) {
     ByteBuf frame =
         Unpooled.wrappedBuffer(unread.array(), unread.arrayOffset() + unread.readerIndex(), size);

@@ -38,7 +38,7 @@ final class BridgeConnection implements BridgeCodec.Receiver {
   private static final long LEAVE_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final int FIRST_FAILURE_CODE = 0x80;
 
-  /** Far more than the acks for all packet ids, so only a broker that does not read reaches it. */
+  /** The bound on unsent bytes, far above all possible acks: only a stalled broker reaches it. */
   private static final int UNSENT_BYTES = 2 * Sizes.MB;
 
   private final NetSocket socket;
@@ -142,7 +142,7 @@ final class BridgeConnection implements BridgeCodec.Receiver {
     }
   }
 
-  /** Pings go out while reading is paused too, but silence counts only while it is not. */
+  /** Pings, and checks deadlines. While reading is paused, pings go on and silence is excused. */
   void tick(long nowNanos) {
     if (leaving != null) {
       if (nowNanos - leftNanos > LEAVE_NANOS) {
@@ -298,7 +298,7 @@ final class BridgeConnection implements BridgeCodec.Receiver {
         : otherwise;
   }
 
-  /** A SUBSCRIBE has one subscription identifier for all its filters. */
+  /** Sends one SUBSCRIBE for each subscription identifier, since a packet carries only one. */
   private void subscribe(List<SubscriptionFilter> filters) {
     subscribedNanos = System.nanoTime();
     filters.stream()

@@ -40,7 +40,7 @@ final class BridgeIngester {
 
   /** Is told what becomes of the messages. */
   interface OutcomeListener {
-    /** The event loop on which it is told. */
+    /** The event loop on which the listener is called. */
     Context context();
 
     /** These messages are durable, or will never be, and may be acknowledged. */
@@ -121,7 +121,7 @@ final class BridgeIngester {
     return commitUnderWay;
   }
 
-  /** Forgets what waits. The broker sends it again, except at QoS 0. */
+  /** Forgets the waiting messages. The broker sends them again, except at QoS 0. */
   void abandon() {
     for (Entry entry : waiting) {
       if (entry.received().qos() == 0 && entry.kind() == Kind.NEW) {

@@ -51,7 +51,7 @@ final class BridgeMonitor {
     }
   }
 
-  /** A queue that hovers at its limit blocks and unblocks all the time. */
+  /** Notes that the queue blocks. The log is throttled: a queue at its limit blocks very often. */
   synchronized void blocked(BridgeProblem problem) {
     last = problem;
     if (!blockLogged && logs.allows(State.BLOCKED)) {

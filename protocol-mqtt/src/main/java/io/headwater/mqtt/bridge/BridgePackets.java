@@ -29,7 +29,7 @@ final class BridgePackets {
 
   private BridgePackets() {}
 
-  /** It states no maximum packet size, since a broker discards a larger message without a word. */
+  /** Builds the CONNECT, with no maximum packet size: a broker silently drops larger messages. */
   static MqttConnectMessage connect(BridgeSettings settings, SparkplugHost.@Nullable Session host) {
     MqttProperties properties = new MqttProperties();
     properties.add(new IntegerProperty(MqttProperties.SESSION_EXPIRY_INTERVAL, NEVER_EXPIRES));
@@ -55,7 +55,7 @@ final class BridgePackets {
     return connect.build();
   }
 
-  /** At QoS 0 and not retained, as Sparkplug asks. */
+  /** A Sparkplug command: at QoS 0 and not retained, as Sparkplug asks. */
   static MqttMessage command(String topic, byte[] payload) {
     return publish(topic, payload).qos(MqttQoS.AT_MOST_ONCE).build();
   }

@@ -17,7 +17,7 @@ import java.util.Set;
  * identifier alone would not do: the other filter may be refused, or newer than the backlog.
  */
 final class CopyDetector {
-  /** Past this many the oldest is forgotten, and a late copy of it is stored. */
+  /** The most messages remembered. Past it the oldest is forgotten, and a late copy is stored. */
   private static final int MAX_MESSAGES = 4096;
 
   private static final int MAX_ID = 268_435_455;
@@ -32,7 +32,7 @@ final class CopyDetector {
     this.overlapping = overlapping;
   }
 
-  /** The same in every run, since a backlog outlasts its config. 0 if the filter needs none. */
+  /** A filter's identifier, or 0 for none. Stable across runs, as a backlog outlasts its config. */
   int idOf(SubscriptionFilter filter) {
     return overlapping.contains(filter) ? 1 + Math.floorMod(filter.text().hashCode(), MAX_ID) : 0;
   }

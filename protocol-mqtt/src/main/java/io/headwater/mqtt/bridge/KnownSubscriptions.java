@@ -89,12 +89,12 @@ final class KnownSubscriptions {
     return toAsk.stream().filter(this::isDivisible).flatMap(one -> partsOf(one).stream()).toList();
   }
 
-  /** A shared filter stays joined, since its copies would go to different gateways. */
+  /** Whether a joined filter may be split. Not if shared: copies would reach other gateways. */
   private boolean isDivisible(SubscriptionFilter asked) {
     return isJoined(asked) && !asked.isShared();
   }
 
-  /** Whether it stands for several of the config's filters. */
+  /** Whether a filter stands for several of the config's filters. */
   boolean isJoined(SubscriptionFilter asked) {
     return !wanted.contains(asked);
   }
@@ -141,7 +141,7 @@ final class KnownSubscriptions {
     return known.containsValue(GRANTED);
   }
 
-  /** If this save is lost, the next start only repeats some work. */
+  /** Saves granted and removed filters. If the save is lost, the next start repeats some work. */
   void update(List<SubscriptionFilter> granted, List<SubscriptionFilter> removed) {
     Map<SubscriptionFilter, Character> before = Map.copyOf(known);
     granted.forEach(filter -> partsOf(filter).forEach(part -> known.put(part, GRANTED)));

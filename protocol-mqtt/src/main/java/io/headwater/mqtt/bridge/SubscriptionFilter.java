@@ -13,7 +13,7 @@ record SubscriptionFilter(String text) {
   private static final Pattern SHARED = Pattern.compile("\\$share/[^/+#]+/|\\$queue/");
   private static final int MAX_CHARS = 1024;
 
-  /** Throws IllegalArgumentException, with what would be right. */
+  /** Checks the filter, and throws IllegalArgumentException with what is valid. */
   SubscriptionFilter {
     if (text.length() > MAX_CHARS || !Text.printable(text).equals(text)) {
       throw new IllegalArgumentException("a filter has at most 1,024 printable characters");
@@ -48,7 +48,7 @@ record SubscriptionFilter(String text) {
         if (joined == null) {
           index++;
         } else {
-          // The wider one may overlap filters that neither of the two did.
+          // Start over: the joined filter may overlap filters that neither of the two did.
           next = joined;
           apart.remove(index);
           index = 0;

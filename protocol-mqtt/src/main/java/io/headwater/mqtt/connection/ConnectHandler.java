@@ -125,7 +125,7 @@ final class ConnectHandler {
     return broker.sessions().connect(next.identity(), resumed, next.will(), next.cost());
   }
 
-  /** Tells the list of devices. */
+  /** Lists a refusal under the sender's device. */
   void reportRefusal(String reason) {
     broker.ingest().devices().refused(sender, reason);
   }
@@ -198,7 +198,7 @@ final class ConnectHandler {
     }
   }
 
-  /** No topic is known yet, so the client's tables and the gateway's are checked separately. */
+  /** Checks a CONNECT's table against the client's and the gateway's grants, with no topic yet. */
   private void requireWritable(String name) throws Denial, Refusal {
     RouteTarget target = broker.ingest().router().route(name, name);
     if (target instanceof RouteTarget.None none) {

@@ -31,7 +31,7 @@ final class ConnectMapper {
         : new Credential.Password(user, password);
   }
 
-  /** The same request under the session's id, and with no secret. */
+  /** A copy of a CONNECT under the session's id, and with no secret. */
   static CONNECT forHiveMq(CONNECT connect, String sessionId, boolean cleanStart) {
     if (connect.getProtocolVersion() != ProtocolVersion.MQTTv5) {
       return new CONNECT.Mqtt3Builder()
@@ -57,7 +57,7 @@ final class ConnectMapper {
         .build();
   }
 
-  /** The same answer, with an assigned id as the client must send it next time. */
+  /** A copy of a CONNACK, with any assigned id in the form that the client must send next time. */
   static CONNACK forClient(CONNACK answer) {
     String sessionId = answer.getAssignedClientIdentifier();
     if (sessionId == null) {

@@ -58,13 +58,13 @@ final class MqttServer {
   private static final long SWEEP_MILLIS = 250;
   private static final int ACCEPT_BACKLOG = 4096;
 
-  /** What connections that have not signed in may hold together. */
+  /** The memory that all connections which have not signed in may hold together. */
   static final long PRE_AUTH_BYTES = 32L * Sizes.MB;
 
   /** HiveMQ needs a few turns of the loop to send the host's last STATE. */
   private static final long OFFLINE_MILLIS = 100;
 
-  /** Leaves time to close what is left and end the thread. */
+  /** How long a stop waits for answers. It leaves time to close sockets and end the thread. */
   private static final Duration ANSWER_TIMEOUT = Listener.STOP_TIMEOUT.minusSeconds(1);
 
   /** One arena of 1 MB chunks, since there is one thread. Larger buffers are not pooled. */
@@ -195,7 +195,7 @@ final class MqttServer {
 
     PipelineBuilder(BrokerPort port, List<BrokerPort> all) {
       this.port = port;
-      // One broker serves all addresses, so an open one must not show what a guarded one is sent.
+      // One broker serves all addresses, so an open one must not expose a guarded one's messages.
       this.anonymousMaySubscribe = all.stream().noneMatch(other -> other.isGuardedFrom(port));
       Tls tls = port.endpoint().tls();
       this.handshakes = tls == null ? null : new TlsHandshakes(tls, Duration.ZERO, false);

@@ -78,7 +78,7 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
     OPEN,
     /** The close reason waits for its turn, and later packets are dropped. */
     ENDING,
-    /** All is answered. The socket is closed, or is about to be. */
+    /** Every packet is answered. The socket is closed, or is about to be. */
     ENDED
   }
 
@@ -134,7 +134,7 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
   public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
     FatalErrors.check(cause);
     if (cause instanceof DecoderException) {
-      // From TLS. HiveMQ would log a stack trace for each.
+      // This exception is from TLS, and HiveMQ would log a stack trace for each.
       end(CloseReason.DAMAGED_RECORD);
     } else {
       context.fireExceptionCaught(cause);
@@ -155,7 +155,7 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
     } else if (packet instanceof SUBACK answer) {
       context.write(subscribes.complete(answer), promise);
     } else if (packet instanceof PUBLISH && connects.isRevoked()) {
-      // The connection may have to wait for the disk before it ends.
+      // Drop the message: a revoked connection may have to wait for the disk before it ends.
       promise.setSuccess();
     } else {
       context.write(packet, promise);
@@ -209,7 +209,7 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
     }
   }
 
-  /** Closes the socket without waiting. What was not answered then never is. */
+  /** Closes the socket without waiting. Messages that are not answered yet never will be. */
   void closeNow() {
     if (phase != Phase.ENDED && publishes != null) {
       publishes.session().skipStoringWill();
@@ -415,7 +415,7 @@ final class PacketGate extends ChannelDuplexHandler implements HiveMqRefusals.Ha
     }
   }
 
-  /** Ends the connection for a reason that the list of devices does not have yet. */
+  /** Lists a close reason under the sender's device, and ends the connection. */
   private void reportAndFinish(CloseReason why) {
     report(why);
     finish(why);

@@ -59,7 +59,7 @@ final class PublishHandler {
   private @Nullable CloseReason refusal;
   private boolean ackWithheld;
 
-  /** Set on the writer's thread, so that the next batch knows before the event loop is told. */
+  /** Why a commit with acks failed. The writer sets it, so the next batch knows at once. */
   private volatile @Nullable Refusal failedWithAcks;
 
   private @Nullable String lastTopic;
@@ -243,7 +243,7 @@ final class PublishHandler {
         || (verdict instanceof Verdict.Accepted accepted && accepted.records() > 0);
   }
 
-  /** Most messages have no subscriber, and need not be held through the commit. */
+  /** Whether a topic has subscribers. Most have none, so a commit need not hold their messages. */
   private boolean hasSubscribers(String topic) {
     if (!broker.sessions().hasSubscriptions()) {
       return false;

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * still while the socket is paused, since that delay is not the sender's.
  */
 final class ReadRegulator {
-  /** What one connection may have waiting and in commits, so that it leaves room for others. */
+  /** The bytes that one connection may have waiting and in commits, to leave room for others. */
   static final long WINDOW_BYTES = 4L * Sizes.MB;
 
   private static final int READ_BYTES = 64 * Sizes.KB;
@@ -70,7 +70,7 @@ final class ReadRegulator {
     channel.config().setRecvByteBufAllocator(new ReadSizes().maxMessagesPerRead(READS_PER_TURN));
   }
 
-  /** From now on the connection draws on the byte budget. */
+  /** Moves the connection from the memory for sign-ins to the byte budget. */
   void onSignedIn() {
     if (preAuth != null) {
       preAuth.close();
@@ -83,7 +83,6 @@ final class ReadRegulator {
     keepAliveNanos = TimeUnit.SECONDS.toNanos(keepAliveSeconds);
   }
 
-  /** Notes that bytes have arrived. */
   void onRead() {
     reads++;
     lastReadNanos = listeningNanos();
@@ -101,7 +100,7 @@ final class ReadRegulator {
       preAuth.hold(heldBytes + framer.heldBytes() + layers.handshakeBytes());
       return true;
     }
-    // Not their sum: it would shrink with each TLS record, and a large packet lose its overdraft.
+    // Take the larger: the sum shrinks with each TLS record, which would end a packet's overdraft.
     boolean allowed = account.hold(heldBytes + Math.max(framer.heldBytes(), layers.heldBytes()));
     boolean spent = budget.isSpent();
     overdrawing = allowed && spent;
@@ -178,7 +177,7 @@ final class ReadRegulator {
     account.close();
   }
 
-  /** A probe of the port, which sends nothing, is no refusal. */
+  /** The close reason for a late CONNECT. A silent probe of the port is no refusal. */
   private CloseReason notConnected() {
     if (!layers.hasReceived()) {
       return CloseReason.GONE;

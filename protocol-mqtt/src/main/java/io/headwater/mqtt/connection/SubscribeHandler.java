@@ -28,7 +28,7 @@ final class SubscribeHandler {
 
   private record Denial(Mqtt5SubAckReasonCode code, String reason) {}
 
-  /** Returns the request for HiveMQ. */
+  /** Removes the filters from the session, and returns the request for HiveMQ. */
   static UNSUBSCRIBE unsubscribe(MqttSession session, UNSUBSCRIBE request) {
     session.unsubscribe(request.getTopics());
     List<String> filters = new ArrayList<>(request.getTopics());
@@ -36,7 +36,7 @@ final class SubscribeHandler {
     return new UNSUBSCRIBE(filters, request.getPacketIdentifier());
   }
 
-  /** Returns the request for HiveMQ, or answers it here if nothing is left of it. */
+  /** Returns the granted filters as a request for HiveMQ, or answers here if none is granted. */
   @SuppressWarnings("FutureReturnValueIgnored") // A socket whose write fails also ends its input.
   Optional<SUBSCRIBE> begin(
       ChannelHandlerContext context, Ingest ingest, MqttSession session, SUBSCRIBE request) {
@@ -100,7 +100,7 @@ final class SubscribeHandler {
         : new Denial(Mqtt5SubAckReasonCode.QUOTA_EXCEEDED, full);
   }
 
-  /** A bridge that predates version 5 cannot ask for the two options that keep it from looping. */
+  /** A filter for HiveMQ. A bridge before version 5 cannot ask for the options against loops. */
   private static Topic forHiveMq(ClientIdentity identity, Topic topic, ProtocolVersion version) {
     boolean oldBridge = identity.isBridge() && version != ProtocolVersion.MQTTv5;
     return new Topic(

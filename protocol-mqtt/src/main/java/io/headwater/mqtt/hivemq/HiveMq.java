@@ -86,7 +86,7 @@ public final class HiveMq implements SessionRegistry.Broker {
     pipeline.replace(name, name, handler);
   }
 
-  /** HiveMQ's keep-alive would go on counting while the gate does not read. */
+  /** Removes HiveMQ's keep-alive, which would go on counting while the gate does not read. */
   public static void removeKeepAlive(ChannelPipeline pipeline) {
     if (pipeline.get(ChannelHandlerNames.MQTT_KEEPALIVE_IDLE_HANDLER) != null) {
       pipeline.remove(ChannelHandlerNames.MQTT_KEEPALIVE_IDLE_HANDLER);

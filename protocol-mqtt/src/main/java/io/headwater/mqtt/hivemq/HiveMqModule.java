@@ -109,7 +109,7 @@ final class HiveMqModule extends AbstractModule {
     InternalConfigurations.PERSISTENCE_BUCKET_COUNT.set(1);
     InternalConfigurations.INTERVAL_BETWEEN_CLEANUP_JOBS_SEC.set(1);
     InternalConfigurations.QOS_0_MEMORY_LIMIT_PER_CLIENT_BYTES.set(Integer.MAX_VALUE);
-    // UnsentBytesLimiter bounds this. HiveMQ would drop a slow subscriber's retained messages.
+    // UnsentBytesLimiter bounds this queue. HiveMQ would drop a slow reader's retained messages.
     InternalConfigurations.NOT_WRITABLE_QUEUE_SIZE.set(Integer.MAX_VALUE);
     InternalConfigurations.TOPIC_ALIAS_GLOBAL_MEMORY_SOFT_LIMIT_BYTES.set(2 * Sizes.MB);
     InternalConfigurations.TOPIC_ALIAS_GLOBAL_MEMORY_HARD_LIMIT_BYTES.set(4 * Sizes.MB);
@@ -192,14 +192,14 @@ final class HiveMqModule extends AbstractModule {
     bind(ClientQueueLocalPersistence.class).to(SubscriberQueues.class).in(Singleton.class);
   }
 
-  /** HiveMQ's handlers ask these for extensions, and find none. */
+  /** Binds the extension services, in which HiveMQ's handlers look and find nothing. */
   private void bindEmptyExtensionPoints() {
     bind(Authenticators.class).to(AuthenticatorsImpl.class);
     bind(Authorizers.class).to(AuthorizersImpl.class);
     bind(Initializers.class).to(InitializersImpl.class).in(Singleton.class);
     bind(Interceptors.class).to(InterceptorsImpl.class).in(Singleton.class);
     bind(LifecycleEventListeners.class).to(LifecycleEventListenersImpl.class).in(Singleton.class);
-    // Only an extension would read it. HiveMQ's system information probes the hardware natively.
+    // Leave this empty: only extensions read it, and HiveMQ's own probes the hardware natively.
     bind(ServerInformation.class).toInstance(new ServerInformationImpl(null, null));
     bind(PluginAuthenticatorService.class).to(PluginAuthenticatorServiceImpl.class);
     bind(PluginAuthorizerService.class).to(PluginAuthorizerServiceImpl.class);

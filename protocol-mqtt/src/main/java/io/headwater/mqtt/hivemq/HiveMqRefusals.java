@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class HiveMqRefusals {
   /** The handler in a connection's pipeline that is told the causes. */
   public interface Handler extends ChannelHandler {
-    /** Tells the list of devices, if the reason is a refusal. */
+    /** Lists the reason under the sender's device, if it is a refusal. */
     void report(CloseReason reason);
 
     /** Ends the connection, though HiveMQ may never answer its last request. */
@@ -29,7 +29,6 @@ public final class HiveMqRefusals {
 
   private HiveMqRefusals() {}
 
-  /** Refuses a CONNECT. */
   static final class Connacker extends MqttConnackerImpl {
     @Inject
     Connacker(EventLog log) {
@@ -53,7 +52,6 @@ public final class HiveMqRefusals {
     }
   }
 
-  /** Ends a connection. */
   static final class Disconnector extends MqttServerDisconnectorImpl {
     @Inject
     Disconnector(EventLog log) {

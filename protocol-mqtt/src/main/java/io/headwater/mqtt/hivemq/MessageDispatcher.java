@@ -35,7 +35,7 @@ record MessageDispatcher(
     return !found.getSubscribers().isEmpty() || !found.getSharedSubscriptions().isEmpty();
   }
 
-  /** Does not wait for any subscriber. The gateway's own message has no sender. */
+  /** Sends a message without waiting for any subscriber. The gateway's own has no sender. */
   void send(PUBLISH message, @Nullable ClientIdentity sender) {
     String topic = message.getTopic();
     message.setDuplicateDelivery(false);

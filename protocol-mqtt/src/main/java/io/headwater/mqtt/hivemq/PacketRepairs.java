@@ -132,7 +132,7 @@ final class PacketRepairs {
     };
   }
 
-  /** An unknown property takes all the rest with it, for HiveMQ to refuse. */
+  /** The size of a property's value. An unknown one takes all the rest, for HiveMQ to refuse. */
   private static int valueBytes(int id, ByteBuf rest) {
     return switch (id) {
       case MessageProperties.PAYLOAD_FORMAT_INDICATOR,

@@ -40,12 +40,12 @@ public final class RawConnect {
     }
   }
 
-  /** Valid only until the packet's buffer is released. */
+  /** The repaired packet, which is valid only until the original's buffer is released. */
   ByteBuf repaired() {
     return repaired;
   }
 
-  /** Empty if the packet has none, or is too broken to tell. */
+  /** The client id; empty if the packet has none, or is too broken to tell. */
   public String clientId() {
     return clientId;
   }
@@ -54,7 +54,7 @@ public final class RawConnect {
     return bridge;
   }
 
-  /** Why this is no version that the gateway speaks, or null. */
+  /** Why the gateway does not speak the CONNECT's protocol version, or null if it does. */
   @Nullable String unsupportedProtocol() {
     if (name.equals(NAME_3_1)
         || (name.equals(NAME) && (level == LEVEL_3_1_1 || level == LEVEL_5))) {

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 final class SubscriberQueues implements ClientQueueLocalPersistence {
   static final long MAX_BYTES = 16L * Sizes.MB;
 
-  /** What one subscriber takes from its queue at a time. */
+  /** The bytes that one subscriber takes from its queue at a time. */
   private static final long BATCH_BYTES = 64L * Sizes.KB;
 
   private final ClientQueueLocalPersistence queues;
@@ -43,7 +43,7 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
   private final Supplier<InFlightRefiller> windows;
   private final Map<QueueName, Long> bytesByQueue = new HashMap<>();
 
-  /** QoS 0 leaves its queue before it is written. It counts until the subscriber asks for more. */
+  /** The QoS 0 bytes taken from each queue, which count until its subscriber asks for more. */
   private final Map<QueueName, Long> leavingByQueue = new HashMap<>();
 
   /** The sum of both maps for each client, whose made-up ids must not fill all the room. */
@@ -220,7 +220,7 @@ final class SubscriberQueues implements ClientQueueLocalPersistence {
     leavingBytes += set(leavingByQueue, name, bytes);
   }
 
-  /** Returns the change. */
+  /** Sets a queue's count, and returns the change. */
   private long set(Map<QueueName, Long> byQueue, QueueName name, long bytes) {
     Long before = bytes == 0 ? byQueue.remove(name) : byQueue.put(name, bytes);
     long change = bytes - (before == null ? 0 : before);

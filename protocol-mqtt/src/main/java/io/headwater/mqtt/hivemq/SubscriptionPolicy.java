@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class SubscriptionPolicy {
   private static final Pattern HOST_STATE = Pattern.compile("(spBv1\\.0/)?STATE/[^/]+");
 
-  /** Eclipse Tahu also asks for its own death, and for its host's id with no STATE before it. */
+  /** The filters of Sparkplug nodes. Eclipse Tahu adds its own NDEATH and its host's bare id. */
   private static final Pattern NODE_FILTER =
       Pattern.compile("spBv1\\.0/[^/#]+(/(NCMD|DCMD|NDEATH)/.+)?|" + HOST_STATE, Pattern.DOTALL);
 

@@ -30,7 +30,7 @@ public record CloseReason(Cause cause, @Nullable DISCONNECT disconnect) {
   public enum Cause {
     /** The client left, or stopped answering. */
     GONE,
-    /** The client left or fell silent in the middle of something. Its operator must be told. */
+    /** The client left or fell silent within a packet or a handshake. The operator must be told. */
     STALLED,
     /** The client sent something that it should not have. */
     REFUSED,
@@ -89,13 +89,13 @@ public record CloseReason(Cause cause, @Nullable DISCONNECT disconnect) {
     return of(Cause.STALLED, UNSPECIFIED_ERROR, reason);
   }
 
-  /** HiveMQ's causes are sentences such as "Sent a PUBLISH with an invalid QoS". */
+  /** The reason for a cause from HiveMQ, such as "Sent a PUBLISH with an invalid QoS". */
   public static CloseReason byHiveMq(@Nullable Mqtt5DisconnectReasonCode code, String cause) {
     String reason = Text.shorten(cause.replaceFirst("^Sent ", "sent "), MAX_CAUSE_CHARS);
     return of(Cause.REFUSED, code == null ? PROTOCOL_ERROR : code, reason);
   }
 
-  /** Whether the list of devices shows it. */
+  /** Whether the list of devices shows this reason as a refusal. */
   public boolean isRefusal() {
     return cause == Cause.REFUSED || cause == Cause.STALLED;
   }

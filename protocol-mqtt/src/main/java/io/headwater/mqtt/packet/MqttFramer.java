@@ -114,7 +114,7 @@ public final class MqttFramer extends ChannelInboundHandlerAdapter {
     if (afterZero) {
       input.skipBytes(1);
     } else if (sawConnect ? type == 0 : type != PacketFormat.CONNECT) {
-      // These bytes are no MQTT, so no length in them means anything.
+      // These bytes are not MQTT, so no length in them can be trusted.
       bytesToSkip = Integer.MAX_VALUE;
       context.fireChannelRead(new Skipped(header));
     } else if (length != UNKNOWN && mustSkip(header, length)) {
@@ -187,7 +187,7 @@ public final class MqttFramer extends ChannelInboundHandlerAdapter {
     return discarding || length > (isPublish ? maxPublishBytes : PacketFormat.MAX_CONTROL_BYTES);
   }
 
-  /** Megabytes of tiny properties would decode to ten times their size. */
+  /** Whether a PUBLISH has too many property bytes: tiny ones decode to ten times their size. */
   private boolean hasHugeProperties(ByteBuf packet) {
     if (packet.writerIndex() <= PacketFormat.MAX_CONTROL_BYTES || !isVersion5.getAsBoolean()) {
       return false;

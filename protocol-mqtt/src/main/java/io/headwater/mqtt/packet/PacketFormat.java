@@ -29,12 +29,10 @@ public final class PacketFormat {
 
   private PacketFormat() {}
 
-  /** The packet type in a packet's first byte. */
   public static int type(int header) {
     return header >> 4;
   }
 
-  /** The QoS in the first byte of a PUBLISH. */
   public static int qos(int header) {
     return (header >> 1) & 3;
   }
@@ -58,7 +56,7 @@ public final class PacketFormat {
     return MALFORMED;
   }
 
-  /** The index of that block's first byte. */
+  /** The index of the first byte of a block that has a variable-length integer in front. */
   public static int blockStart(ByteBuf bytes, int lengthAt) {
     int last = lengthAt;
     while (bytes.getByte(last) < 0) {

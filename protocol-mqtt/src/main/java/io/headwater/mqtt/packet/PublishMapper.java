@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class PublishMapper {
   private PublishMapper() {}
 
-  /** The connection's table, if it has one, applies unless the message names its own. */
+  /** A PUBLISH as the core's message. The connection's table applies unless it names its own. */
   public static Message of(PUBLISH packet, @Nullable String table) {
     byte[] payload = packet.getPayload() == null ? new byte[0] : packet.getPayload();
     Header contentType = Message.contentTypeHeader(packet.getContentType());
@@ -27,7 +27,6 @@ public final class PublishMapper {
         : new Message(packet.getTopic(), table, headers, payload);
   }
 
-  /** A message from the gateway itself. */
   public static PUBLISH fromGateway(String topic, byte[] payload, QoS qos, boolean retain) {
     return new PUBLISHFactory.Mqtt3Builder()
         .withHivemqId("headwater")

@@ -22,7 +22,7 @@ public record ClientIdentity(
     @Nullable String table,
     boolean maySubscribeAtAll,
     boolean isBridge) {
-  /** No client's name contains this character. */
+  /** Separates a client's name from its client id. No client's name contains it. */
   private static final char SEPARATOR = '/';
 
   private static final int OBJECT_BYTES = 64;

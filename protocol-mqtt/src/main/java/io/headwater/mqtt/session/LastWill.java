@@ -60,7 +60,7 @@ public record LastWill(MqttWillPublish message, boolean isRecord) {
       }
       return;
     }
-    // Not after the commit: a retained "offline" could then replace the next connection's "online".
+    // Relay before the commit, or a retained "offline" could replace the next "online".
     broker.relay(packet, sender);
     if (isRecord) {
       CompletableFuture<?> stored =

@@ -21,7 +21,7 @@ public final class MemoryShares {
     this.maxBytes = maxBytes;
   }
 
-  /** What an owner may add to what it holds. */
+  /** The bytes that an owner may add to those it holds. */
   public static long roomWithin(long freeBytes, long heldBytes) {
     return freeBytes - (freeBytes + heldBytes) / PARTS;
   }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * longest.
  */
 public final class SessionRegistry {
-  /** HiveMQ's objects and ours. While a client is connected, the connection limit bounds them. */
+  /** The memory of an offline session's objects. The connection limit bounds those online. */
   private static final int OFFLINE_OVERHEAD_BYTES = 640;
 
   private final EventLoop loop;

@@ -2,7 +2,7 @@ package io.headwater.mqtt.session;
 
 /** The memory that a topic or filter takes in HiveMQ's trees, which have a node for each level. */
 public final class TopicCost {
-  /** The trees are walked by recursion. */
+  /** The most levels in a topic, since the trees are walked by recursion. */
   private static final int MAX_LEVELS = 128;
 
   private static final int LEVEL_BYTES = 160;

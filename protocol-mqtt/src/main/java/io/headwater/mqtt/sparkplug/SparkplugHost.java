@@ -23,7 +23,6 @@ public final class SparkplugHost {
   private final MachineClock clock;
   private long lastMillis;
 
-  /** The version of Sparkplug. */
   public enum Version {
     V3_0,
     V2_2

@@ -42,7 +42,7 @@ final class MqttTlsHandler extends SslHandler {
     failed = true;
     Throwable cause = handshakeFuture().cause();
     if (cause instanceof NotSslRecordException) {
-      // Its message quotes the sender's bytes, which may hold a password.
+      // The exception's message quotes the sender's bytes, which may hold a password.
       end.accept(CloseReason.refused("this listener needs TLS, and the sender used none"));
     } else if (cause instanceof SSLException) {
       end.accept(CloseReason.refused("the TLS handshake failed: " + cause.getMessage()));

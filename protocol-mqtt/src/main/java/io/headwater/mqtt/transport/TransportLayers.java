@@ -23,7 +23,7 @@ public final class TransportLayers extends ChannelDuplexHandler {
   /** Roughly what an engine holds in the middle of a handshake, apart from the peer's messages. */
   private static final int TLS_HANDSHAKE_BYTES = 10 * Sizes.KB;
 
-  /** Java's TLS takes no longer handshake message, and the upgrade no longer request. */
+  /** The longest TLS handshake message that Java takes, which also bounds the upgrade request. */
   private static final int MAX_PARSED_BYTES = 32 * Sizes.KB;
 
   private final SocketChannel channel;
@@ -102,7 +102,7 @@ public final class TransportLayers extends ChannelDuplexHandler {
     }
     try {
       if (!outputEnded && (tls == null || !tls.isOver())) {
-        // TLS would keep a whole pooled buffer for the sake of a few bytes in it.
+        // Copy for TLS, which would keep a whole pooled buffer for the sake of a few bytes in it.
         context.fireChannelRead(tls == null ? input.retain() : Unpooled.copiedBuffer(input));
       }
     } finally {
@@ -117,7 +117,7 @@ public final class TransportLayers extends ChannelDuplexHandler {
     }
   }
 
-  /** Only TLS gets here, after a failure. The gate closes, once the peer could read the alert. */
+  /** Keeps TLS from closing after a failure. The gate closes once the peer could read the alert. */
   @Override
   public void close(ChannelHandlerContext context, ChannelPromise promise) {
     channel.closeFuture().addListener(closed -> promise.trySuccess());

@@ -57,7 +57,7 @@ public final class WebSocketFrames extends ChannelDuplexHandler {
     context.pipeline().addBefore(context.name(), null, new WebSocket13FrameEncoder(false));
   }
 
-  /** The upgrade has been answered. */
+  /** Notes that the upgrade has been answered. */
   void open() {
     open = true;
   }

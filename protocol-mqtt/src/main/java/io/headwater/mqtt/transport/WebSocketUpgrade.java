@@ -106,7 +106,7 @@ final class WebSocketUpgrade extends ChannelInboundHandlerAdapter {
         || !isOwnName(host.replaceFirst(":\\d+$", ""));
   }
 
-  /** Anybody can point a name at this machine, but cannot get a certificate for it here. */
+  /** Whether a host name is safe from DNS rebinding. Over TLS any is: it needs a certificate. */
   private boolean isOwnName(String name) {
     return endpoint.tls() != null
         || NetUtil.isValidIpV4Address(name)

@@ -74,7 +74,7 @@ final class CommitBatch implements AutoCloseable {
     return firstSequences;
   }
 
-  /** The whole batch, with the runs in the segment that is open by now. */
+  /** Completes the batch with the ledgers and the runs, which go into the segment open now. */
   WriteBatch finish() throws RocksDBException {
     if (database.reserveLog() == null) {
       database.index().saveIn(batch);
@@ -91,7 +91,7 @@ final class CommitBatch implements AutoCloseable {
     return batch;
   }
 
-  /** Shows the commit to readers. Only after its sync. */
+  /** Makes the commit visible to readers. Call it only after the commit's sync. */
   void publish() {
     afterSync.forEach(Runnable::run);
     shares.setLastNumber(lastDeadLetter);
@@ -211,7 +211,7 @@ final class CommitBatch implements AutoCloseable {
         rejected++;
       }
     }
-    // Lanes send different records, but for a probe, which is one record out of turn.
+    // Lanes never send the same record, except for a probe: one record sent out of turn.
     boolean mayBeProbe = deliver.range().size() == 1;
     long own =
         deliver.routes().isEmpty()
@@ -245,7 +245,7 @@ final class CommitBatch implements AutoCloseable {
   }
 
   /**
-   * Returns how many of the records that it newly settles are the destination's own.
+   * Settles a range, and returns how many newly settled records were for this destination.
    *
    * @param mayBeOvertaken whether a record of the range may have gone ahead since it was counted
    */
@@ -256,7 +256,7 @@ final class CommitBatch implements AutoCloseable {
     DestinationAccount account = draft.account(slot);
     boolean isInDoubt = mayBeOvertaken && account.isAnyAhead(account.ahead().keySet(), range);
     long others = isInDoubt ? Change.Discard.UNKNOWN : claimedOthers;
-    // A clear or a drop may have settled a part of the range since the claim was counted.
+    // A clear or a drop may have settled a part of the range since claimedOthers was counted.
     if (others > 0) {
       long unsettled = draft.unsettled(range.first(), range.last(), one -> one == slot);
       if (others == Change.Discard.UNKNOWN || unsettled < range.size()) {
@@ -293,7 +293,7 @@ final class CommitBatch implements AutoCloseable {
     return draft;
   }
 
-  /** Counts the records in a range that a destination waits for: of these routes, or else all. */
+  /** Counts a range's records that a destination waits for. Empty {@code routes} means all. */
   private long countOwn(int slot, TableName table, SequenceRange range, Set<String> routes)
       throws IOException, RocksDBException {
     Ledger draft = draft(table);

@@ -20,7 +20,7 @@ final class CommitLinger {
   private static final long LONGEST_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
   private static final int MAX_BACKOFF = 511;
 
-  /** The last thirty-second of a burst costs more to wait for than it gains. */
+  /** The writer does not wait for the last 1/32 of a burst, which costs more than it gains. */
   private static final int UNAWAITED_FRACTION = 32;
 
   private static final int BURST_RECORDS = 8;
@@ -34,7 +34,7 @@ final class CommitLinger {
 
   /** Notes a commit. Call it before the commit's senders are answered. */
   void committed(long records, long waitingRecords, long tookNanos, long nowNanos) {
-    // The shorter of the last two commits, so that one stall of the disk is not taken for its pace.
+    // Use the shorter of the last two commits, so that one disk stall does not set the pace.
     long syncNanos = Math.min(tookNanos, lastSyncNanos);
     lastSyncNanos = tookNanos;
     boolean allWaitForAcks = records >= BURST_RECORDS && waitingRecords <= records / BURST_RECORDS;

@@ -51,7 +51,7 @@ final class DatabaseOpener {
   private volatile List<Incident> incidents = List.of();
   private boolean wasReadOnly;
 
-  /** {@code loader} reads the store's state in memory from a database, and may find damage. */
+  /** {@code loader} reads a database's state into memory, and may find damage. */
   DatabaseOpener(
       StoreDirectory directory,
       QueueSettings settings,
@@ -118,7 +118,7 @@ final class DatabaseOpener {
    * format 1's release could misread it.
    */
   private void markAsUpgraded() throws IOException {
-    // RocksDB reads neither of these, and on a full disk they are the room for the mark.
+    // RocksDB never reads these files, and on a full disk deleting them makes room for the mark.
     for (Path file : StoreDirectory.list(path)) {
       if (String.valueOf(file.getFileName()).matches("LOG(\\.old\\.\\d+)?|OPTIONS-.*")) {
         Files.delete(file);
@@ -149,7 +149,7 @@ final class DatabaseOpener {
       throw new DamagedValueException(String.join(", ", check.describe()));
     }
     if (check.isNew()) {
-      // Sequences start at 1 again, even if it is only the database that is gone.
+      // Sequences restart at 1, so the store needs a new id even if only the database is gone.
       directory.writeIdentity(UUID.randomUUID());
       Files.deleteIfExists(path.resolve(Manifest.CURRENT));
       Files.deleteIfExists(check.reserveLog().file());
@@ -203,7 +203,7 @@ final class DatabaseOpener {
     return database;
   }
 
-  /** Copies the reserve log to the database: after a power cut again, before any commit. */
+  /** Copies the reserve log into the database before any commit. Safe to repeat after a crash. */
   private static void takeOver(ReserveLog reserveLog, RocksDatabase database)
       throws IOException, RocksDBException {
     if (reserveLog.isEmpty()) {
@@ -241,7 +241,7 @@ final class DatabaseOpener {
     }
   }
 
-  /** Any other failure, such as of permissions, is the operator's to see. */
+  /** Whether a full disk explains a failure. Others, such as permissions, go to the operator. */
   private boolean isFromFullDisk(Exception failure) throws IOException {
     LOG.debug("A write failed while the queue was opened", failure);
     space.measure();

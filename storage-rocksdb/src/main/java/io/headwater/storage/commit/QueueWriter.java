@@ -35,7 +35,7 @@ public final class QueueWriter {
   private static final long FIRST_REOPEN_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
   private static final long LONGEST_REOPEN_DELAY_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-  /** A commit of this size wears the disk no more than its bytes do, so it need not be delayed. */
+  /** The commit delay spares the disk small syncs, so a commit of this size is not delayed. */
   private static final long WORTH_A_SYNC_BYTES = 256L * Sizes.KB;
 
   /** RocksDB copies a commit twice, so one that is this large takes no more writes. */
@@ -59,11 +59,11 @@ public final class QueueWriter {
   private String lastRejection = "";
   private long reopenDelayNanos = FIRST_REOPEN_DELAY_NANOS;
 
-  /** {@code records} counts those that a sender waits for. */
+  /** One submitted write. {@code records} counts the records whose ack a sender waits for. */
   private record Write(
       List<Change> changes, long records, long bytes, CompletableFuture<Long> done) {}
 
-  /** What runs ahead of each commit, on this thread. */
+  /** A step that runs before each commit, on the writer's thread. */
   @FunctionalInterface
   public interface Preparation {
     void prepare(List<List<Change>> writes) throws IOException;
@@ -132,7 +132,7 @@ public final class QueueWriter {
     return fault;
   }
 
-  /** What senders are told while there is a fault. Its details hold paths, so they stay here. */
+  /** The refusal for a fault or a shutdown. It omits the fault's details, which hold paths. */
   public Refusal refusal() {
     return new Refusal(
         Refusal.Kind.UNAVAILABLE,
@@ -197,7 +197,7 @@ public final class QueueWriter {
       abandon(writes, e);
     } catch (RuntimeException | Error e) {
       abandon(writes, e);
-      // The process's handler of uncaught failures ends it.
+      // The handler of uncaught exceptions then ends the process.
       throw e;
     }
   }
@@ -255,7 +255,7 @@ public final class QueueWriter {
   /** Returns false if the store has failed. */
   private boolean commit(List<Write> writes) {
     if (store.isReadOnly() && writes.stream().anyMatch(write -> write.records() > 0)) {
-      // They were admitted before the disk filled. The reserve log is for writes that free space.
+      // Refuse records admitted before the disk filled: the reserve log is for freeing space.
       writes.stream().filter(write -> write.records() > 0).forEach(QueueWriter::refuseAsFull);
       List<Write> others = writes.stream().filter(write -> write.records() == 0).toList();
       return others.isEmpty() || commit(others);
@@ -281,7 +281,7 @@ public final class QueueWriter {
     return true;
   }
 
-  /** Finds the write that was turned down, so that it fails alone. */
+  /** Commits the writes in halves until the rejected one is found, so that it fails alone. */
   private boolean commitApart(List<Write> writes, RejectedWriteException why) {
     if (writes.size() > 1) {
       int half = writes.size() / 2;

@@ -44,7 +44,7 @@ import org.rocksdb.WriteBatch;
 
 /** The database and its ledgers. It commits, flushes, and reopens the database after a failure. */
 public final class Store implements AutoCloseable {
-  /** Asking for the write buffers' size costs time, so it is done once for so many bytes. */
+  /** The bytes written between checks of the write buffers' size, since a check is slow. */
   private static final long BUFFER_CHECK_BYTES = Sizes.MB;
 
   private final List<DestinationRef> destinations;
@@ -68,16 +68,16 @@ public final class Store implements AutoCloseable {
   private volatile Consumer<Exception> damageListener = cause -> {};
   private volatile boolean isReadOnly;
 
-  /** The database that the ledgers are from. Only its memory is used, which needs no lock. */
+  /** The database that the ledgers came from. Only its in-memory state is read, with no lock. */
   private volatile @Nullable RocksDatabase indexedDatabase;
 
-  /** How damage showed that is not yet salvaged. */
+  /** The error that revealed damage, until that damage is salvaged. */
   private volatile @Nullable String damage;
 
   /** Whether the ledgers in memory are those of every acknowledged commit. */
   private boolean loaded;
 
-  /** False after a failed write, which may have reached the disk all the same. */
+  /** Whether memory matches the disk. A failed write clears it, as it may have reached the disk. */
   private boolean isMemoryCurrent;
 
   private long writtenAtLastCheck;
@@ -143,7 +143,7 @@ public final class Store implements AutoCloseable {
     holder.run(RocksDatabase::awaitRest);
   }
 
-  /** Runs work that no commit may overlap. */
+  /** Runs work on the database while no commit can run. */
   public <T> T betweenCommits(DatabaseHolder.Use<T> use) throws IOException {
     synchronized (commitLock) {
       return holder.call(use);
@@ -168,15 +168,15 @@ public final class Store implements AutoCloseable {
     }
   }
 
-  /** The same, after releasing the {@link FullDiskReserve}. */
+  /** Releases the {@link FullDiskReserve}, and tries to reopen a read-only store for writing. */
   public void reopenWithReserve() throws IOException {
     reserve.release();
     reopenIfReadOnly(true);
   }
 
   /**
-   * Deletes files that nobody needs from under a read-only database, which takes no room at all.
-   * Returns false if it cannot note that first.
+   * Deletes unneeded files of a read-only database, which takes no free space. Returns false if a
+   * check is running, or the reserve log cannot record the deletion first.
    */
   public boolean deleteFiles(List<Long> numbers) throws IOException {
     synchronized (commitLock) {
@@ -205,7 +205,7 @@ public final class Store implements AutoCloseable {
     return database.has(ColumnFamily.format1(table)) ? null : database.index().of(table);
   }
 
-  /** The listener must have the writer {@link #reopen} the store, which salvages it. */
+  /** Sets the listener for damage. It must have the writer {@link #reopen}, which salvages. */
   void onDamage(Consumer<Exception> listener) {
     damageListener = listener;
   }
@@ -252,7 +252,7 @@ public final class Store implements AutoCloseable {
     }
   }
 
-  /** Whether a check keeps every file in place just now. */
+  /** Whether {@link #verify} is running, during which no file may be deleted. */
   public boolean isBeingChecked() {
     return checks.get() > 0;
   }
@@ -262,7 +262,7 @@ public final class Store implements AutoCloseable {
     return isReadOnly;
   }
 
-  /** What has gone to the log since the last flush. */
+  /** The bytes written to the write-ahead log since the last flush. */
   public long logBytes() {
     return logBytes.get();
   }
@@ -406,7 +406,7 @@ public final class Store implements AutoCloseable {
       writeSlots(database, matched);
       found = readLedgers(database, matched);
     }
-    // The index first, so that it has every record that a reader finds in the ledgers.
+    // Publish the index first, so that it has every record that a reader finds in the ledgers.
     indexedDatabase = database;
     ledgers.replaceWith(found);
     slots = matched;
@@ -428,7 +428,7 @@ public final class Store implements AutoCloseable {
     return found;
   }
 
-  /** Reads all dead letters, so that a restart renews nobody's share. */
+  /** Recounts the stored dead letters, so that a restart does not reset any sender's share. */
   private void recountDeadLetters(RocksDatabase database, Ledgers expected)
       throws IOException, RocksDBException {
     DeadLetterShares found = new DeadLetterShares();

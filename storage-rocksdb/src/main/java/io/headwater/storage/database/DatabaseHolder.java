@@ -25,7 +25,7 @@ public final class DatabaseHolder {
     T apply(RocksDatabase database) throws IOException, RocksDBException;
   }
 
-  /** Like {@link Use}, with no result. */
+  /** Work that needs the database and has no result. It must not keep any handle. */
   @FunctionalInterface
   public interface Task {
     void run(RocksDatabase database) throws IOException, RocksDBException;
@@ -106,7 +106,7 @@ public final class DatabaseHolder {
     try {
       database.close();
     } catch (RocksDBException e) {
-      // All that was acknowledged is synced already, so this loses nothing.
+      // Every acknowledged write is synced already, so a failed close loses nothing.
       LOG.debug("The store did not close cleanly", e);
     }
   }

@@ -55,7 +55,7 @@ public final class ExtentBuilder {
     part.bytes += bytes;
   }
 
-  /** A visitor that adds all that it is shown of a table. */
+  /** A visitor that adds each record of a table, stored or freed, to the extents. */
   public RunReader.Visitor visitorFor(TableName table) {
     return new RunReader.Visitor() {
       @Override
@@ -78,7 +78,6 @@ public final class ExtentBuilder {
     return all;
   }
 
-  /** The extents of one table. */
   List<Extent> build(TableName table) {
     List<Extent> extents = new ArrayList<>(closed);
     extents.removeIf(extent -> !extent.table().equals(table));

@@ -83,7 +83,7 @@ public final class IndexLoader {
     }
   }
 
-  /** The first segment after one that has a run, or 0. */
+  /** The first segment after {@code after} that has a run, or 0 if there is none. */
   private static long nextInLog(RocksDatabase database, long after)
       throws IOException, RocksDBException {
     AtomicLong found = new AtomicLong();

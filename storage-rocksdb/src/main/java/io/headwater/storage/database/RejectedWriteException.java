@@ -11,7 +11,7 @@ public final class RejectedWriteException extends IOException {
     super("the disk is full");
   }
 
-  /** One of its changes makes no sense. */
+  /** One of the commit's changes is invalid. */
   public RejectedWriteException(RuntimeException cause) {
     super(cause.toString(), cause);
   }

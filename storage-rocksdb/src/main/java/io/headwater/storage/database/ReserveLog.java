@@ -35,7 +35,7 @@ import java.util.TreeMap;
 public final class ReserveLog {
   static final String FILE = "RESERVE";
 
-  /** Each half is a whole number of these. */
+  /** The size of each half of the file is a multiple of this. */
   private static final int UNIT_BYTES = 64 * Sizes.KB;
 
   /** The room for entries other than ledgers. The rest is kept for ledgers, which free space. */
@@ -90,12 +90,12 @@ public final class ReserveLog {
     return file.toFile().length() / (2 * UNIT_BYTES) * UNIT_BYTES;
   }
 
-  /** The file's size for so many bytes of ledgers. The files that are deleted need room too. */
+  /** The file size that holds this many bytes of ledgers, and the list of deleted files. */
   public static long bytesFor(long ledgerBytes) {
     return 2 * UNIT_BYTES * (1 + (ledgerBytes + 2 * OTHERS_BYTES) / UNIT_BYTES);
   }
 
-  /** Gives a database's file its blocks. It may grow only while it holds nothing. */
+  /** Allocates the blocks of a database's reserve log, which may grow only while it is empty. */
   public static void allocate(Path database, long bytes) throws IOException {
     Path file = database.resolve(FILE);
     if (file.toFile().length() < bytes) {
@@ -181,7 +181,7 @@ public final class ReserveLog {
     byFamily = index(entries);
   }
 
-  /** Of two entries for one key, the later stays. */
+  /** Indexes entries by family and key. Of two entries for one key, the later wins. */
   private static Map<String, NavigableMap<byte[], FileEntry>> index(List<FileEntry> entries)
       throws DamagedValueException {
     Map<String, NavigableMap<byte[], FileEntry>> byFamily = new HashMap<>();

@@ -69,7 +69,7 @@ public final class RocksDatabase implements AutoCloseable {
   private final SegmentIndex index = new SegmentIndex();
   private final LastCommitFile lastCommitFile;
 
-  /** When read-only, the first segment in no file. Otherwise a flush may write any segment. */
+  /** When read-only, the first segment in no file. Otherwise no limit: a flush may write any. */
   private final long firstOnlyInLog;
 
   /** Takes one stored value, and returns false to stop. */
@@ -157,7 +157,7 @@ public final class RocksDatabase implements AutoCloseable {
     return families.containsKey(family);
   }
 
-  /** A read-only database may lack the family, but then each value names its own. */
+  /** A family's handle. Read-only, a missing family maps to META: each value names its own. */
   public ColumnFamilyHandle handle(String family) {
     return Objects.requireNonNull(
         families.get(reserveLog != null && !has(family) ? ColumnFamily.META : family));
@@ -176,7 +176,7 @@ public final class RocksDatabase implements AutoCloseable {
     List<TableName> tables = new ArrayList<>();
     for (TableName table : format1Tables()) {
       ColumnFamilyHandle family = handle(ColumnFamily.format1(table));
-      // In the order in which records move, so that a flush cannot hide them.
+      // Check the active memtable first: records move on from there, so a flush hides none.
       if (rocks.getLongProperty(family, "rocksdb.num-entries-active-mem-table") > 0
           || rocks.getLongProperty(family, "rocksdb.num-entries-imm-mem-tables") > 0) {
         tables.add(table);
@@ -192,7 +192,7 @@ public final class RocksDatabase implements AutoCloseable {
     return handle(name);
   }
 
-  /** Drops them together, because RocksDB writes the options of all families after each call. */
+  /** Drops families in one call, since RocksDB rewrites all families' options after each call. */
   public void drop(List<String> names) throws RocksDBException {
     List<ColumnFamilyHandle> handles = names.stream().map(this::handle).toList();
     names.forEach(families::remove);
@@ -225,7 +225,7 @@ public final class RocksDatabase implements AutoCloseable {
         .orElse(0);
   }
 
-  /** A family's files by the manifest, which may include some that are deleted. */
+  /** A family's files as the manifest lists them, including any deleted on a full disk. */
   List<LiveFileMetaData> listedFiles(String family) {
     return rocks.getLiveFilesMetaData().stream()
         .filter(file -> new String(file.columnFamilyName(), UTF_8).equals(family))
@@ -265,7 +265,7 @@ public final class RocksDatabase implements AutoCloseable {
     }
   }
 
-  /** Moves in a file of runs, which must overlap no other. */
+  /** Moves an SST file of runs into the database. Its keys must overlap no other file's. */
   public void ingest(Path file) throws RocksDBException {
     try (IngestExternalFileOptions options = new IngestExternalFileOptions()) {
       options.setMoveFiles(true).setSnapshotConsistency(false).setAllowBlockingFlush(false);
@@ -285,7 +285,7 @@ public final class RocksDatabase implements AutoCloseable {
     return value == null ? DestinationSlots.NONE : DestinationSlots.decode(value);
   }
 
-  /** A value's size, which spares reading a large one, or {@link RocksDB#NOT_FOUND}. */
+  /** A value's size, without copying the value, or {@link RocksDB#NOT_FOUND}. */
   public int sizeOf(String family, byte[] key) throws RocksDBException {
     if (reserveLog == null) {
       return rocks.get(handle(family), key, new byte[0]);
@@ -357,12 +357,12 @@ public final class RocksDatabase implements AutoCloseable {
     flush(false);
   }
 
-  /** Waits for the flush that is under way, and fails if RocksDB's own threads have. */
+  /** Waits for the flush that is under way. Throws if a background job of RocksDB has failed. */
   public void awaitFlush() throws RocksDBException {
     awaitNone("num-immutable-mem-table");
   }
 
-  /** Waits until the flushed files are in their places too. */
+  /** Waits until no flush or compaction is running or pending. */
   public void awaitRest() throws RocksDBException {
     if (reserveLog == null) {
       awaitFlush();
@@ -370,7 +370,7 @@ public final class RocksDatabase implements AutoCloseable {
     }
   }
 
-  /** Moves all that is in the log to files. Only for a database that takes no commits meanwhile. */
+  /** Flushes the whole log to files, and waits. No commit may run meanwhile. */
   public void flush() throws RocksDBException {
     flush(true);
   }
@@ -393,7 +393,7 @@ public final class RocksDatabase implements AutoCloseable {
     }
   }
 
-  /** A seek opens the next file whatever its bound, and a full disk may have had that deleted. */
+  /** Limits a read to memory if no file has its segment: a seek could open a deleted file. */
   private ReadTier tierOf(String family, byte[] key) {
     long segment = family.equals(ColumnFamily.RECORDS) ? StoreKeys.number(key) : 0;
     return segment >= firstOnlyInLog && segment < SegmentIndex.FIRST_REWRITTEN

@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
  * rewrites a backlog by itself. Owns their native objects, which must outlive the database.
  */
 public final class RocksOptions implements AutoCloseable {
-  /** Files in level 0 cannot be deleted by range. With one below, a key meets its deletion soon. */
+  /** Files in level 0 cannot be deleted by range. With just one more, deletions merge soon. */
   public static final int LEVELS = 2;
 
   private static final Logger LOG = LoggerFactory.getLogger(RocksOptions.class);
@@ -34,7 +34,7 @@ public final class RocksOptions implements AutoCloseable {
   private final LRUCache cache = new LRUCache(2L * Sizes.MB, 0);
   private final CompressionOptions fastest = new CompressionOptions().setLevel(1);
 
-  /** In place of RocksDB's own file, which a full disk has no room for. */
+  /** Replaces RocksDB's own log file, for which a full disk has no room. */
   private final org.rocksdb.Logger log =
       new org.rocksdb.Logger(InfoLogLevel.ERROR_LEVEL) {
         @Override
@@ -79,7 +79,7 @@ public final class RocksOptions implements AutoCloseable {
     return new ColumnFamilyDescriptor(name.getBytes(UTF_8), options);
   }
 
-  /** For a segment's file that is written outside the database. The caller closes them. */
+  /** The options for a segment's file that is written outside RocksDB. The caller closes them. */
   public Options forNewFile() {
     return new Options(database, records);
   }
@@ -99,7 +99,7 @@ public final class RocksOptions implements AutoCloseable {
         .setCompactionStyle(CompactionStyle.LEVEL)
         .setLevel0FileNumCompactionTrigger(1)
         .setNumLevels(LEVELS)
-        // Never reached: the store starts each flush itself, where a segment ends.
+        // This size is never reached: the store starts each flush itself, where a segment ends.
         .setWriteBufferSize(128L * Sizes.MB)
         .setMaxWriteBufferNumber(3)
         .setArenaBlockSize(BLOCK_BYTES)
@@ -122,7 +122,7 @@ public final class RocksOptions implements AutoCloseable {
         // Space that is reserved but unwritten would escape the quota.
         .setAllowFAllocate(false)
         .setMaxManifestFileSize(Math.min(64L * Sizes.KB, capacityBytes / 32))
-        // A start must not take longer, nor hold more, for a longer backlog.
+        // A longer backlog must not make a start slower, or keep more files open.
         .setMaxOpenFiles(64)
         .setTableCacheNumshardbits(0)
         .setMaxFileOpeningThreads(1)

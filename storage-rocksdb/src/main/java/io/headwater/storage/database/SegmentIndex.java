@@ -51,7 +51,7 @@ public final class SegmentIndex {
   private ExtentBuilder open = new ExtentBuilder(1);
   private long nextRewritten = FIRST_REWRITTEN;
 
-  /** Keeps a number from being given to a new segment. Only before the first commit. */
+  /** Ensures that new segments are numbered above this one. Call it before the first commit. */
   synchronized void skipPast(long segment) {
     if (segment >= FIRST_REWRITTEN) {
       nextRewritten = Math.max(nextRewritten, segment + 1);
@@ -108,7 +108,7 @@ public final class SegmentIndex {
     }
     List<Extent> kept = new ArrayList<>(extents.size());
     for (Extent extent : extents) {
-      // A long backlog has many extents, so they share their names.
+      // A long backlog has many extents, so they share their name and recipient objects.
       List<Extent> siblings = byTable.computeIfAbsent(extent.table(), unused -> new ArrayList<>());
       TableName table = siblings.isEmpty() ? extent.table() : siblings.get(0).table();
       Recipients recipients = sharedRecipients.computeIfAbsent(extent.recipients(), same -> same);
@@ -151,8 +151,8 @@ public final class SegmentIndex {
   }
 
   /**
-   * The extent with a table's first stored sequence from one on. Past the sealed ones, it is an
-   * endless one in the open segment, which may well be empty.
+   * The first extent that holds a table's records at or after a sequence. If no sealed extent does,
+   * it returns an endless extent in the open segment, which may hold no records.
    */
   synchronized Extent find(TableName table, long sequence) {
     Extent best = null;
@@ -180,7 +180,7 @@ public final class SegmentIndex {
     return unsaved.size();
   }
 
-  /** Adds what the stored index lacks to a batch. If that fails, the store loads a new index. */
+  /** Adds unsaved index entries to a batch. If the batch fails, the store reloads the index. */
   public synchronized void saveIn(WriteBatch batch) throws RocksDBException {
     for (long segment : unsaved) {
       List<Extent> extents = sealed.get(segment);
@@ -193,12 +193,12 @@ public final class SegmentIndex {
     unsaved.clear();
   }
 
-  /** Held from a {@link #find} until its records are read, or their file could go in between. */
+  /** Hold this from a {@link #find} until its records are read, so that their file stays. */
   Lock readLock() {
     return readers.readLock();
   }
 
-  /** Waits for the reads that may still use what was removed. */
+  /** Waits for the reads that may still use a removed segment. */
   @SuppressWarnings("LockNotBeforeTry") // Getting the lock is the whole point.
   void awaitReaders() {
     readers.writeLock().lock();

@@ -29,7 +29,7 @@ public final class TableReader {
     this.visitor = visitor;
   }
 
-  /** Reads from a sequence on, until the visitor has enough. What was trimmed leaves a gap. */
+  /** Reads from a sequence on, until the visitor stops. Trimmed records leave a gap. */
   public void read(long fromSequence) throws IOException, RocksDBException {
     next = fromSequence;
     Lock lock = database.index().readLock();
@@ -56,7 +56,7 @@ public final class TableReader {
           StoreKeys.run(extent.segment(), table, Long.MAX_VALUE),
           value -> {
             RunReader run = new RunReader(value);
-            // Another segment may hold what lies before this run.
+            // Stop at a gap: another segment may hold the records before this run.
             return (isOpen || run.range().first() <= next) && take(run);
           });
       if (isOpen) {
@@ -71,14 +71,14 @@ public final class TableReader {
     }
   }
 
-  /** Reads what is not yet migrated, up to a sequence. Returns whether there was any. */
+  /** Reads the unmigrated records before a sequence. Returns whether there were any. */
   private boolean readFormat1(long beforeSequence) throws IOException, RocksDBException {
     long start = next;
     Ledger ledger = ledgers.get(table);
     if (database.has(ColumnFamily.format1(table)) && !ledger.isDrained()) {
       database.scan(
           ColumnFamily.format1(table),
-          // Below the floor, a full disk may have had the files deleted.
+          // Start at the floor: the files below it may have been deleted on a full disk.
           StoreKeys.number(Math.max(next, ledger.floor())),
           StoreKeys.end(),
           value -> {

@@ -21,16 +21,16 @@ public final class DiskSpace {
   /** What a refused sender is told. */
   public static final String DISK_IS_FULL = "the gateway's disk is full";
 
-  /** For a manifest, a log, the options, a flush of each family and a rewritten segment. */
+  /** The inodes for a manifest, a log, the options, each family's flush and a rewritten segment. */
   static final int INODES_TO_OPEN = 8;
 
-  /** The bytes for the same files, apart from their records. */
+  /** The bytes for the files of {@link #INODES_TO_OPEN}, apart from their records. */
   public static final long BYTES_TO_OPEN = 128L * Sizes.KB;
 
-  /** The store merges files that are smaller than this on average. */
+  /** The bytes that a free inode is worth: the store merges files that average less. */
   private static final long BYTES_AN_INODE = 512L * Sizes.KB;
 
-  /** Each start that has no room to flush leaves one more log. */
+  /** The most logs before an open needs room to flush. Each open without that room adds a log. */
   private static final int MOST_LOGS = 3;
 
   /** An extent takes about 64 bytes, and the index may have a fifth of the heap. */
@@ -71,14 +71,14 @@ public final class DiskSpace {
     reading = new Reading(sizes, disk.getUsableSpace(), Inodes.free(root), writtenBefore);
   }
 
-  /** Looks only at what is free on the disk, which other programs change too. */
+  /** Measures only the disk's free space and inodes, which other programs change too. */
   public synchronized void measureDisk() {
     Reading last = reading;
     reading =
         new Reading(last.files(), disk.getUsableSpace(), Inodes.free(root), last.writtenBytes());
   }
 
-  /** The index is in memory, so one that grows too large lowers the quota. */
+  /** Notes the index's size. The index is in memory, so too many extents lower the quota. */
   public void setExtents(long count) {
     extents = count;
   }
@@ -127,7 +127,7 @@ public final class DiskSpace {
         && (files.logs < MOST_LOGS || hasRoomToFlush(0));
   }
 
-  /** The largest copy that fits beside its original, while senders go on taking room. */
+  /** The size of the largest file that a rewrite may make, while senders go on taking room. */
   public long roomToRewrite() {
     Reading last = reading;
     long underQuota = reserveBytes() + Math.max(0, roomAfter(0)) / 4;
@@ -148,13 +148,13 @@ public final class DiskSpace {
     return roomBeforeWaiting() - 2 * (waitingBytes.get() + bytes);
   }
 
-  /** The room that the next commit finds. */
+  /** The room left before the waiting writes are counted, which is what the next commit finds. */
   public long roomBeforeWaiting() {
     Reading last = reading;
     return Math.min(quotaRoom(last), diskRoom(last)) - last.files().wal - 2 * unmeasuredBytes(last);
   }
 
-  /** Kept free of records, for cursors, rewriting, and dead letters found while forwarding. */
+  /** The room kept from records, for cursors, rewrites and dead letters made in forwarding. */
   public long reserveBytes() {
     return Math.min(16L * Sizes.MB, capacityBytes / 16);
   }
@@ -204,7 +204,7 @@ public final class DiskSpace {
 
     @Override
     public FileVisitResult visitFileFailed(Path file, IOException e) {
-      // RocksDB deleted it meanwhile.
+      // RocksDB deleted the file during the walk.
       return FileVisitResult.CONTINUE;
     }
   }

@@ -18,7 +18,7 @@ public final class FullDiskReserve {
   private static final Logger LOG = LoggerFactory.getLogger(FullDiskReserve.class);
   private static final int STEP_BYTES = 256 * Sizes.KB;
 
-  /** A longer backlog has a longer manifest, and larger files to rewrite. */
+  /** The reserve grows a step per this many stored bytes, for a larger manifest and rewrites. */
   private static final int STORE_BYTES_A_STEP = 8 * Sizes.MB;
 
   private static final int MOST_STEPS = 16;

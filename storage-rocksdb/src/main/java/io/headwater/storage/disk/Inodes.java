@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Asks how many more files a file system can hold, which Java's own library cannot. */
 final class Inodes {
-  /** For a file system with no such limit, and where the question cannot be asked. */
+  /** The answer if the file system has no limit on inodes, or the platform has no statvfs. */
   static final long PLENTY = Integer.MAX_VALUE;
 
   /** Positions in the struct statvfs of 64-bit Linux, in which each field is a long. */

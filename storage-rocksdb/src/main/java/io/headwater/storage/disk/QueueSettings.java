@@ -7,7 +7,7 @@ import java.time.Duration;
  * How the queue uses the disk.
  *
  * @param maxBytes the quota, for every file of the store
- * @param maxTables the most tables; a message for one more has no table
+ * @param maxTables the most tables; a message for a further table is treated as having none
  * @param commitDelay how long a record may wait for others to share its sync
  * @param dropsOldest whether the oldest records make room for new ones
  */
@@ -19,7 +19,7 @@ public record QueueSettings(
     boolean dropsOldest) {
   public static final long SMALLEST_QUOTA = Sizes.MB;
 
-  /** OTLP exporters give up after twice this. */
+  /** Half of the time after which OTLP exporters give up. */
   public static final Duration LONGEST_COMMIT_DELAY = Duration.ofSeconds(5);
 
   public static final QueueSettings DEFAULTS =

@@ -64,7 +64,7 @@ public final class StoreDirectory implements AutoCloseable {
     }
   }
 
-  /** Locks a store that is there. */
+  /** Locks an existing store, and throws if the directory has none. */
   public static StoreDirectory openExisting(Path directory) throws IOException {
     if (!holdsStore(directory)) {
       throw new StoreException("there is no queue in " + directory + ". Check data_dir.");
@@ -88,7 +88,7 @@ public final class StoreDirectory implements AutoCloseable {
     return root.resolve(IDENTITY_FILE);
   }
 
-  /** If so, {@link #id} is a new one unless the old one could be read, and is not yet written. */
+  /** Whether store.properties is damaged. {@link #id} may then be new, and not yet written. */
   public boolean isIdentityDamaged() {
     return identityDamaged;
   }
@@ -97,7 +97,7 @@ public final class StoreDirectory implements AutoCloseable {
     return isFormat1;
   }
 
-  /** This also marks the store as of the present format. */
+  /** Writes store.properties with this id, which also marks the store as of the present format. */
   public void writeIdentity(UUID next) throws IOException {
     // The format is there twice, so that a flipped bit is not taken for a newer one.
     String text =

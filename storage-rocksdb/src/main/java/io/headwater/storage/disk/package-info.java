@@ -1,5 +1,5 @@
 /**
  * The store's directory, its settings, and the room that it has under the quota and on the disk.
- * Thread-safe. Questions about room use the last measurement, so they never block.
+ * Thread-safe. Checks for room use the last measurement, so they never block.
  */
 package io.headwater.storage.disk;

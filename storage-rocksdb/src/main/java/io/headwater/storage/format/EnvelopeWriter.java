@@ -19,7 +19,7 @@ final class EnvelopeWriter {
   static final int BOOT = 32;
   static final int ADDRESS = 64;
 
-  /** In place of an envelope in a run: a number of records whose space was freed follows. */
+  /** Stands in place of an envelope in a run. The count of freed records follows it. */
   static final int FREED = 128;
 
   private final ByteWriter out;

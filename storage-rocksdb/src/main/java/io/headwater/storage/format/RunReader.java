@@ -32,7 +32,7 @@ public final class RunReader {
   public interface Visitor {
     boolean stored(QueuedRecord record);
 
-    /** Records whose space was freed. By default each shows as one for no destination. */
+    /** Takes records whose space was freed. By default each is passed on with no destination. */
     default boolean freed(long first, long last) {
       for (long sequence = first; sequence <= last; sequence++) {
         if (!stored(new QueuedRecord(sequence, NO_ID, FREED, NO_PAYLOAD))) {
@@ -42,7 +42,7 @@ public final class RunReader {
       return true;
     }
 
-    /** A visitor of the records up to a sequence, less the freed ones. */
+    /** A visitor that passes on the stored records up to a sequence, and skips freed ones. */
     static Visitor upTo(long lastSequence, Consumer<QueuedRecord> take) {
       return new Visitor() {
         @Override

@@ -23,7 +23,7 @@ public final class RunWriter {
   private int payloadBytes;
   private long count;
 
-  /** Payloads stay where they are, and are copied once, into the value. */
+  /** One group of the run. Its payloads are not copied until the value is built. */
   private record Group(int envelopeEnd, byte[] payloads) {}
 
   public RunWriter(TableName table, long firstSequence) {
@@ -38,7 +38,7 @@ public final class RunWriter {
     count += group.count();
   }
 
-  /** Keeps only the sequences of records that nobody waits for, which shows they are not lost. */
+  /** Adds only the sequences of records that nobody waits for, to show that they are not lost. */
   public void addFreed(long records) {
     envelopeBytes.varint(EnvelopeWriter.FREED).varint(records);
     groups.add(new Group(envelopeBytes.size(), NO_PAYLOADS));

@@ -6,7 +6,6 @@ import io.headwater.core.model.TableName;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** The keys of the store. */
 public final class StoreKeys {
   private static final byte SEGMENT = 'G';
 
@@ -26,12 +25,12 @@ public final class StoreKeys {
     return new byte[] {'L'};
   }
 
-  /** Above every key of every family. */
+  /** A key above every key of every family. */
   public static byte[] end() {
     return new byte[] {(byte) 0xFF};
   }
 
-  /** Big-endian, so that keys sort by it. */
+  /** A number as a key: big-endian, so that keys sort in numeric order. */
   public static byte[] number(long number) {
     return ByteBuffer.allocate(Long.BYTES).putLong(number).array();
   }
@@ -51,12 +50,12 @@ public final class StoreKeys {
         .array();
   }
 
-  /** Above the keys of a segment's runs, and below the next segment's. */
+  /** A key above a segment's runs, and below the next segment's. */
   public static byte[] endOfSegment(long segment) {
     return endOf(number(segment));
   }
 
-  /** Above every key that goes on from a prefix with text or a number. */
+  /** A key above every key that continues a prefix with text or a number. */
   public static byte[] endOf(byte[] prefix) {
     return ByteBuffer.allocate(prefix.length + 1).put(prefix).put(end()).array();
   }
@@ -73,7 +72,7 @@ public final class StoreKeys {
     return ("S" + namespace + "/" + key).getBytes(UTF_8);
   }
 
-  /** What stands for a destination's slot in a stored routing. */
+  /** The key for a destination's slot in a stored routing. */
   public static String destination(int slot) {
     return Integer.toString(slot);
   }

@@ -38,7 +38,7 @@ public enum ValueFrame {
     return wrap(List.of(body.view()));
   }
 
-  /** Whether a value says that it is of this kind. */
+  /** Whether a value starts with this kind's mark. The checksum is not checked. */
   boolean marks(byte[] value) {
     return value.length >= Integer.BYTES && ByteBuffer.wrap(value).getInt() == markAndKind;
   }
@@ -71,7 +71,7 @@ public enum ValueFrame {
     return isSound ? Arrays.copyOfRange(bytes, at, at + size) : null;
   }
 
-  /** The size that a value at a place gives itself, or -1 if none starts there or it cannot fit. */
+  /** The size in the header of a value at an offset, or -1 if none starts there or it overruns. */
   public static int claimedSize(byte[] bytes, int at, int end) {
     int room = end - at - HEADER_BYTES - CHECKSUM_BYTES;
     if (room < 0 || bytes[at] != (byte) (MARK >>> 24)) {
@@ -83,7 +83,7 @@ public enum ValueFrame {
     return fits ? HEADER_BYTES + length + CHECKSUM_BYTES : -1;
   }
 
-  /** The kind of the sound value that fills a place, or null. */
+  /** The kind of the value with this offset and size, or null if it is not sound. */
   public static @Nullable ValueFrame kindOf(byte[] bytes, int at, int size) {
     if (claimedSize(bytes, at, at + size) != size) {
       return null;
@@ -97,7 +97,7 @@ public enum ValueFrame {
     return null;
   }
 
-  /** What the value at a place should end in. */
+  /** The checksum that the value at an offset should end in. */
   private static int checksum(byte[] bytes, int at, int size) {
     CRC32C crc = new CRC32C();
     crc.update(bytes, at, size - CHECKSUM_BYTES);

@@ -7,7 +7,7 @@ public final class DeadLetterShares {
   /** Messages that became dead letters at ingest, and were never queued. */
   private final ShareCounts atIngest = new ShareCounts();
 
-  /** Queued records that failed on their way out. */
+  /** Queued records that became dead letters while they were forwarded. */
   private final ShareCounts rejected = new ShareCounts();
 
   private volatile long lastNumber;

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class DestinationAccount {
   private SequenceSet settled = SequenceSet.EMPTY;
 
-  /** Replaced and never changed, so copies share it. */
+  /** Discarded records by reason. The map is replaced and never changed, so copies share it. */
   private Map<DiscardReason, Long> discards = Map.of();
 
   /**
@@ -95,7 +95,7 @@ public final class DestinationAccount {
     return !ahead.isEmpty() && sequence <= ahead.getOrDefault(route, 0L);
   }
 
-  /** Whether one of these routes has got as far as a range. */
+  /** Whether one of these routes has been delivered ahead as far as a range's start. */
   public boolean isAnyAhead(Set<String> routes, SequenceRange range) {
     return !ahead.isEmpty() && routes.stream().anyMatch(route -> isAhead(route, range.first()));
   }
@@ -127,7 +127,7 @@ public final class DestinationAccount {
     }
   }
 
-  /** Adds another's counts, or with a sign of -1 takes them away. */
+  /** Adds another account's counts, or with a sign of -1 subtracts them. */
   void addCounts(DestinationAccount other, int sign) {
     accepted += sign * other.accepted;
     delivered += sign * other.delivered;
@@ -143,19 +143,19 @@ public final class DestinationAccount {
     long allOthers = others(lastSequence);
     long newly = settle(range);
     long passed = Math.min(newly, others == Change.Discard.UNKNOWN ? allOthers : others);
-    // More records of others than were counted: so an earlier loss took this destination's own.
+    // Any excess over the count of others' records was this destination's own, lost earlier.
     addDiscarded(DiscardReason.DAMAGED_DISK, Math.max(0, passed - allOthers));
     return newly - passed;
   }
 
-  /** Settles all records once none of its own is left, so that it keeps no others' on disk. */
+  /** Settles all sequences once the backlog is empty, so that no others' records stay on disk. */
   public void catchUp(long lastSequence) {
     if (queued() == 0 && settled.size() < lastSequence) {
       settle(new SequenceRange(1, lastSequence));
     }
   }
 
-  /** How many of the records that the destination has yet to pass are for others, or went ahead. */
+  /** How many unsettled records are for other destinations, or were delivered ahead. */
   public long others(long lastSequence) {
     return Math.max(0, lastSequence - settled.size() - queued());
   }
@@ -196,7 +196,7 @@ public final class DestinationAccount {
   }
 
   /**
-   * What the stored count of accepted records is raised by. A reader that ignores {@link #ahead}
+   * The amount added to the stored count of accepted records. A reader that ignores {@link #ahead}
    * sends those records again, and with the true count it would end the backlog early.
    */
   private long surplus(long lastSequence) {

@@ -59,19 +59,19 @@ public final class Ledger {
     return accounts.keySet();
   }
 
-  /** The sender whose share of the tables this one counts towards: the first since it was empty. */
+  /** The sender whose share of tables this table counts towards: its first since it was empty. */
   public ShareKey shareKey() {
     return shareKey;
   }
 
-  /** Call it before a record or a dead letter is added. */
+  /** Charges an empty table to a sender. Call it before a record or a dead letter is added. */
   public void claimIfEmpty(Sender sender) {
     if (isEmpty()) {
       shareKey = ShareKey.of(sender);
     }
   }
 
-  /** The checksum of the stored form. Only for a ledger that changes no more. */
+  /** The checksum of the stored form. Call it only once the ledger has stopped changing. */
   public long digest() {
     if (digest < 0) {
       finish();
@@ -79,7 +79,7 @@ public final class Ledger {
     return digest;
   }
 
-  /** The stored form of a ledger that changes no more. */
+  /** Encodes the ledger and notes its digest. The ledger must not change afterwards. */
   public byte[] finish() {
     byte[] value = encode();
     digest = Integer.toUnsignedLong(ByteBuffer.wrap(value).getInt(value.length - Integer.BYTES));
@@ -116,7 +116,7 @@ public final class Ledger {
     return Math.min(lastSequence + 1, firstUnsettled(1, slot -> true));
   }
 
-  /** The first sequence from one on that any of the given destinations has not settled. */
+  /** The first sequence at or after {@code from} that any given destination has not settled. */
   public long firstUnsettled(long from, IntPredicate slots) {
     long first = Long.MAX_VALUE;
     for (Map.Entry<Integer, DestinationAccount> account : accounts.entrySet()) {
@@ -127,7 +127,7 @@ public final class Ledger {
     return first;
   }
 
-  /** The end of the longest gap that any of the given destinations has at an unsettled sequence. */
+  /** The end of the longest unsettled range from {@code from} among the given destinations. */
   public long lastUnsettled(long from, IntPredicate slots) {
     long last = from;
     for (Map.Entry<Integer, DestinationAccount> account : accounts.entrySet()) {
@@ -155,13 +155,13 @@ public final class Ledger {
     return count;
   }
 
-  /** Whether a record is for a destination, and that has not passed it yet. */
+  /** Whether a record is for a destination that has not passed it yet. */
   public boolean waitsFor(int slot, QueuedRecord record) {
     return record.envelope().routing().isFor(StoreKeys.destination(slot))
         && !account(slot).hasPassed(record.envelope(), record.sequence());
   }
 
-  /** Picks the recipients at which their route has not got past a sequence. */
+  /** Selects the recipients' slots where their route has not been delivered ahead to a sequence. */
   public IntPredicate behind(Recipients recipients, long sequence) {
     return slot ->
         recipients.includes(slot) && !account(slot).isAhead(recipients.route(), sequence);
@@ -176,12 +176,12 @@ public final class Ledger {
     return floor() > lastSequence;
   }
 
-  /** Whether it has neither records nor dead letters. */
+  /** Whether the table has neither waiting records nor dead letters. */
   public boolean isEmpty() {
     return isDrained() && deadLetters() == 0;
   }
 
-  /** The size of the records that are waited for, before compression, by the mean record. */
+  /** The uncompressed size of the waiting records, estimated from the mean record size. */
   public long heldBytes() {
     long queued = accounts.values().stream().mapToLong(DestinationAccount::queued).sum();
     long records = Math.min(queued, lastSequence + 1 - floor());

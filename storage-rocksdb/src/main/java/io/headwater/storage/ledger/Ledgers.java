@@ -34,7 +34,7 @@ public final class Ledgers {
   private final int maxTables;
   private volatile Map<String, Ledger> byTable = new ConcurrentHashMap<>();
 
-  /** The names in the order of their last commits. */
+  /** The tables' names, in the order of their last commits. */
   private Set<String> byAge = new LinkedHashSet<>();
 
   private Map<Integer, DestinationAccount> forgotten = new HashMap<>();
@@ -62,7 +62,7 @@ public final class Ledgers {
     digest = other.digest;
   }
 
-  /** An empty ledger for a table that is unknown or forgotten. */
+  /** A table's ledger, or an empty one if the table is unknown or forgotten. */
   public Ledger get(@Nullable TableName table) {
     Ledger ledger = byTable.get(StoreKeys.nameOrEmpty(table));
     return ledger == null ? new Ledger(table) : ledger;
@@ -79,7 +79,7 @@ public final class Ledgers {
     return forgottenTables;
   }
 
-  /** About what it would take to write every ledger that is in memory. */
+  /** About how many bytes the ledgers in memory take when they are stored. */
   public long storedBytes() {
     long bytes = 0;
     for (Ledger one : all()) {
@@ -130,7 +130,7 @@ public final class Ledgers {
     return new LastCommitMarker(version, records, digest);
   }
 
-  /** {@code recalled} are the forgotten ledgers that some of these follow from. */
+  /** Publishes a commit's ledgers. {@code recalled} are the forgotten ones that they replace. */
   public synchronized void publish(Collection<Ledger> ledgers, Collection<Ledger> recalled) {
     for (Ledger old : recalled) {
       addToSums(old, -1);

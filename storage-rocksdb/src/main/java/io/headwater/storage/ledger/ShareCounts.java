@@ -6,8 +6,8 @@ import java.util.concurrent.atomic.AtomicLongArray;
 /**
  * How many tables or bytes each origin and each device holds. Thread-safe.
  *
- * <p>Keys are hashed into a fixed number of counters, so made-up names take no memory. Two that
- * meet in one counter share an allowance.
+ * <p>Keys are hashed into a fixed number of counters, so made-up names take no memory. Two keys
+ * that hash to one counter share an allowance.
  */
 public final class ShareCounts {
   private static final int COUNTERS = 1 << 13;

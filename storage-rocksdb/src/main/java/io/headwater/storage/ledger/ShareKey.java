@@ -3,9 +3,9 @@ package io.headwater.storage.ledger;
 import io.headwater.core.model.Sender;
 
 /**
- * The sender whose share of tables or dead letters something counts towards. A device names itself,
- * so it shares a larger allowance with all that have its origin: its client if it signed in, and
- * else its address. Both are hashes, so a long name costs nothing.
+ * The sender whose share a table or a dead letter counts towards. A device chooses its own name, so
+ * it also shares a larger allowance with all devices of its origin: its client if it signed in, and
+ * else its address. Both fields are hashes, so a long name costs nothing.
  */
 public record ShareKey(int origin, int device) {
   public static final ShareKey NOBODY = new ShareKey(0, 0);
@@ -35,7 +35,7 @@ public record ShareKey(int origin, int device) {
         : amount <= originLeft && 4 * deviceHolds < 3 * (originLeft + deviceHolds);
   }
 
-  /** String's hash is fixed by the language, so it can be stored. */
+  /** Hashes text with a seed. Java specifies String's hash, so the result can be stored. */
   private static int mix(int seed, String text) {
     long mixed = (((long) seed << Integer.SIZE) + text.hashCode()) * 0x9E3779B97F4A7C15L;
     return (int) (((mixed ^ (mixed >>> 29)) * 0xBF58476D1CE4E5B9L) >>> Integer.SIZE);

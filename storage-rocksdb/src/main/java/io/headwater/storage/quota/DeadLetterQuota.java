@@ -9,10 +9,10 @@ import java.util.function.LongSupplier;
 
 /** Shares out the dead letters' tenth of the quota among the senders. Thread-safe. */
 final class DeadLetterQuota {
-  /** About what storing adds to a dead letter. */
+  /** About how many bytes a stored dead letter takes beyond its own size. */
   private static final int FRAME_BYTES = 128;
 
-  /** A device with less than this part of the room is not the reason that it is gone. */
+  /** A device with under 1/1024 of the dead letters' room is not blamed when that runs out. */
   private static final int SMALL_HOLDING = 1024;
 
   private final long roomBytes;
@@ -31,12 +31,15 @@ final class DeadLetterQuota {
     return fits(sender, bytes, roomAtIngest());
   }
 
-  /** Whether the sender would have room even if the dead letters had only half of theirs. */
+  /** Whether the sender's dead letter would fit even in half of the room. */
   boolean hasSpareRoom(Sender sender, long bytes) {
     return fits(sender, bytes, roomAtIngest() / 2);
   }
 
-  /** Dead letters made while forwarding cannot be refused, so ingest keeps at least a quarter. */
+  /**
+   * The room for dead letters made at ingest. Those made in forwarding cannot be refused and may
+   * take any room, so ingest is guaranteed a quarter.
+   */
   private long roomAtIngest() {
     return Math.max(roomBytes - stored.rejected().all(), roomBytes / 4);
   }

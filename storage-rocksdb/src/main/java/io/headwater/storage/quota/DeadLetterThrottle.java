@@ -8,15 +8,15 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
 
 /**
- * Bans the senders whose records became dead letters while those had no room left. Thread-safe.
- * Each is refused for a while and then admitted again, since its table or its firmware may have
- * been mended.
+ * Bans the senders whose records became dead letters while the dead letters' room was used up.
+ * Thread-safe. Each sender is refused for a while and then admitted again, since its table or its
+ * firmware may have been mended.
  */
 final class DeadLetterThrottle {
-  /** Past this, the oldest ban ends early. */
+  /** The most senders that are tracked. Past this, the oldest ban ends early. */
   private static final int MAX_SENDERS = 4096;
 
-  /** So many dead letters from one origin's small devices, on one source, count as one device's. */
+  /** An origin is banned from a source after this many dead letters of devices that hold few. */
   private static final int STRIKES_FOR_A_BAN = 16;
 
   private final LongSupplier nanoClock;
@@ -30,7 +30,10 @@ final class DeadLetterThrottle {
     this.nanoClock = nanoClock;
   }
 
-  /** A device that holds next to nothing is not banned, unless it may be changing its name. */
+  /**
+   * Bans a device that holds many dead letters. Otherwise it counts a strike against the origin,
+   * since the device may be changing its name.
+   */
   synchronized void add(Envelope envelope, boolean holdsMuch) {
     ShareKey sender = ShareKey.of(envelope.sender());
     Key key = new Key(holdsMuch ? sender.device() : sender.origin(), envelope.source().hashCode());

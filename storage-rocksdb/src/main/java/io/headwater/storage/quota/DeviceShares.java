@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * after a restart only the tables' own sizes tell who holds the most.
  */
 final class DeviceShares {
-  /** Past this, a new device is not followed until the smaller half has been forgotten. */
+  /** At this many devices, a new one is not tracked until the smaller half has been forgotten. */
   private static final int MAX_DEVICES = 4096;
 
   private final Map<TableDevice, AtomicLong> bytes = new ConcurrentHashMap<>();

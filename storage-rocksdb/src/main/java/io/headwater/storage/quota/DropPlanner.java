@@ -36,7 +36,7 @@ import org.rocksdb.LiveFileMetaData;
  * the table that holds the most, then its oldest. It picks only what frees space.
  */
 public final class DropPlanner {
-  /** A plan takes a small step, so it needs only each table's oldest. */
+  /** The most stretches kept for a table. A plan takes a small step, so the oldest are enough. */
   private static final int MOST_STRETCHES = 64;
 
   private final Store store;
@@ -47,12 +47,12 @@ public final class DropPlanner {
   private final List<DestinationRef> destinations;
   private volatile @Nullable TableName deadLetterTable;
 
-  /** For each scope, what could be freed for a record of each priority. */
+  /** For each scope, the bytes that could be freed for a record of each priority. */
   private volatile Map<Scope, Map<Priority, Long>> droppable = Map.of();
 
   /** Whose backlog may be given up. */
   public enum Scope {
-    /** Only that of the destinations which have the setting themselves. */
+    /** Only the backlog of destinations that set {@code drop_oldest} themselves. */
     DESTINATIONS,
     QUEUE
   }
@@ -79,7 +79,7 @@ public final class DropPlanner {
       this.priority = priority;
     }
 
-    /** Returns the bytes. A stretch is cut only if it is far more than is wanted. */
+    /** Drops the oldest stretch, or a part if it is far too large. Returns the bytes freed. */
     double dropOldest(double wantedBytes) {
       Stretch oldest = stretches.remove();
       long records = oldest.last() - oldest.first() + 1;
@@ -125,19 +125,19 @@ public final class DropPlanner {
     return reserve.priorities().of(route);
   }
 
-  /** As of the last {@link #refresh}. Any thread may ask. */
+  /** The bytes that could be dropped, as of the last {@link #refresh}. Any thread may ask. */
   long droppableBytes(Priority newRecords) {
     return droppableBytes(queueDrops ? Scope.QUEUE : Scope.DESTINATIONS, newRecords);
   }
 
-  /** Nothing is dropped for a disk that others have filled: they would only take that room too. */
+  /** The droppable bytes. Zero if other programs filled the disk: they would take that room too. */
   public long droppableBytes(Scope scope, Priority newRecords) {
     return space.isDiskTheLimit() || store.isReadOnly()
         ? 0
         : droppable.getOrDefault(scope, Map.of()).getOrDefault(newRecords, 0L);
   }
 
-  /** Has senders refused as if nothing could be dropped, until the next refresh. */
+  /** Reports nothing as droppable until the next refresh, so that senders are refused instead. */
   public void suspend() {
     droppable = Map.of();
   }
@@ -241,7 +241,7 @@ public final class DropPlanner {
     Deque<Stretch> stretches = new ArrayDeque<>();
     for (Stretch piece : pieces) {
       Stretch next = piece;
-      // A range is dropped whole, so records that lie among each other have the higher priority.
+      // A range is dropped whole, so interleaved records all take the highest of their priorities.
       while (!stretches.isEmpty() && stretches.getLast().last() >= next.first()) {
         next = stretches.removeLast().joinedWith(next);
       }

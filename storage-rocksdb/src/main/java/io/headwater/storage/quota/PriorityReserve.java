@@ -21,7 +21,7 @@ public final class PriorityReserve {
     return priorities;
   }
 
-  /** Returns whether they differ from those before. */
+  /** Sets the priorities, and returns whether they changed. */
   public boolean set(Priorities next) {
     if (next.equals(priorities)) {
       return false;
@@ -32,8 +32,8 @@ public final class PriorityReserve {
   }
 
   /**
-   * The room that records of a priority may not use. Low ones leave as much again as any device's
-   * share does, so they stop before the first normal one.
+   * The room that records of a priority may not use. Low records also leave the room at which any
+   * device's share can run out, so they are refused before the first normal record is.
    */
   long keptFrom(Priority priority) {
     if (priority == Priority.HIGH || priorities.areAllNormal()) {

@@ -33,7 +33,7 @@ public final class QuotaPolicy {
 
   private static final int TABLE_FRACTION = 64;
 
-  /** About what an empty store takes. */
+  /** About how much disk an empty store takes. */
   private static final int EMPTY_STORE_BYTES = 480 * Sizes.KB;
 
   private static final long PUSHBACK_SHOWN_NANOS = TimeUnit.SECONDS.toNanos(30);
@@ -79,7 +79,7 @@ public final class QuotaPolicy {
       long droppable = drops.droppableBytes(priority);
       long kept = reserve.keptFrom(priority);
       requireRoom(room + droppable, kept, bytes);
-      // High records meet the shares only in the reserve's second half, after all others stopped.
+      // High records are exempt from fair shares until half of their reserve is used.
       boolean isExempt = priority == Priority.HIGH && room >= reserve.keptFrom(Priority.NORMAL) / 2;
       if (droppable == 0 && !isExempt) {
         requireFairShare(table, envelope.sender(), room - kept);
@@ -107,7 +107,7 @@ public final class QuotaPolicy {
     return deadLetters.hasSpareRoom(sender, bytes);
   }
 
-  /** Charges a write that waits for the writer. Run the result when it is done, or has failed. */
+  /** Counts a waiting write against the quota. Run the result when the write ends or fails. */
   public Runnable charge(List<Change> changes) {
     long bytes = 0;
     boolean settles = false;
@@ -157,7 +157,7 @@ public final class QuotaPolicy {
     pushbackLogged = reason != null;
   }
 
-  /** A dead letter is larger than its record, so a backlog of them could outgrow the quota. */
+  /** Whether forwarding may make dead letters, which are larger than records and could overfill. */
   public boolean hasRoomForRejections() {
     return !deadLetters.isOverItsRoom()
         || space.roomAfter(0) > space.capacityBytes() / (2 * TABLE_FRACTION);

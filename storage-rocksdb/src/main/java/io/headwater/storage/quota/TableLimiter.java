@@ -25,13 +25,13 @@ import org.jspecify.annotations.Nullable;
 final class TableLimiter {
   private static final int TABLES_FOR_ANYONE = 16;
 
-  /** Each table has a ledger in a commit and an extent in a segment, which a small quota feels. */
+  /** The quota that each table needs: it adds a ledger to commits and an extent to segments. */
   private static final int QUOTA_FOR_A_TABLE = 192 * Sizes.KB;
 
-  /** A new table is empty until its first write has been synced. */
+  /** How long a new table keeps its permit while empty, until its first write is synced. */
   private static final long FIRST_WRITE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  /** A table's ledger stays for good, and a check or a salvage holds them all in memory. */
+  /** The most forgotten tables. Their ledgers stay for good, and salvage loads them all. */
   static final int MOST_FORGOTTEN = 30_000;
 
   private final int maxTables;
@@ -42,7 +42,7 @@ final class TableLimiter {
   private final Set<TableName> reserved = new HashSet<>();
   private final ShareCounts held = new ShareCounts();
 
-  /** Without this, each message of a sender that is refused would have all permits looked at. */
+  /** Whether a permit may be reclaimable. It spares each refused message a scan of all permits. */
   private volatile boolean mayHaveEmptied;
 
   private long reclaimedNanos;
@@ -58,7 +58,7 @@ final class TableLimiter {
     reclaimEmpty();
   }
 
-  /** These tables keep their permits for good, and count towards nobody's share. */
+  /** Gives these tables permanent permits, which count towards no sender's share. */
   synchronized void reserve(Collection<TableName> tables) {
     for (TableName table : tables) {
       reserved.add(table);
@@ -67,7 +67,7 @@ final class TableLimiter {
     }
   }
 
-  /** Call it after a write that settled records or removed dead letters. */
+  /** Notes that a table may be empty. Call it after settling records or removing dead letters. */
   void settled() {
     mayHaveEmptied = true;
   }

@@ -24,7 +24,6 @@ abstract class EntryParser {
   private final List<FileEntry> entries = new ArrayList<>();
   private int damaged;
 
-  /** What an entry does. */
   enum Action {
     PUT,
     DELETE,
@@ -39,16 +38,16 @@ abstract class EntryParser {
     this.end = end;
   }
 
-  /** Parses an entry's layout. Throws any RuntimeException if there is none. */
+  /** Parses an entry's layout. Throws a RuntimeException if the bytes are not an entry. */
   abstract Layout parse(ByteBuffer in, byte[] previousKey);
 
-  /** The version of the entry whose value starts here, after so many entries. */
+  /** The version of the entry with this value offset and this index in the list. */
   abstract long versionAt(int valueAt, int index);
 
-  /** Whether nothing but the list's end comes at this place. */
+  /** Whether the list's entries end at this offset. */
   abstract boolean endsAt(int at);
 
-  /** Reads from a place on. {@code search} needs an end that is the list's true end. */
+  /** Reads entries from an offset. Set {@code search} only if the list's true end is known. */
   final void read(int start, boolean search) {
     byte[] previousKey = new byte[0];
     int at = start;
@@ -56,7 +55,7 @@ abstract class EntryParser {
       Layout layout = layoutAt(at, previousKey);
       if (layout == null || !take(layout)) {
         damaged++;
-        // Two lengths that agree show where a damaged value ends.
+        // If the entry's length and the value's own agree, reading can go on after the value.
         if (layout == null
             || ValueFrame.claimedSize(bytes, layout.valueAt(), end)
                 != layout.next() - layout.valueAt()) {
@@ -86,7 +85,7 @@ abstract class EntryParser {
     return damaged;
   }
 
-  /** Returns false for a put whose value is damaged. */
+  /** Adds an entry to the list. Returns false for a put whose value is damaged. */
   private boolean take(Layout layout) {
     FileEntry entry =
         switch (layout.action()) {

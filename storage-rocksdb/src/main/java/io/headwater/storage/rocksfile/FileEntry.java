@@ -24,7 +24,7 @@ public record FileEntry(ValueFrame kind, byte[] key, long version, byte @Nullabl
     void accept(FileEntry entry) throws IOException;
   }
 
-  /** The put of the value at a place, under the key that it names; null if it is damaged. */
+  /** The put of the value at an offset, under the key that it names; null if it is damaged. */
   public static @Nullable FileEntry put(byte[] bytes, int at, int size, long version) {
     ValueFrame kind = ValueFrame.kindOf(bytes, at, size);
     if (kind == null) {
@@ -38,7 +38,7 @@ public record FileEntry(ValueFrame kind, byte[] key, long version, byte @Nullabl
     }
   }
 
-  /** The delete of one of the only kinds that are deleted by key; or null. */
+  /** A delete of a dead letter, a segment or side state. Null for other keys: none is deleted. */
   public static @Nullable FileEntry delete(byte[] key, long version) {
     if (key.length == Long.BYTES && key[0] == 0) {
       return new FileEntry(ValueFrame.DEAD_LETTER, key, version, null);
@@ -56,7 +56,7 @@ public record FileEntry(ValueFrame kind, byte[] key, long version, byte @Nullabl
     return isRun && value != null ? new RunReader(value) : null;
   }
 
-  /** The name of its column family. */
+  /** The name of the entry's column family. */
   public String family() throws DamagedValueException {
     RunReader run = run();
     if (run != null) {

@@ -31,12 +31,11 @@ public final class LogFile {
   private byte[] block = new byte[0];
   private byte[] nextBlock = new byte[0];
 
-  /** A record's state. */
   enum State {
     SOUND,
-    /** Holds all the bytes up to the next sound record, or to the end of the file. */
+    /** The record holds all the bytes up to the next sound record, or to the end of the file. */
     DAMAGED,
-    /** The file ends within it, as after a power cut. */
+    /** The file ends within the record, as after a power cut. */
     CUT_SHORT
   }
 
@@ -153,7 +152,7 @@ public final class LogFile {
     return block[at + 6] >= FULL && block[at + 6] <= LAST;
   }
 
-  /** Where the fragment at a place ends, or -1 if there is no sound one. */
+  /** Where the fragment at an offset ends, or -1 if it is not sound. */
   private int soundEnd(int at) {
     if (at + HEADER > block.length || !hasType(at) || claimedEnd(at) > block.length) {
       return -1;

@@ -80,7 +80,7 @@ public final class Manifest {
     return file != null && Files.exists(file) ? file : null;
   }
 
-  /** Returns null if it is damaged. One that is only cut short looks sound. */
+  /** Reads a manifest, or returns null if it is damaged. One that is only cut short looks sound. */
   public static @Nullable Manifest read(Path file) throws IOException {
     Manifest manifest = new Manifest();
     LogFile.read(
@@ -123,7 +123,7 @@ public final class Manifest {
     DurableFiles.replace(database.resolve(CURRENT), (name + "\n").getBytes(UTF_8));
   }
 
-  /** Takes files that were deleted without RocksDB's knowledge off its list, all or none. */
+  /** Removes files that were deleted without RocksDB from the manifest, all or none. */
   public static void removeFiles(Path database, Set<Long> numbers) throws IOException {
     Path file = numbers.isEmpty() ? null : current(database);
     Manifest manifest = file == null ? null : read(file);
@@ -162,7 +162,7 @@ public final class Manifest {
     return lastVersion;
   }
 
-  /** Write-ahead logs with a lower number are flushed. */
+  /** The number of the oldest write-ahead log in use. Those with lower numbers are flushed. */
   public long oldestLog() {
     return oldestLog;
   }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A block of an SST file, uncompressed: entries, the offsets of some of them, and their count. */
 final class SstBlock extends EntryParser {
-  /** After each block: its compression and its checksum. */
+  /** The bytes after each block, which hold its compression type and its checksum. */
   static final int TRAILER = 5;
 
   private static final int RAW = 0;
@@ -28,14 +28,14 @@ final class SstBlock extends EntryParser {
     super(bytes, entriesEnd(bytes));
   }
 
-  /** The block at a place, or null. If the trailer is wrong, its first bytes tell its codec. */
+  /** The block at an offset, or null. If the trailer names the wrong codec, others are tried. */
   static @Nullable SstBlock at(byte[] file, int offset, int size) {
     int named = file[offset + size];
     for (int compression : new int[] {named, file[offset] == 0 ? RAW : ZSTD, LZ4}) {
       try {
         return new SstBlock(uncompress(file, offset, size, compression));
       } catch (RuntimeException damaged) {
-        // The next guess, then.
+        // Try the next codec.
       }
     }
     return null;
@@ -84,7 +84,7 @@ final class SstBlock extends EntryParser {
         : LogFile.little(bytes).getLong(valueAt - VERSION_BYTES) >>> Byte.SIZE;
   }
 
-  /** The first offset is 0, and no entry starts so. It marks the end if the count is damaged. */
+  /** No entry starts with 0, but the offset list does: it marks the end if the count is bad. */
   @Override
   boolean endsAt(int at) {
     return at == end || (end == bytes.length && at + 4 <= end && isOffsetList(at));

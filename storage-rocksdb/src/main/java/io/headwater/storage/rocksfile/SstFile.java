@@ -34,7 +34,7 @@ public record SstFile(boolean isSound, boolean hasRangeDeletes, int damagedValue
     }
   }
 
-  /** Hands over all that is readable, in the order of keys. */
+  /** Hands every readable entry to the sink, in the order of keys. */
   public static SstFile read(Path path, FileEntry.Sink sink) throws IOException {
     byte[] file = Files.readAllBytes(path);
     boolean checksumsHold = true;
@@ -67,7 +67,7 @@ public record SstFile(boolean isSound, boolean hasRangeDeletes, int damagedValue
     return new SstFile(checksumsHold && damaged == 0, hasRangeDeletes, damaged);
   }
 
-  /** The data blocks by the index, if they fill the file up to it with no gap; or none. */
+  /** The data blocks that the index lists, or none unless they reach the index with no gap. */
   private static List<Handle> indexed(byte[] file) {
     try {
       Handle index = indexHandle(file);

@@ -25,20 +25,20 @@ public final class WalReader {
   private boolean gapBetweenFiles;
   private boolean tailDamaged;
 
-  /** A batch that the file cuts short is damage only if {@code syncedVersion} covers it. */
+  /** Reads one log. A batch cut short is damage only if {@code syncedVersion} covers it. */
   public void read(Path file, long syncedVersion, FileEntry.Sink sink) throws IOException {
     follows = false;
     LogFile.read(
         file,
         (record, state) -> {
-          // The other case is what a power cut or a full disk leaves of a write never acknowledged.
+          // Skip a cut-short batch that was never acknowledged, as a power cut or full disk leaves.
           if (state != LogFile.State.CUT_SHORT || versionOf(record) <= syncedVersion) {
             take(file, record, state, sink);
           }
         });
   }
 
-  /** The entries of a batch that was never stored. */
+  /** The entries of a write batch that is in memory, not in a log. */
   public static List<FileEntry> entriesOf(byte[] written) throws IOException {
     List<FileEntry> entries = new ArrayList<>();
     BatchParser batch = new BatchParser(written, 0);
@@ -74,7 +74,7 @@ public final class WalReader {
     return damagedValues;
   }
 
-  /** A failed write can leave such a gap too, so alone it is not damage. */
+  /** Whether versions skip between logs. A failed write does that too, so it proves no damage. */
   public boolean hasGapBetweenFiles() {
     return gapBetweenFiles;
   }

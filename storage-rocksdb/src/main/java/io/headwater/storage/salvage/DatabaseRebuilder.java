@@ -30,7 +30,7 @@ import org.rocksdb.WriteOptions;
 
 /** Makes a new database from all that a {@link StoreScan} could read. The old one is untouched. */
 final class DatabaseRebuilder {
-  /** For a while, the version of each key that can be overwritten or deleted. */
+  /** A temporary family with the newest version of each key that can be overwritten or deleted. */
   private static final String VERSIONS = "salvage";
 
   private final StoreScan scan;
@@ -106,7 +106,7 @@ final class DatabaseRebuilder {
     for (Path file : scan.check().ssts().values()) {
       if (!linked.containsKey(file)) {
         scan.read(file, entry -> copy(entry, false));
-        // One new file with records from both ends of a backlog would have all of it rewritten.
+        // Flush per file: one that spanned the backlog would make RocksDB rewrite all between.
         database.flush();
       }
     }
@@ -138,7 +138,7 @@ final class DatabaseRebuilder {
     if (run != null) {
       return waiting.getOrDefault(run.table(), SequenceSet.EMPTY).overlaps(run.range());
     }
-    // Both are worked out anew from the records.
+    // Ledgers and the segment index are worked out anew from the records.
     if (entry.kind() == ValueFrame.LEDGER || entry.kind() == ValueFrame.SEGMENT) {
       return false;
     }

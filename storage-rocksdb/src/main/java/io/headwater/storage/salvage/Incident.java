@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Damage that the store met and got over.
+ * One occasion on which the store found damage and salvaged itself.
  *
  * @param number rises from 1
  * @param time by the wall clock, which may have been wrong

@@ -33,7 +33,7 @@ final class LedgerReconciler {
   private final Set<Integer> slots;
   private final Map<String, Ledger> drafts = new TreeMap<>();
 
-  /** By table and slot. */
+  /** The findings for each account, by table and slot. */
   private final Map<String, Findings> findings = new HashMap<>();
 
   /**
@@ -42,7 +42,6 @@ final class LedgerReconciler {
    */
   private final Map<TableName, SequenceSet> seen = new HashMap<>();
 
-  /** What is learnt of one account. */
   private static final class Findings {
     long deadLetters;
     long deadLetterBytes;
@@ -50,7 +49,7 @@ final class LedgerReconciler {
     /** The dead letters whose records an old ledger still had as queued. */
     long newlySettled;
 
-    /** Others' records, or those delivered ahead, that are not found so far. They are no loss. */
+    /** Records not yet found that are for other destinations, or went ahead. They are no loss. */
     long unseenOthers;
   }
 

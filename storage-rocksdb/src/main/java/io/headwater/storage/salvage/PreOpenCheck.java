@@ -44,7 +44,7 @@ public final class PreOpenCheck {
   /** Checks a database, and hands the entries of its logs to a sink for each log. */
   public PreOpenCheck(Path database, Function<Path, FileEntry.Sink> sinks) throws IOException {
     this.database = database;
-    // In this order, a running store's later writes only add to what is seen.
+    // Read in this order, so that a running store's later writes cannot look like a loss.
     lastCommit = LastCommitMarker.read(database);
     reserveLog = ReserveLog.read(database);
     Path current = Manifest.current(database);
@@ -110,7 +110,10 @@ public final class PreOpenCheck {
     return live;
   }
 
-  /** An older log may end in a failed write, whose versions the next log used again. */
+  /**
+   * The version known to be synced in a log: 0 for an older log, which may end in a failed write
+   * whose versions the next log used again.
+   */
   long syncedVersionIn(Path log) {
     return log.equals(logs.lastEntry().getValue()) ? lastCommit.version() : 0;
   }
@@ -142,7 +145,7 @@ public final class PreOpenCheck {
     }
     long reached = wal.lastVersion();
     if (reached == 0) {
-      // With empty logs all is flushed, and only the manifest says how much that is.
+      // With empty logs everything is flushed, and only the manifest has the last version.
       reached = manifest == null ? Long.MAX_VALUE : manifest.lastVersion();
     }
     // RocksDB always starts a log before it deletes one.
@@ -181,8 +184,8 @@ public final class PreOpenCheck {
   }
 
   /**
-   * An unfinished flush leaves a copy of what the logs hold, and a compaction or a rewrite a copy
-   * of what live files do. With a live file gone, it may be the only copy.
+   * Whether a file that the manifest lacks is only a copy, as an unfinished flush, compaction or
+   * rewrite leaves. If a live file is gone, this file may hold the only copy.
    */
   private boolean isLeftOver(Path sst, Manifest known) throws IOException {
     Map<String, Long> newest = new HashMap<>();

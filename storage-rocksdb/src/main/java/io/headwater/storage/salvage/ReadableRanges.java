@@ -59,7 +59,7 @@ final class ReadableRanges {
     return SequenceSet.union(stretches.stream().map(Stretch::range).toList());
   }
 
-  /** A draft of the ledger that reaches to the last readable record, should it be old or lost. */
+  /** A draft of the ledger, extended to the last readable record in case it is old or lost. */
   Ledger ledger(Collection<Integer> slots) {
     SequenceSet readable = readable();
     Ledger known = ledger;
@@ -86,10 +86,10 @@ final class ReadableRanges {
             .toList());
   }
 
-  /** Tells of a record whether a destination that it is for still waits for it. */
+  /** A test of whether one of a record's destinations still waits for it. */
   Predicate<QueuedRecord> isWaitedFor() {
     Ledger whole = ledger(slots());
-    // With no ledger, nobody can say who has had the record.
+    // With no ledger, it is unknown which records were delivered, so all count as waiting.
     return record ->
         ledger == null || slots().stream().anyMatch(slot -> whole.waitsFor(slot, record));
   }
@@ -101,7 +101,7 @@ final class ReadableRanges {
         waiting().ranges().stream().flatMap(range -> readable.gapsIn(range).stream()).toList());
   }
 
-  /** With no ledger, one destination is assumed. */
+  /** The ledger's slots. With no ledger, one destination is assumed. */
   private Set<Integer> slots() {
     return ledger == null ? Set.of(0) : ledger.slots();
   }

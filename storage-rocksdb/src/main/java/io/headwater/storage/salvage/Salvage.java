@@ -37,7 +37,7 @@ public record Salvage(
   private static final String OLD = "db.old";
   private static final int MOST_DAMAGE_CHARS = 1000;
 
-  /** Where the database is, also between the two renames. */
+  /** The database's directory, even if a salvage stopped between its two renames. */
   static Path currentDatabase(StoreDirectory directory) {
     Path built = directory.root().resolve(NEW);
     return Files.notExists(directory.database()) && Files.exists(built)
@@ -102,7 +102,7 @@ public record Salvage(
     List<String> problems = scan.check().describe();
     String damage =
         Text.shorten(problems.isEmpty() ? cause : String.join(", ", problems), MOST_DAMAGE_CHARS);
-    // Damage that only RocksDB saw, such as a whole log that is gone, has no known extent.
+    // Damage that only RocksDB saw, such as a whole log that is gone, is of unknown size.
     boolean unknown =
         scan.moreMayBeMissing() || (problems.isEmpty() && scan.check().wal().hasGapBetweenFiles());
     return report(

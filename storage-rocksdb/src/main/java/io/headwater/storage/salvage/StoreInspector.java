@@ -25,7 +25,7 @@ public final class StoreInspector {
   public interface Sink {
     void accept(TableName table, QueuedRecord record) throws IOException;
 
-    /** Comes first, with the store's id and the routes that shape its records. */
+    /** Called before any record, with the store's id and the routes that shape its records. */
     default void begin(UUID id, Map<String, byte[]> routes) throws IOException {}
   }
 

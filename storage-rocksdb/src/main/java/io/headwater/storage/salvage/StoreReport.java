@@ -35,7 +35,7 @@ public record StoreReport(
       List<SequenceRange> missingRanges,
       int damagedFiles) {}
 
-  /** Told after each file. It may throw to stop the reading. */
+  /** Is told the progress after each file. It may throw to stop the check. */
   @FunctionalInterface
   public interface ProgressListener {
     ProgressListener NONE = (done, total) -> {};

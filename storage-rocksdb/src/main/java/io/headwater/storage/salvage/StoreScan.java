@@ -47,7 +47,7 @@ public final class StoreScan {
   private long damagedValues;
 
   private record Versioned(Ledger ledger, long version) {
-    /** A ledger's own progress comes first, since a damaged file's versions may be wrong. */
+    /** Orders by the ledgers' own progress first, since a damaged file's versions may be wrong. */
     static final Comparator<Versioned> AGE =
         Comparator.<Versioned>comparingLong(found -> found.ledger().lastSequence())
             .thenComparingLong(found -> found.ledger().floor())
@@ -143,7 +143,7 @@ public final class StoreScan {
         files, bytes, values + damaged, damaged, List.copyOf(rows), problems, moreMayBeMissing());
   }
 
-  /** Tables share their files, so one that is gone counts for each table that misses records. */
+  /** Counts a table's damaged files. Tables share files, so one with losses counts them all. */
   private int damagedFilesOf(ReadableRanges table) {
     long readableInDamaged =
         table.stretches().stream()
@@ -231,7 +231,7 @@ public final class StoreScan {
         (held, offered) -> Versioned.AGE.compare(offered, held) >= 0 ? offered : held);
   }
 
-  /** What a manifest says of a file. */
+  /** Collects what a new manifest must say of a file: its family, key range and newest version. */
   private static final class FileBounds {
     String family = "";
     @Nullable FileEntry first;

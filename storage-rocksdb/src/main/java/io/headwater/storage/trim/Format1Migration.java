@@ -59,7 +59,7 @@ record Format1Migration(Ledgers ledgers) {
     return hasMoved;
   }
 
-  /** Drops the families that hold nothing of use, and says if there were any. No commit may run. */
+  /** Drops the emptied families, and says whether there were any. No commit may run meanwhile. */
   boolean dropFinished(RocksDatabase database) throws RocksDBException {
     List<TableName> tables = database.format1Tables();
     List<TableName> inLog = database.format1TablesInLog();
@@ -82,7 +82,7 @@ record Format1Migration(Ledgers ledgers) {
     return true;
   }
 
-  /** The newest first, since delivery may spare the oldest their copy. */
+  /** Moves a table's newest files into a segment. The oldest may be delivered before their turn. */
   private boolean moveNewest(
       RocksDatabase database, TableName table, List<LiveFileMetaData> files, long roomBytes)
       throws IOException, RocksDBException {
@@ -104,7 +104,7 @@ record Format1Migration(Ledgers ledgers) {
     return true;
   }
 
-  /** A run's key is its last sequence. */
+  /** Whether all of a file's records are delivered. A run's key is its last sequence. */
   private boolean isDelivered(TableName table, LiveFileMetaData file) {
     return StoreKeys.number(file.largestKey()) < ledgers.get(table).floor();
   }

@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Carries out {@code when_full: drop_oldest}. It runs on the writer's thread, ahead of a commit
- * that lacks room, so senders wait a moment instead of being refused and nothing goes early.
+ * that lacks room, so senders wait a moment instead of being refused and nothing is dropped early.
  */
 public final class OldestDropper {
   private static final Logger LOG = LoggerFactory.getLogger(OldestDropper.class);
@@ -96,8 +96,8 @@ public final class OldestDropper {
   }
 
   /**
-   * A destination with the setting loses its backlog before any sender is pushed back, which begins
-   * ahead of the quota.
+   * Whether records must be dropped for a commit. A destination with {@code drop_oldest} loses its
+   * backlog before any sender is pushed back, and pushback begins before the quota is reached.
    */
   private boolean lacksRoom(long bytes, Priority priority) {
     if (space.isDiskTheLimit() || store.isReadOnly()) {

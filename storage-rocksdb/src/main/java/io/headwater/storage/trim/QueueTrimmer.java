@@ -33,7 +33,7 @@ public final class QueueTrimmer {
   /** The time with no commit after which the log is flushed, if that frees enough. */
   private static final long QUIET_TO_FLUSH_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-  /** A flushed file is deleted or rewritten in a later round. After this long, checks are rare. */
+  /** After this long with no work, the trimmer checks rarely. A flushed file needs later rounds. */
   private static final long QUIET_TO_REST_NANOS = TimeUnit.SECONDS.toNanos(30);
 
   private static final long RETRY_NANOS = TimeUnit.SECONDS.toNanos(10);
@@ -41,10 +41,10 @@ public final class QueueTrimmer {
   /** A flush that frees less than this is not worth its writes. */
   private static final long SMALL_LOG_BYTES = 32L * Sizes.KB;
 
-  /** A log of this size is worth compressing, though all of it is waited for. */
+  /** A log of this size is worth flushing to compress it, even if none of it is delivered. */
   private static final long LARGE_LOG_BYTES = Sizes.MB;
 
-  /** A start reads the segments whose extents are not stored. */
+  /** Past this, the index is saved, since a start must read each segment that it lacks. */
   private static final int MOST_UNSAVED_SEGMENTS = 8;
 
   /** How much of a file must be delivered for a rewrite: as a rule, and when room is short. */
@@ -129,7 +129,7 @@ public final class QueueTrimmer {
     return hasFreed;
   }
 
-  /** Without a rewrite, dropping a part of a shared file would free nothing. */
+  /** Whether files can be rewritten now. If not, dropping part of a shared file frees nothing. */
   synchronized boolean canRewrite() {
     return nanoClock.getAsLong() - nextCopyNanos >= 0 && !store.isBeingChecked();
   }
@@ -188,7 +188,7 @@ public final class QueueTrimmer {
     }
   }
 
-  /** The {@link FullDiskReserve} is released only for what deleting whole files cannot free. */
+  /** Frees space while read-only. It releases the reserve only if deleting files is not enough. */
   private boolean freeOnFullDisk(long now) throws IOException {
     if (store.isBeingChecked()) {
       return false;
@@ -234,7 +234,7 @@ public final class QueueTrimmer {
     return true;
   }
 
-  /** A flush frees the log, and the space of dead letters that were replayed or purged. */
+  /** Whether a flush frees enough: the log, and the space of replayed or purged dead letters. */
   private boolean isFlushWorthwhile(RocksDatabase database, long now) throws RocksDBException {
     Ledgers ledgers = store.ledgers();
     List<Extent> inLog = database.index().inLog();
@@ -263,7 +263,7 @@ public final class QueueTrimmer {
     return copy(database -> compactor.rewrite(database, sources, now), now);
   }
 
-  /** A copy that fails leaves its originals, so it is no reason to refuse senders. */
+  /** Runs a copying step. A failed copy leaves its originals, so senders are not refused for it. */
   private boolean copy(DatabaseHolder.Use<Boolean> step, long now) throws IOException {
     try {
       return canRewrite() && holder.call(step);

@@ -25,12 +25,12 @@ import org.rocksdb.RocksDBException;
  * rewrites those that are partly delivered, and merges small files. The trimmer's lock guards it.
  */
 final class SegmentCompactor {
-  /** A file that is being drained will soon go whole, so it is left alone while it changes. */
+  /** How long a file's backlog must be unchanged for a rewrite. A draining file soon goes whole. */
   private static final long UNCHANGED_NANOS = TimeUnit.SECONDS.toNanos(5);
 
   private static final long LEAST_GAIN_BYTES = 8L * Sizes.KB;
 
-  /** Past these, and one more for each {@link #BYTES_A_FILE}, the smallest files are merged. */
+  /** Past these counts, plus one for each {@link #BYTES_A_FILE}, the smallest files are merged. */
   private static final int SPARE_SEGMENT_FILES = 6;
 
   private static final int SPARE_OTHER_FILES = 2;
@@ -152,7 +152,7 @@ final class SegmentCompactor {
     return merged.size() < 2 ? List.of() : merged;
   }
 
-  /** Replaces files by one with only what is waited for. Returns false if there is none at rest. */
+  /** Rewrites files as one, of their waiting records. False if given none, or any not at rest. */
   boolean rewrite(RocksDatabase database, List<Sealed> sources, long nowNanos)
       throws IOException, RocksDBException {
     if (sources.isEmpty() || !sources.stream().allMatch(one -> one.files().isAtRest())) {
@@ -162,7 +162,7 @@ final class SegmentCompactor {
       writer.copy(sources.stream().flatMap(one -> one.extents().stream()).toList());
       List<Extent> written = writer.finish();
       if (!written.isEmpty()) {
-        // The estimate can take a fresh copy for partly delivered, and would have it copied again.
+        // Record the copy as wholly waiting, or the estimate could have it rewritten again.
         long waiting = ledgers.waitingBytes(written);
         seen.put(written.get(0).segment(), new Seen(waiting, waiting, nowNanos));
       }

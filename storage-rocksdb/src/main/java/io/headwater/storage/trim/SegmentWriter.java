@@ -51,7 +51,7 @@ final class SegmentWriter implements AutoCloseable {
     this.extents = new ExtentBuilder(database.index().newRewrittenSegment());
   }
 
-  /** Copies these extents, which may overlap. Only once, and with no other copy. */
+  /** Copies these extents, which may overlap. Call this or {@link #copyFormat1}, and only once. */
   void copy(List<Extent> sources) throws IOException, RocksDBException {
     List<Extent> inKeyOrder = new ArrayList<>(sources);
     inKeyOrder.sort(Comparator.comparing(Extent::table).thenComparingLong(Extent::first));
@@ -70,7 +70,7 @@ final class SegmentWriter implements AutoCloseable {
     }
   }
 
-  /** Copies a table's runs of format 1 between two keys. Only once, and with no other copy. */
+  /** Copies a table's format 1 runs between two keys. Call it once, in place of {@link #copy}. */
   void copyFormat1(TableName table, byte[] fromKey, byte[] toKey)
       throws IOException, RocksDBException {
     file.open(draft.toString());
@@ -120,7 +120,7 @@ final class SegmentWriter implements AutoCloseable {
     private final List<RunWriter> ended = new ArrayList<>();
     private @Nullable RunWriter run;
 
-    /** What is not yet in the run: records that share the first one's envelope, or freed ones. */
+    /** Records with one envelope that are not yet in the run. Freed records are only counted. */
     private final List<QueuedRecord> group = new ArrayList<>();
 
     private long freedRecords;
@@ -200,7 +200,7 @@ final class SegmentWriter implements AutoCloseable {
       }
     }
 
-    /** The records of one stored group share one envelope object, so no group grows here. */
+    /** Compares envelopes by identity, which one stored group shares, so that no group grows. */
     @SuppressWarnings("ReferenceEquality")
     private boolean joinsGroup(QueuedRecord record) {
       return !group.isEmpty() && group.get(0).envelope() == record.envelope();

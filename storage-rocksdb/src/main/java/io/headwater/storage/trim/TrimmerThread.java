@@ -25,7 +25,6 @@ public final class TrimmerThread {
     thread.start();
   }
 
-  /** Asks for a round now. */
   public void wake() {
     if (wake.availablePermits() == 0) {
       wake.release();

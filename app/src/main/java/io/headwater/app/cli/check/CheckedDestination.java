@@ -43,7 +43,7 @@ final class CheckedDestination implements AutoCloseable {
   private final DestinationProbe probe;
   private final Map<TableName, SchemaAnswer> localSchemas = new HashMap<>();
 
-  /** Contacts no destination yet. */
+  /** Prepares the check, and contacts no destination yet. */
   CheckedDestination(Config config, DestinationConfig target) throws IOException {
     this.config = config;
     this.target = target;
@@ -107,7 +107,7 @@ final class CheckedDestination implements AutoCloseable {
     probe.openAndClose(table);
   }
 
-  /** Returns once the destination has answered: with why it did not take the row, or with null. */
+  /** Writes a row and waits. Returns why the destination rejected it, or null if it took it. */
   @Nullable String write(TableName table, QueuedRecord record, Row row) throws DeliveryFailure {
     if (!isHeldByGateway) {
       prepareToOpen();
@@ -133,7 +133,7 @@ final class CheckedDestination implements AutoCloseable {
   }
 
   private static boolean isGatewayRunning(Config config) throws IOException {
-    // Without a data directory, what answers at the admin address is another config's gateway.
+    // With no queue directory, any gateway at the admin address belongs to another config.
     if (!Files.isDirectory(config.queueDir())) {
       return false;
     }

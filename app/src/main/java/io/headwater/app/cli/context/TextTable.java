@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 
 /** Prints rows in aligned columns. Values are senders' text, so control characters are escaped. */
 public final class TextTable {
-  /** A longer value shifts the rest of its own line, and no other. */
+  /** The widest column. A longer value shifts the rest of its own line, and no other line. */
   private static final int WIDEST_COLUMN = 120;
 
   private TextTable() {}

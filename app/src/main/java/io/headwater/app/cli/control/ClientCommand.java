@@ -58,13 +58,13 @@ public final class ClientCommand extends CliCommand {
         description = "Where it may subscribe. Default, or with '': nowhere.")
     @Nullable List<String> subscriptions;
 
-    /** Throws IllegalArgumentException, with what would be right. */
+    /** The client with these grants. Throws IllegalArgumentException if the options are invalid. */
     Client applyTo(@Nullable Client old, String name, SecretHash secret) {
       List<String> allowed = given(tables, old, Client::tables);
       if (allowed.isEmpty()) {
         throw new IllegalArgumentException("give --tables, with the tables that it may write");
       }
-      // No topics would mean any, and `--topics "$A,$B"` gives none if the variables are unset.
+      // An empty list would allow any topic, and `--topics "$A,$B"` is empty if both are unset.
       if (topics != null && topics.isEmpty()) {
         throw new IllegalArgumentException("--topics names no filter; write '#' for any topic");
       }

@@ -39,7 +39,7 @@ public final class InitCommand extends CliCommand implements Callable<Integer> {
       throw new IOException(file + " exists and was left as it is; name a new file with --config");
     }
     String text = template(InitCommand.class) + template(destination.getClass());
-    // Secrets may be typed into it.
+    // Only the owner may read the file, since secrets may be typed into it.
     Files.createFile(file, PrivateFiles.OWNER_ONLY);
     Files.writeString(file, text);
     PrintWriter out = out();

@@ -55,7 +55,7 @@ public final class RunCommand extends CliCommand implements Callable<Integer> {
     try {
       gateway.reload();
     } catch (IOException logged) {
-      // The gateway has logged why, and a signal has nobody else to tell.
+      // The gateway has logged the failure, and a signal has no caller to tell.
     }
   }
 
@@ -63,7 +63,7 @@ public final class RunCommand extends CliCommand implements Callable<Integer> {
   private void onThreadDeath(Thread thread, Throwable cause) {
     try {
       LOG.error("A thread has failed, so the gateway stops: thread={}", thread.getName(), cause);
-      // On a thread of its own, since stopping waits for this one, and the start may be stuck.
+      // Exit on a new thread, since stopping waits for this thread, and the start may be stuck.
       if (stop.complete(1)) {
         new Thread(this::exit, "stop").start();
       }
@@ -72,10 +72,10 @@ public final class RunCommand extends CliCommand implements Callable<Integer> {
     }
   }
 
-  /** A clean stop exits with 0, which the JVM would not do after a signal. */
+  /** Stops the gateway and exits. A clean stop gives 0, which the JVM would not after a signal. */
   private void exit() {
     stop.complete(0);
-    // What was acknowledged is on disk, so a hung disk or destination need not be waited for.
+    // Acknowledged records are on disk, so the exit need not wait for a hung disk or destination.
     Runtime.getRuntime().halt(status.completeOnTimeout(1, STOP_SECONDS, TimeUnit.SECONDS).join());
   }
 }

@@ -86,7 +86,7 @@ public final class DemoCommand extends CliCommand implements Callable<Integer> {
         rows.size() - found.size());
   }
 
-  /** Shows progress at each of these fifths of the way. */
+  /** Waits while the fleet sends these fifths of its readings, and prints progress after each. */
   private void sendUpTo(SimulatedFleet fleet, int firstFifth, int lastFifth) throws IOException {
     for (int fifth = firstFifth; fifth <= lastFifth; fifth++) {
       int goal = fleet.totalReadings() * fifth / 5;

@@ -70,7 +70,7 @@ interface DeviceClient extends AutoCloseable {
         client.disconnect();
         client.close();
       } catch (MqttException alreadyGone) {
-        // The demo is ending, and its outcome does not depend on this.
+        // The demo is ending, and a failed disconnect does not affect its outcome.
       }
     }
   }

@@ -13,7 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/** Simulated devices, a thread each. One that gets no ack sends again, as real ones do. */
+/** Simulated devices, a thread each. A device that gets no ack sends again, as real ones do. */
 final class SimulatedFleet implements AutoCloseable {
   static final String TABLE = "main.iot.readings";
   static final int DEVICES_EACH = 3;

@@ -68,7 +68,7 @@ public final class SqlCommand extends CliCommand implements Callable<Integer> {
     out.println(result.rows().isEmpty() ? "]" : "\n]");
   }
 
-  /** Numbers the repeats, since a join can give two columns one name and an object cannot. */
+  /** JSON keys for the columns, with repeats numbered: a join can give two columns one name. */
   private static List<String> uniqueKeys(List<String> columns) {
     Set<String> keys = new LinkedHashSet<>();
     for (String column : columns) {

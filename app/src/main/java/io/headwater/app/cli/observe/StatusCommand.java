@@ -55,7 +55,7 @@ public final class StatusCommand extends CliCommand implements Callable<Integer>
     return 0;
   }
 
-  /** One round of a watch, which outlasts a restart of the gateway. */
+  /** Shows the status once. It prints a failure, so that a watch outlasts a gateway's restart. */
   private void showOnce(PrintWriter out, AdminClient gateway) {
     StringWriter screen = new StringWriter();
     PrintWriter page = new PrintWriter(screen);

@@ -172,7 +172,7 @@ record StatusPrinter(PrintWriter out) {
     }
   }
 
-  /** The values may be a sender's or a server's text, so their control characters are escaped. */
+  /** Prints a line with control characters escaped: values may be a sender's or server's text. */
   private void line(String format, @Nullable Object... values) {
     out.println(
         format.formatted(Stream.of(values).map(String::valueOf).map(Text::printable).toArray()));

@@ -75,7 +75,7 @@ public final class TailCommand extends CliCommand implements Callable<Integer> {
     }
   }
 
-  /** The limit is reached, or the output is closed. */
+  /** Ends the tail, when the limit is reached or the output is closed. */
   private static final class Finished extends IOException {
     private static final long serialVersionUID = 1L;
   }

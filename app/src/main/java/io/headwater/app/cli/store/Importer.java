@@ -64,7 +64,7 @@ final class Importer {
     }
   }
 
-  /** Runs at the exit, after a failure or Ctrl-C. */
+  /** Prints how to resume an import that failed or was interrupted. Runs at the exit. */
   private void sayHowToGoOn() {
     if (running) {
       err.println("To go on from there, import again with --skip " + queuedUpTo);

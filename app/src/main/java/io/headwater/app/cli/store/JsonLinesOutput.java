@@ -36,7 +36,7 @@ final class JsonLinesOutput implements AutoCloseable {
     this.file =
         this.path == null ? null : FileChannel.open(this.path, options, PrivateFiles.OWNER_ONLY);
     Runtime.getRuntime().addShutdownHook(new Thread(this::removeIfUnfinished));
-    // Not System.out, which hides a full disk.
+    // System.out would hide a write error, such as a full disk.
     OutputStream raw =
         file == null ? new FileOutputStream(FileDescriptor.out) : Channels.newOutputStream(file);
     this.out = new BufferedOutputStream(raw);
@@ -63,7 +63,7 @@ final class JsonLinesOutput implements AutoCloseable {
     }
   }
 
-  /** Runs at the exit, so that Ctrl-C is covered too. */
+  /** Deletes an unfinished file. It runs at the exit, so that Ctrl-C is covered too. */
   private void removeIfUnfinished() {
     if (!finished && path != null && !path.toFile().delete()) {
       System.err.println(path + " is unfinished; remove it");

@@ -143,7 +143,7 @@ public final class QueueCommand extends CliCommand {
               QueueApi.LIST,
               new QueueApi.Selection(table, destination),
               item -> tables.add(Json.MAPPER.treeToValue(item, TableBacklog.class)));
-      // Up to these sequences, and not the records that arrive while the question is open.
+      // Clear only up to these sequences, to spare records that arrive while the question is open.
       Map<String, Long> through = new LinkedHashMap<>();
       tables.forEach(one -> through.put(one.table(), one.through()));
       String what = backlog.count() + " queued records";

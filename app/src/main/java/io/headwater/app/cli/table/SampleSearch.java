@@ -35,7 +35,7 @@ record SampleSearch(Config config, @Nullable String source, int limit) {
           + " LIMIT 20000) ORDER BY row_number() OVER (PARTITION BY source ORDER BY received_at"
           + " DESC), source LIMIT %d";
 
-  /** With a source the file is one payload; without, it is JSON Lines. */
+  /** Reads samples from a file: one payload if a source is given, and else JSON Lines. */
   List<SampledMessage> fromFile(Path path) throws IOException {
     if (source != null) {
       return List.of(

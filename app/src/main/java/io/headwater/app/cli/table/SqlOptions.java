@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The options that say whose SQL a command prints. */
+/** The options that choose the destination for which a command prints SQL. */
 final class SqlOptions {
   @Option(
       names = "--destination",
@@ -47,7 +47,7 @@ final class SqlOptions {
         .orElseGet(() -> new Target(Objects.requireNonNull(type), type.exampleSql()));
   }
 
-  /** The {@code catalog.schema} for a table that the config does not name: beside those it does. */
+  /** The {@code catalog.schema} of the config's tables, for a table that it does not name. */
   static String usualSchema(Config config, SqlDialect dialect) {
     return Stream.concat(
             config.routes().stream().map(Route::fixedTable), Stream.of(config.unroutedTable()))

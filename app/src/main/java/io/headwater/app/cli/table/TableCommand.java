@@ -78,7 +78,7 @@ public final class TableCommand extends CliCommand {
   }
 
   private static NewTable table(Kind kind, Config config, String schema) {
-    // The built-in tables are DuckDB's, so they are no names to suggest for a cloud.
+    // The built-in config names DuckDB's tables, so its names are not suggested for a cloud.
     TableName ofSource = config.file() == null ? null : config.sourceTables().get(kind.toString());
     return switch (kind) {
       case HEALTH ->
