@@ -16,7 +16,7 @@ public record Authenticator(Logins logins, Rules rules) {
   /**
    * What one listener accepts.
    *
-   * @param listener its address, for the log
+   * @param listener the listener's address, for the log
    * @param anonymous whether a sender needs no credentials
    * @param takesSecrets false where a secret would cross a network in the clear
    */
@@ -36,8 +36,8 @@ public record Authenticator(Logins logins, Rules rules) {
    * a {@link Refusal}: UNAUTHENTICATED, after a delay that slows guessing, or a retriable one. Read
    * no more from the connection meanwhile.
    *
-   * <p>A certificate that names a client decides. On an anonymous listener, credentials that name
-   * nobody on the list are ignored, since much firmware sends a default user.
+   * <p>A certificate that names a client overrides other credentials. On an anonymous listener,
+   * credentials that name nobody on the list are ignored, since much firmware sends a default user.
    *
    * @param session null with no TLS
    * @param remote the sender's address, for the log
@@ -56,8 +56,8 @@ public record Authenticator(Logins logins, Rules rules) {
   }
 
   /**
-   * The name of the listed client that a credential claims to be, or empty. It proves nothing. An
-   * unknown name is not given back, since it may be a secret in the wrong field.
+   * The name of the listed client that a credential claims to be, or empty. The claim is unproved.
+   * An unknown name is not returned, since it may be a secret in the wrong field.
    */
   public String clientNamedBy(Credential credential) {
     ClientEntry named = logins.namedBy(credential);

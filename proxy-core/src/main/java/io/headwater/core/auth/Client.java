@@ -19,7 +19,7 @@ public record Client(
     List<String> subscriptions) {
   private static final Pattern NAME = Pattern.compile("[\\w.@-]{1,128}");
 
-  /** Throws IllegalArgumentException, with what would be right. */
+  /** Throws IllegalArgumentException, with advice, if the name or a grant is invalid. */
   public Client {
     if (!NAME.matcher(name).matches()) {
       throw new IllegalArgumentException(

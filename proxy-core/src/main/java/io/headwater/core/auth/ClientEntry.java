@@ -8,16 +8,16 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** One version of a listed client. A change to the client ends it, and so all its connections. */
+/** One version of a listed client. Changing the client ends the entry and its connections. */
 final class ClientEntry {
   final Client client;
   final TableGrant tables;
   final Principal principal;
 
-  /** The checks of its slow password that are under way, by the attempt's quick hash. */
+  /** The checks of the client's slow password hash in progress, by the attempt's quick hash. */
   final Map<String, CompletableFuture<Boolean>> checks = new HashMap<>();
 
-  /** A quick, keyed hash of its slow password, once that has been seen. */
+  /** A quick, keyed hash of the client's password, once a sign-in has proved the password. */
   volatile byte @Nullable [] verifiedHash;
 
   private final Set<Runnable> watchers = ConcurrentHashMap.newKeySet();

@@ -11,7 +11,7 @@ public final class Clients {
 
   private record Index(Map<String, ClientEntry> byName, Map<SecretHash, ClientEntry> byQuickHash) {}
 
-  /** Takes effect at once: the connections of a client that is gone or changed are ended. */
+  /** Replaces the list at once, and ends the connections of removed or changed clients. */
   public synchronized void replaceAll(Collection<Client> clients) {
     Map<String, ClientEntry> before = index.byName();
     Map<String, ClientEntry> byName = new HashMap<>();
@@ -28,7 +28,7 @@ public final class Clients {
         .forEach(ClientEntry::end);
   }
 
-  /** What a client may do at present, or null if it is not on the list. It proves no identity. */
+  /** A client's present grants, or null if it is not listed. No identity is checked. */
   public @Nullable Principal grantsOf(String name) {
     ClientEntry entry = named(name);
     return entry == null ? null : entry.principal;
@@ -38,7 +38,7 @@ public final class Clients {
     return index.byName().get(name);
   }
 
-  /** The client whose generated secret this is. */
+  /** The client that has this generated secret, or null. */
   @Nullable ClientEntry withSecret(String secret) {
     return index.byQuickHash().get(SecretHash.ofNewSecret(secret));
   }

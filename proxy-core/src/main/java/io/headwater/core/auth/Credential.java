@@ -6,9 +6,9 @@ import java.security.cert.X509Certificate;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
-/** What a sender presented. None of these prints its secret. */
+/** The credential that a sender presented. No {@code toString} here prints a secret. */
 public sealed interface Credential {
-  /** Nothing. */
+  /** The sender presented no credential. */
   record None() implements Credential {}
 
   /** An MQTT user, HTTP Basic, or Kafka's SASL PLAIN. */
@@ -30,7 +30,7 @@ public sealed interface Credential {
   /** A certificate that the TLS handshake has checked. Its common name is the client's name. */
   record Certificate(X509Certificate certificate) implements Credential {}
 
-  /** Reads the value of an Authorization header. A malformed one is a token of no client. */
+  /** Reads an Authorization header. A malformed header gives a token that matches no client. */
   static Credential ofAuthorization(@Nullable String header) {
     if (header == null) {
       return new None();

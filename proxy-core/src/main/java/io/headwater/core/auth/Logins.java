@@ -25,7 +25,6 @@ public final class Logins {
   private final LongAdder failures = new LongAdder();
   private final LogThrottle logThrottle = new LogThrottle(5, Duration.ofMinutes(1));
 
-  /** Each refusal is held back for {@code failureDelay}. */
   public Logins(Clients clients, Tokens tokens, Duration failureDelay) {
     this.clients = clients;
     this.tokens = tokens;
@@ -36,7 +35,7 @@ public final class Logins {
     return tokens;
   }
 
-  /** The failed logins since the start. */
+  /** The number of failed logins since the process started. */
   public long failures() {
     return failures.sum();
   }
@@ -55,7 +54,7 @@ public final class Logins {
     return named == null ? null : CompletableFuture.completedFuture(named.principal);
   }
 
-  /** The client that a credential names, rightly or not; or null. */
+  /** The client that a credential names, or null. The secret may still be wrong. */
   @Nullable ClientEntry namedBy(Credential presented) {
     Credential credential = splitNameAndSecret(presented);
     if (credential instanceof Credential.Password password) {
@@ -70,16 +69,16 @@ public final class Logins {
         : null;
   }
 
-  /** Counts and logs a failure, and fails with it after the delay. */
+  /** Counts and logs a failed login, and returns a future that fails after the delay. */
   CompletableFuture<Principal> refuse(Refusal why, Credential credential, String where) {
     if (credential instanceof Credential.None || why.kind().isRetriable()) {
-      // No guess was judged; many HTTP clients first ask with nothing.
+      // No wrong guess was made, so no delay. Many HTTP clients first ask with no credential.
       return CompletableFuture.failedFuture(why);
     }
     failures.increment();
-    // The count is the throttle's key, so that no failure is left out as a repeat of another.
+    // The count serves as the throttle's key, so that no failure is skipped as a repeat.
     if (logThrottle.allows(failures.sum())) {
-      // An unknown name may be a secret in the wrong field.
+      // An unknown name is not logged, since it may be a secret in the wrong field.
       ClientEntry named = credential instanceof Credential.Password ? namedBy(credential) : null;
       String name = named == null ? "?" : named.client.name();
       String format = "A login failed: {} client={} reason={} failures_since_start={}";

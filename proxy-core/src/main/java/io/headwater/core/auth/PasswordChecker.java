@@ -17,13 +17,13 @@ import java.util.concurrent.RejectedExecutionException;
 final class PasswordChecker {
   private static final int MAX_WAITING = 16_384;
 
-  /** So that guesses at one client's password cannot keep the thread from the others. */
+  /** A limit for each client, so that guesses at one password cannot starve other clients. */
   private static final int MAX_WAITING_EACH = 2;
 
   private final HashFunction quickHash = Hashing.hmacSha256(Hashes.random());
   private final ExecutorService thread = DaemonThreads.pool("passwords", 1, MAX_WAITING);
 
-  /** Fails with a retriable {@link Refusal} if too many checks are waiting. */
+  /** Whether the secret is right. Fails with a retriable {@link Refusal} if too many wait. */
   CompletableFuture<Boolean> check(ClientEntry entry, String secret) {
     SecretHash hash = entry.client.secret();
     if (!hash.isSlow()) {

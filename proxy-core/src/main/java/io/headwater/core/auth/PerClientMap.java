@@ -9,8 +9,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A map for each client, all within one bound. The client with the most entries gives way, so no
- * client can push another below an equal share. Not thread-safe.
+ * A map for each client, all within one bound. The client with the most entries loses one first, so
+ * no client can push another below an equal share. Not thread-safe.
  */
 public final class PerClientMap<K, V> {
   private final Map<String, Share<K, V>> byClient = new HashMap<>();
@@ -34,7 +34,7 @@ public final class PerClientMap<K, V> {
     return share == null ? null : share.oldestFirst().get(key);
   }
 
-  /** Makes it the client's newest entry. The caller keeps the bound, with {@link #evict}. */
+  /** Stores the client's newest entry. The caller keeps the bound, with {@link #evict}. */
   public void put(String client, K key, V value) {
     Share<K, V> share =
         byClient.computeIfAbsent(client, name -> new Share<>(name, new LinkedHashMap<>()));
@@ -62,7 +62,7 @@ public final class PerClientMap<K, V> {
     return value;
   }
 
-  /** Removes the oldest entry of the client that has the most. There must be one. */
+  /** Removes the oldest entry of the client that has the most. The map must not be empty. */
   public Item<K, V> evict() {
     Share<K, V> largest = bySize.last();
     Map.Entry<K, V> oldest = largest.oldestFirst().entrySet().iterator().next();

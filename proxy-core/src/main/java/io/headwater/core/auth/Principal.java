@@ -4,9 +4,9 @@ import io.headwater.core.model.TableName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Whom a connection or a request acts for, and what it may do. Thread-safe. */
+/** The client that a connection or a request acts for, with its permissions. Thread-safe. */
 public final class Principal {
-  /** Anybody, on a listener that allows it. */
+  /** The principal of a sender with no credentials, on a listener that allows such senders. */
   public static final Principal ANONYMOUS = new Principal(null, TableGrant.ALL);
 
   private final @Nullable ClientEntry entry;
@@ -17,7 +17,7 @@ public final class Principal {
     this.tokenScope = tokenScope;
   }
 
-  /** For a source that the gateway opens itself, such as a bridge. Nobody can sign in as it. */
+  /** A principal for the gateway's own source, such as a bridge. Nobody can sign in as it. */
   public static Principal internal(String name, List<String> tables) {
     SecretHash unknowable = SecretHash.ofNewSecret(SecretHash.newSecret());
     return new ClientEntry(new Client(name, unknowable, tables, List.of(), List.of())).principal;
@@ -49,7 +49,7 @@ public final class Principal {
     return isValid() && (topics.isEmpty() || TopicFilters.anyCovers(topics, source));
   }
 
-  /** For a filter with no {@code $share} prefix. An anonymous principal may subscribe anywhere. */
+  /** Checks a filter that has no {@code $share} prefix. An anonymous principal always passes. */
   public boolean maySubscribe(String filter) {
     return entry == null
         || (isValid() && TopicFilters.anyCovers(entry.client.subscriptions(), filter));
@@ -59,7 +59,7 @@ public final class Principal {
    * Runs {@code disconnect}, on any thread, when the client is removed or changed; at once if it
    * has been already.
    *
-   * @return what the connection must run when it closes
+   * @return the task that the connection must run when it closes
    */
   public Runnable whenRevoked(Runnable disconnect) {
     return entry == null ? () -> {} : entry.watch(disconnect);

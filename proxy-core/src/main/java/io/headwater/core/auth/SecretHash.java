@@ -4,8 +4,8 @@ import java.util.HexFormat;
 import java.util.regex.Pattern;
 
 /**
- * What is kept of a client's secret. A secret that we made cannot be guessed, so a quick hash does;
- * a password that somebody chose gets a salted, slow one.
+ * The stored hash of a client's secret. A generated secret cannot be guessed, so a quick hash is
+ * enough; a password that somebody chose gets a salted, slow hash.
  *
  * @param text {@code sha256:HASH} or {@code pbkdf2-sha256:ROUNDS:SALT:HASH}
  */
@@ -14,7 +14,7 @@ public record SecretHash(String text) {
   private static final Pattern FORM =
       Pattern.compile("sha256:[\\w-]{43}|pbkdf2-sha256:[1-9]\\d{0,6}:[\\w-]{43}:[\\w-]{43}");
 
-  /** Few enough that a small box can sign in a whole site after a power cut. */
+  /** PBKDF2's rounds: so few that a small box can sign in a whole site after a power cut. */
   private static final int ROUNDS = 30_000;
 
   public SecretHash {
@@ -32,7 +32,7 @@ public record SecretHash(String text) {
     return new SecretHash(QUICK + Hashes.encode(Hashes.sha256(secret)));
   }
 
-  /** Slow. */
+  /** Hashes a chosen password with PBKDF2, which is slow. */
   public static SecretHash ofPassword(String password) {
     byte[] salt = Hashes.random();
     String hash = Hashes.encode(Hashes.pbkdf2(password, salt, ROUNDS));

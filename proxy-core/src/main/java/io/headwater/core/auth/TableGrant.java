@@ -12,14 +12,14 @@ public final class TableGrant {
 
   private final List<Glob> globs;
 
-  /** Throws IllegalArgumentException, with what would be right. */
+  /** Throws IllegalArgumentException, with advice, if a pattern can match no table. */
   public TableGrant(List<String> patterns) {
     patterns.forEach(TableGrant::requirePattern);
     this.globs =
         patterns.stream().map(pattern -> new Glob(pattern.toLowerCase(Locale.ROOT))).toList();
   }
 
-  /** Throws IllegalArgumentException, with what would be right. */
+  /** Throws IllegalArgumentException, with advice, if the pattern can match no table. */
   public static void requirePattern(String pattern) {
     if (TableName.parse(pattern) == null
         && !(pattern.contains("*") && pattern.matches("[\\w.*-]+"))) {

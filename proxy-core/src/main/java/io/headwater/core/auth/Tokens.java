@@ -17,10 +17,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Expiring bearer tokens, as JWTs, since Kafka's OAuth client reads their claims. Thread-safe, and
- * keeps nothing. A token's signature covers its client's secret, so a new secret ends it.
+ * stores no token. A token's signature covers its client's secret, so a new secret voids the token.
  *
- * <p>Within a boot the monotonic clock ends a token. One from an earlier boot ends by the wall
- * clock, and at the latest a lifetime after this boot began, since that clock may be behind.
+ * <p>A token from this boot expires by the monotonic clock. One from an earlier boot expires by the
+ * wall clock, and at the latest a lifetime after this boot began, since that clock may be behind.
  */
 public final class Tokens {
   private static final String HEADER =
@@ -47,7 +47,7 @@ public final class Tokens {
   /**
    * A token for a principal that has signed in.
    *
-   * @param tables the only tables that it is good for; none means all of the client's
+   * @param tables the only tables that the token is good for; none means all of the client's
    */
   public String issue(Principal principal, List<TableName> tables) {
     Receipt now = clock.get();
@@ -69,12 +69,12 @@ public final class Tokens {
     return token.startsWith(HEADER + ".");
   }
 
-  /** Whether the text holds a token of the kind that gateways issue, good or not. */
+  /** Whether the text holds a token of the kind that gateways issue, valid or not. */
   public static boolean isIn(String text) {
     return text.contains(HEADER + ".");
   }
 
-  /** Null if it is not one of ours, or its client is gone. Fails if it is out of date. */
+  /** Null if the token is not ours or its client is gone. Fails if the token is out of date. */
   @Nullable CompletableFuture<Principal> verify(String token) {
     JsonObject claims = claims(token);
     ClientEntry entry = claims == null ? null : clients.named(claims.getString("sub"));
@@ -82,7 +82,7 @@ public final class Tokens {
       return null;
     }
     String signed = token.substring(0, token.lastIndexOf('.'));
-    // Not null: an anonymous listener would then admit it with none of the client's limits.
+    // Fail, since on null an anonymous listener would admit the sender without its client's limits.
     if (!areEqual(token.substring(signed.length() + 1 + SIGNATURE_CHARS), binding(signed, entry))) {
       return outOfDate("the token is not for the client's present secret");
     }
@@ -99,19 +99,19 @@ public final class Tokens {
         new Refusal(Refusal.Kind.UNAUTHENTICATED, why + "; get a new one from /oidc/v1/token"));
   }
 
-  /** The client that it was issued to, even if it is no longer good; or null. */
+  /** The client that the token was issued to, even if the token is outdated; or null. */
   @Nullable ClientEntry holderOf(String token) {
     JsonObject claims = claims(token);
     return claims == null ? null : clients.named(claims.getString("sub"));
   }
 
-  /** Null if this gateway did not sign it. */
+  /** The token's claims, or null if this gateway did not sign the token. */
   private @Nullable JsonObject claims(String token) {
     int dot = token.lastIndexOf('.');
     String signed = token.substring(0, dot);
     String ours = signature(signed);
     String given = token.substring(dot + 1);
-    // Checked first, so that only JSON that this gateway wrote is parsed.
+    // The signature is checked first, so that only JSON that this gateway wrote is parsed.
     if (given.length() < ours.length() || !areEqual(given.substring(0, ours.length()), ours)) {
       return null;
     }

@@ -8,7 +8,7 @@ public final class TopicFilters {
   private TopicFilters() {}
 
   public static boolean isValid(String filter) {
-    // The repeat is possessive, since a plain one takes stack for each level.
+    // The regex's repeat is possessive, since a greedy one takes stack for each topic level.
     return !filter.isEmpty() && filter.matches("((\\+|[^/+#]*)/)*+(\\+|#|[^/+#]*)");
   }
 
@@ -26,7 +26,7 @@ public final class TopicFilters {
     return grants.stream().anyMatch(grant -> covers(grant.split("/", -1), levels));
   }
 
-  /** The same for one filter, with both split into their levels. */
+  /** Like {@link #anyCovers} for one grant, with both arguments split into their levels. */
   public static boolean covers(String[] grant, String[] asked) {
     for (int i = 0; i < grant.length; i++) {
       if (grant[i].equals("#")) {

@@ -25,7 +25,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** What an operator can do with queued records. Every call blocks. */
+/** An operator's commands on queued records: export, import, move, clear. Every call blocks. */
 public final class BacklogOperations {
   /** The bounds of one page, of records or of dead letters. */
   static final int PAGE_RECORDS = 5000;
@@ -36,7 +36,7 @@ public final class BacklogOperations {
   private final Rerouter rerouter;
   private final List<String> destinations;
 
-  /** A stretch of records with no gap, and each destination's progress when it was read. */
+  /** Consecutive records, and each destination's progress at the time they were read. */
   private record Page(List<QueuedRecord> records, Map<String, TableProgress> progress) {
     SequenceRange range() {
       return new SequenceRange(
@@ -53,14 +53,14 @@ public final class BacklogOperations {
     void apply(Page page) throws IOException, Refusal;
   }
 
-  /** Acts on the records that any of these destinations waits for. */
+  /** The operations will act on the records that any of these destinations waits for. */
   public BacklogOperations(RecordQueue queue, Rerouter rerouter, List<String> destinations) {
     this.queue = queue;
     this.rerouter = rerouter;
     this.destinations = destinations;
   }
 
-  /** The same for one destination alone. Throws IllegalArgumentException if there is none such. */
+  /** The operations for one destination. Throws IllegalArgumentException if it is unknown. */
   public BacklogOperations of(String destination) {
     if (!destinations.contains(destination)) {
       throw new IllegalArgumentException(
@@ -80,7 +80,7 @@ public final class BacklogOperations {
     return List.copyOf(longest.values());
   }
 
-  /** Hands over a table's queued records, in order. They stay queued. */
+  /** Gives a table's queued records to the sink, in order. The records stay queued. */
   public void export(TableName table, ResultSink<TableRecord> sink) throws IOException, Refusal {
     eachPage(
         table,
@@ -116,7 +116,7 @@ public final class BacklogOperations {
     }
   }
 
-  /** Moves a backlog to the end of another table, each page in one write. Returns how many. */
+  /** Moves a backlog to the end of another table, a page in each write. Returns the count. */
   public long move(TableName from, TableName to, ResultSink<Long> progress)
       throws IOException, Refusal {
     AtomicLong moved = new AtomicLong();
@@ -133,7 +133,7 @@ public final class BacklogOperations {
           for (QueuedRecord record : page.records()) {
             List<String> keys = waitingFor(record, page);
             if (!keys.isEmpty()) {
-              // It names the table, so that a later replay does not route the record back.
+              // The routing names the new table, so that a replay does not move the record back.
               Routing old = record.envelope().routing();
               Routing routing = new Routing(to.name(), old.route(), old.format(), keys);
               changes.add(enqueue(to, record, record.envelope().withRouting(routing)));
@@ -173,7 +173,7 @@ public final class BacklogOperations {
         List.of(new Change.Discard(destination, table, range, others, DiscardReason.CLEARED)));
   }
 
-  /** Applies an action to each page of a table. Records that come meanwhile are left out. */
+  /** Applies an action to each page of a table, except for records that arrive meanwhile. */
   private void eachPage(TableName table, long throughSequence, PageAction action)
       throws IOException, Refusal {
     long last =
@@ -211,7 +211,7 @@ public final class BacklogOperations {
         .toList();
   }
 
-  /** How many of the page's records a destination has yet to pass, though they are for others. */
+  /** Counts the page's records that a destination has not settled and that are not for it. */
   private long others(String destination, Page page) {
     String key = queue.destinationKey(destination);
     return page.records().stream()

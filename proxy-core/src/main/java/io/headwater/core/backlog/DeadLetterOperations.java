@@ -18,18 +18,18 @@ import java.io.IOException;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** What an operator can do with dead letters. Every call blocks; any thread may make one. */
+/** An operator's commands on dead letters: list, replay, purge. Thread-safe; calls block. */
 public final class DeadLetterOperations {
   private final RecordQueue queue;
   private final Rerouter rerouter;
   private final Shaper shaper;
 
   /**
-   * How a replay went.
+   * The outcome of a replay.
    *
    * @param left the dead letters that still cannot be queued, and stay as they were
    * @param firstReason why the first of those stays, or empty
-   * @param lastWithoutRoom the number of the last whose records the queue had no room for, or 0
+   * @param lastWithoutRoom the number of the last dead letter that found the queue full, or 0
    */
   public record Replayed(long replayed, long left, String firstReason, long lastWithoutRoom) {}
 
@@ -53,7 +53,7 @@ public final class DeadLetterOperations {
     this.rerouter = rerouter;
   }
 
-  /** Hands over at most {@code limit} matching dead letters, oldest first. Returns how many. */
+  /** Gives the sink up to {@code limit} matching dead letters, oldest first, and counts them. */
   public long list(Predicate<DeadLetter> filter, long limit, ResultSink<FiledDeadLetter> sink)
       throws IOException {
     long listed = 0;
@@ -83,7 +83,7 @@ public final class DeadLetterOperations {
     return replay(filter, queue.lastDeadLetter(), check, progress);
   }
 
-  /** The same for the dead letters up to the number {@code last}. */
+  /** Replays only the matching dead letters whose number is at most {@code last}. */
   Replayed replay(
       Predicate<DeadLetter> filter, long last, ReplayCheck check, ResultSink<Long> progress)
       throws IOException, Refusal {
@@ -108,7 +108,7 @@ public final class DeadLetterOperations {
     long matched = 0;
     long after = 0;
     while (true) {
-      // Two callers that read the same dead letter would both act on it.
+      // Without the lock, two callers could read the same dead letter and both act on it.
       synchronized (this) {
         List<FiledDeadLetter> page = page(after, last);
         if (page.isEmpty()) {
@@ -124,13 +124,13 @@ public final class DeadLetterOperations {
     }
   }
 
-  /** Stops at {@code last}, or a pass would meet for ever those that fail again after a replay. */
+  /** Stops at {@code last}, or replayed letters that fail again would keep a pass going. */
   private List<FiledDeadLetter> page(long after, long last) throws IOException {
     List<FiledDeadLetter> page = queue.deadLetters(after, PAGE_RECORDS, PAGE_BYTES);
     return page.stream().filter(filed -> filed.number() <= last).toList();
   }
 
-  /** The other destinations have had the record, or have their own dead letter of it. */
+  /** Queues a record for one destination only: the others delivered or dead-lettered it. */
   private Change forOnly(String destination, Change.Enqueue record) {
     RecordGroup group = record.group();
     Envelope envelope = group.envelope().toOnly(List.of(queue.destinationKey(destination)));
@@ -147,7 +147,7 @@ public final class DeadLetterOperations {
     private String firstReason = "";
     private long lastWithoutRoom;
 
-    /** How much more the uncommitted records take than their dead letters did. */
+    /** How many more bytes the uncommitted records take than their dead letters did. */
     private long growthBytes;
 
     Replay(ReplayCheck check) {
@@ -159,7 +159,7 @@ public final class DeadLetterOperations {
         for (FiledDeadLetter filed : page) {
           write.awaitRoom(filed.letter().bytes());
           add(filed, write);
-          // Each dead letter of a page may expand to many times the page.
+          // Commit early, since one dead letter may decode to many times the size of a page.
           if (write.bytes() >= PAGE_BYTES) {
             commit(write);
           }
@@ -179,7 +179,7 @@ public final class DeadLetterOperations {
       }
     }
 
-    /** The dead letter's records, or none if it stays. */
+    /** The dead letter's records, or none if it must remain a dead letter. */
     private List<Change.Enqueue> recordsOf(FiledDeadLetter filed) throws Refusal {
       try {
         List<Change.Enqueue> records = rerouter.reroute(filed.letter());

@@ -39,14 +39,15 @@ import org.slf4j.LoggerFactory;
  * Puts dead letters back in the queue when a route, a schema or a Sparkplug birth has changed so
  * that they fit. One thread calls {@link #runOnce}.
  *
- * <p>A dead letter that the destination rejected may look fit for ever, so one that was once queued
- * is tried only after a change. What it was last tried against is kept, so a restart is no change.
+ * <p>A dead letter that the destination rejected may look fit for ever, so a letter that was once
+ * queued is tried only after a change. The fingerprints of the routes and schemas that were last
+ * tried are stored, so a restart does not count as a change.
  */
 public final class DeadLetterRetrier {
   private static final Logger LOG = LoggerFactory.getLogger(DeadLetterRetrier.class);
   private static final String ROUTES = "routes";
 
-  /** A record judged just before its schema changed is a dead letter only once its batch ends. */
+  /** Further passes, since a record judged by the old schema is filed only as its batch ends. */
   private static final List<Duration> LATER_PASSES =
       List.of(Duration.ofSeconds(3), Duration.ofMinutes(2));
 
@@ -70,7 +71,7 @@ public final class DeadLetterRetrier {
   private OptionalLong restUntilNanos = OptionalLong.empty();
   private long formatRevision;
 
-  /** What decides whether a dead letter fits. */
+  /** The routes, schemas and format state that decide whether a dead letter fits. */
   public interface FitConditions {
     String routesFingerprint();
 
@@ -80,7 +81,7 @@ public final class DeadLetterRetrier {
     long formatRevision();
   }
 
-  /** Blocks. */
+  /** Blocks, to read the stored fingerprints. */
   public DeadLetterRetrier(
       String destination,
       RecordQueue queue,
@@ -108,7 +109,7 @@ public final class DeadLetterRetrier {
     try {
       retryWhatIsDue(nowNanos);
     } finally {
-      // After a failure too: a full disk refuses the writes, and the pass is then made again.
+      // Rest after a failure too, since a full disk refuses the writes and the pass is repeated.
       restUntilNanos = OptionalLong.of(nowNanos + REST_FACTOR * (clock.nanos() - startNanos));
     }
   }
@@ -170,7 +171,7 @@ public final class DeadLetterRetrier {
     return pass;
   }
 
-  /** The fingerprints that differ from those last tried, by table and for the routes. */
+  /** The fingerprints, by table and for the routes, that differ from the last ones tried. */
   private Map<String, String> changes(List<TableName> tables, long nowNanos) {
     Map<String, String> changed = new HashMap<>();
     if (!conditions.routesFingerprint().equals(triedAgainst.get(ROUTES))) {
@@ -207,7 +208,7 @@ public final class DeadLetterRetrier {
       throw new UnfitException("it belongs to another destination");
     }
     DeadLetter letter = filed.letter();
-    // A message that becomes records at last is queued; each is then judged by itself.
+    // A message that now decodes is queued unchecked. The forwarder judges each of its records.
     if (letter.sequence() == 0 || records.size() != 1) {
       return;
     }
@@ -238,7 +239,7 @@ public final class DeadLetterRetrier {
     }
   }
 
-  /** The queue forgets only a table that has no dead letters. */
+  /** Forgets the tables that the queue has forgotten, which have no dead letters. */
   private void forgetAllBut(List<TableName> tables) throws Refusal {
     Set<String> gone = new HashSet<>(triedAgainst.keySet());
     gone.remove(ROUTES);
@@ -251,7 +252,7 @@ public final class DeadLetterRetrier {
 
   private void remember(Map<String, String> fingerprints) throws Refusal {
     Map<String, String> toSave = new HashMap<>(fingerprints);
-    // A table's is saved only when its trial is over, so that a restart takes the trial up again.
+    // A table's fingerprint is saved only after its trial, so that a restart repeats the trial.
     trials.forEach(
         (table, trial) -> {
           String fingerprint = toSave.remove(table.name());

@@ -60,12 +60,12 @@ public record DeadLetterTable(
           + " device STRING, source STRING, reason STRING, payload_bytes BIGINT, payload STRING,"
           + " payload_base64 STRING, hw_id STRING";
 
-  /** The dead letter itself keeps all of a longer payload. */
+  /** The most payload in a row. The dead letter itself keeps the whole payload. */
   private static final int MAX_PAYLOAD_BYTES = 256 * Sizes.KB;
 
   private static final JsonFactory JSON = new JsonFactory();
 
-  /** One row, before it is written out. */
+  /** The content of one row of the dead-letter table. */
   private record Notice(
       String kind,
       @Nullable TableName about,
@@ -113,7 +113,7 @@ public record DeadLetterTable(
         notices.add(Notice.of(discard));
       }
     }
-    // Otherwise a row that this table refuses would make rows for ever.
+    // Report nothing about this table itself, or one refused row would make new rows for ever.
     notices.removeIf(notice -> table.equals(notice.about()));
     return notices.isEmpty()
         ? changes
@@ -202,8 +202,8 @@ public record DeadLetterTable(
   }
 
   /**
-   * A new rejection quotes only the shaped row, and a missing table only the source. Any other
-   * reason may quote the payload, or be older than the route's drop.
+   * The reason to show if the route hides fields. A new rejection quotes only the shaped row, and a
+   * missing table only the source. Any other reason may quote the payload, or predate the drop.
    */
   private static String reasonWithoutFields(
       DeadLetter letter, boolean isNew, RedactedOrigin disclosed) {
@@ -225,14 +225,14 @@ public record DeadLetterTable(
   }
 
   /**
-   * The dead letter's shaped row, or null if it has none. A long payload is left out too, since
-   * this may be an event loop.
+   * The dead letter's shaped row, or null if it has none. A long payload gives null too, since the
+   * caller may be an event loop.
    */
   private byte @Nullable [] shapedRow(DeadLetter letter) {
     if (letter.sequence() == 0 || letter.payload().length > MAX_PAYLOAD_BYTES) {
       return null;
     }
-    // An earlier version stored a form's credentials, which a shaped row would hide from the check.
+    // Earlier versions stored forms' credentials, and redaction would miss them in a shaped row.
     if (FormRedaction.withoutCredentials(letter.payload()).length != letter.payload().length) {
       return null;
     }
@@ -241,7 +241,7 @@ public record DeadLetterTable(
           new QueuedRecord(letter.sequence(), letter.id(), letter.envelope(), letter.payload());
       return shaper.shape(record).row().json();
     } catch (UnfitException | RuntimeException | StackOverflowError unshaped) {
-      // It may be a dead letter for just that failure, and its write must not fail too.
+      // This same failure may have made the dead letter, and must not also fail its write.
       return null;
     }
   }

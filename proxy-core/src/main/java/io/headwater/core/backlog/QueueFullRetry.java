@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /**
- * When to try again the dead letters whose records had no room in the queue. The last one's number
- * is kept in side state, so a restart, as after a raised quota, tries them at once.
+ * Decides when to retry the dead letters whose records found the queue full. The last such letter's
+ * number is stored, so a restart, as after a raised quota, retries them at once.
  */
 final class QueueFullRetry {
   private static final String NAMESPACE = "no-room";
@@ -25,7 +25,7 @@ final class QueueFullRetry {
   private long triedNanos;
   private long waitNanos;
 
-  /** Blocks. */
+  /** Blocks, to read the stored number. */
   QueueFullRetry(RecordQueue queue, String destination) throws IOException {
     this.queue = queue;
     this.destination = destination;
@@ -43,12 +43,12 @@ final class QueueFullRetry {
     return throughNumber > 0 && (waitNanos == 0 || nowNanos - triedNanos >= waitNanos);
   }
 
-  /** No later dead letter is waiting for room. */
+  /** The number of the last dead letter that waits for room, or 0. */
   long throughNumber() {
     return throughNumber;
   }
 
-  /** Notes how a pass over some of the dead letters went. Blocks. */
+  /** Records the outcome of an ordinary pass over the dead letters. Blocks. */
   void afterPass(DeadLetterOperations.Replayed pass, long nowNanos) throws Refusal {
     if (pass.lastWithoutRoom() > throughNumber) {
       triedNanos = nowNanos;
@@ -57,7 +57,7 @@ final class QueueFullRetry {
     }
   }
 
-  /** Notes how a pass over all those up to {@link #throughNumber} went. Blocks. */
+  /** Records the outcome of a retry of all letters up to {@link #throughNumber}. Blocks. */
   void afterRetry(DeadLetterOperations.Replayed retry, long nowNanos) throws Refusal {
     triedNanos = nowNanos;
     waitNanos =

@@ -19,7 +19,7 @@ final class RescueTrial {
   private static final long FIRST_WAIT_NANOS = TimeUnit.SECONDS.toNanos(4);
   private static final long LONGEST_WAIT_NANOS = TimeUnit.MINUTES.toNanos(1);
 
-  /** Three times what Databricks allows for. Then all the dead letters get one last try. */
+  /** Three times the delay that Databricks allows for. Then every letter gets one last try. */
   private static final long LENGTH_NANOS = TimeUnit.MINUTES.toNanos(15);
 
   private enum Admits {
@@ -28,7 +28,7 @@ final class RescueTrial {
     ALL
   }
 
-  /** The dead letter that is on its way, and the newest record from when it left. */
+  /** The dead letter on trial, and the table's last sequence just after it was queued. */
   private record Sent(RecordId id, long lastSequence) {}
 
   private final RecordQueue queue;
@@ -51,7 +51,7 @@ final class RescueTrial {
     this.dueNanos = nowNanos;
   }
 
-  /** Whether it wants a pass over the dead letters now. Call it before every pass. Blocks. */
+  /** Whether the trial needs a pass over the dead letters. Call it before every pass. Blocks. */
   boolean prepare(long nowNanos) throws IOException {
     chosen = null;
     TableProgress progress = queue.progress(destination, table);
@@ -81,7 +81,7 @@ final class RescueTrial {
     return admits == Admits.ALL || id.equals(chosen);
   }
 
-  /** Call it after a pass that wrote all it meant to. */
+  /** Moves the trial on. Call it after a pass whose writes all succeeded. */
   void passed(long nowNanos) {
     if (chosen != null) {
       sent = new Sent(chosen, queue.progress(destination, table).lastSequence());
@@ -93,12 +93,12 @@ final class RescueTrial {
     }
   }
 
-  /** Whether the pass that was last prepared is its last. */
+  /** Whether the pass that was last prepared ends the trial. */
   boolean isOver() {
     return isLastPass;
   }
 
-  /** A record is a dead letter if it came back, and also if the queue had no room for it. */
+  /** Whether the tried record is a dead letter: rejected again, or refused by a full queue. */
   private boolean isDeadLetter(RecordId id) throws IOException {
     for (long after = 0; ; ) {
       List<FiledDeadLetter> page =

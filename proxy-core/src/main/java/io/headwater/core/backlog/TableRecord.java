@@ -3,5 +3,4 @@ package io.headwater.core.backlog;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.TableName;
 
-/** A record together with its table. */
 public record TableRecord(TableName table, QueuedRecord record) {}

@@ -3,7 +3,7 @@ package io.headwater.core.clock;
 import java.time.Duration;
 import java.util.Random;
 
-/** Waits that double up to a limit. One thread uses it. */
+/** Gives retry delays that double up to a limit. Not thread-safe. */
 public final class Backoff {
   private final long maxNanos;
   private final Random random;
@@ -18,7 +18,7 @@ public final class Backoff {
     this.random = random;
   }
 
-  /** From half of the {@link #doubled} wait to all of it, so a fleet does not retry in step. */
+  /** A random 50 to 100% of the {@link #doubled} wait, so a fleet does not retry in step. */
   public Duration next(Duration first) {
     ceilingNanos = doubled(ceilingNanos, first.toNanos(), maxNanos);
     return Duration.ofNanos(random.nextLong(ceilingNanos / 2, ceilingNanos + 1));
@@ -28,7 +28,7 @@ public final class Backoff {
     ceilingNanos = 0;
   }
 
-  /** The wait that follows another, with no jitter. The first follows a wait of 0. */
+  /** The wait after {@code lastNanos}, with no jitter. Pass 0 to get the first wait. */
   public static long doubled(long lastNanos, long firstNanos, long maxNanos) {
     return Math.min(maxNanos, Math.max(firstNanos, 2 * lastNanos));
   }

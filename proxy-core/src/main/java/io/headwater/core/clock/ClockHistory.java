@@ -29,7 +29,7 @@ public final class ClockHistory {
   /** 2026-01-01. This program did not exist before, so a clock that shows less has not been set. */
   static final long EARLIEST_MICROS = 1_767_225_600_000_000L;
 
-  /** Past this, the oldest boot is forgotten. */
+  /** Past this many boots, the oldest is forgotten. */
   static final int MAX_BOOTS = 256;
 
   private static final Logger LOG = LoggerFactory.getLogger(ClockHistory.class);
@@ -77,12 +77,12 @@ public final class ClockHistory {
     return history;
   }
 
-  /** Checks whether the clock is set. Writes once a boot, and after a step. May block briefly. */
+  /** Checks whether the clock is set. Saves its offset once a boot and at a step. May block. */
   public synchronized void check() {
     machine.poll();
     Receipt now = machine.now();
     long offset = offsetOf(now);
-    // A thread that stalls between its two readings would see a step where there is none.
+    // Read the clocks again: a stall between the wall and monotonic readings looks like a step.
     if (differ(offset, offsetOf(machine.now()))) {
       return;
     }
@@ -111,7 +111,7 @@ public final class ClockHistory {
     return machine;
   }
 
-  /** What {@code hw_clock} would say of a record that came now. */
+  /** The {@code hw_clock} of a record that arrived now. */
   public Quality present() {
     return qualityOf(machine.now());
   }

@@ -14,7 +14,7 @@ public final class DeadlineTimer {
     this.task = task;
   }
 
-  /** Whether the deadline has passed. If not, the timer will fire by then. */
+  /** Whether the deadline has passed. If not, the timer is set to fire by the deadline. */
   public boolean isDue(long deadlineNanos) {
     boolean hasPassed = deadlineNanos - scheduler.nanos() <= 0;
     if (!hasPassed) {

@@ -8,14 +8,14 @@ import java.util.Random;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 
-/** Real time, on a Vert.x event loop. */
+/** A {@link Scheduler} in real time, on a Vert.x event loop. */
 public final class EventLoopScheduler implements Scheduler {
   private final Context context;
   private final Vertx vertx;
   private final WorkerExecutor worker;
   private final Random random = new Random();
 
-  /** Call it in a verticle, whose end stops the timers and the worker. */
+  /** Must be called in a verticle, whose undeployment stops the timers and the worker. */
   public EventLoopScheduler(Context context, String workerName) {
     this.context = context;
     this.vertx = context.owner();

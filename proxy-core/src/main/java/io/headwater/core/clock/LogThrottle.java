@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
 
-/** Stops senders flooding the log: few kinds of line, each once a period. Thread-safe. */
+/** Keeps senders from flooding the log: a few kinds of line, each once a period. Thread-safe. */
 public final class LogThrottle {
   private final int maxLines;
   private final long periodNanos;

@@ -9,10 +9,9 @@ import java.util.function.Consumer;
 
 /** One thread with its monotonic clock and timers, and one worker for what blocks. */
 public interface Scheduler {
-  /** A task that waits for its time. */
   @FunctionalInterface
   interface Timer {
-    /** Does nothing if the task has run. Any thread may call it. */
+    /** Cancels the task, unless it has run. Any thread may call this. */
     void cancel();
   }
 
@@ -22,16 +21,16 @@ public interface Scheduler {
   /** The source of jitter, which a test can seed. */
   Random random();
 
-  /** Runs the task on the thread, and never inside this call. Any thread may call it. */
+  /** Runs the task on the scheduler's thread, never inside this call. Thread-safe. */
   void execute(Runnable task);
 
-  /** Runs the task once at least this long has passed. Call it on the thread. */
+  /** Runs the task once, after at least this delay. Call it on the scheduler's thread. */
   Timer after(long delayNanos, Runnable task);
 
-  /** Runs the work on the worker, in the order of the calls. The result comes on the thread. */
+  /** Runs the work on the worker, in call order. The result comes on the scheduler's thread. */
   <T> Future<T> blocking(Callable<T> work);
 
-  /** Handles another thread's outcome on this thread, and never inside this call. */
+  /** Handles a future's outcome on the scheduler's thread, never inside this call. */
   default <T> void whenDone(CompletableFuture<T> outcome, Consumer<AsyncResult<T>> handler) {
     Future.fromCompletionStage(outcome).onComplete(result -> execute(() -> handler.accept(result)));
   }

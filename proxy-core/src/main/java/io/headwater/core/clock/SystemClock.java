@@ -40,7 +40,7 @@ final class SystemClock implements MachineClock {
   private volatile long polledOffsetMicros;
   private long askedMicros;
 
-  /** The last question to the kernel. Only the first is waited for. */
+  /** The latest query of the kernel. Only the constructor waits for its query. */
   private CompletableFuture<?> asking = CompletableFuture.completedFuture(null);
 
   SystemClock(
@@ -52,7 +52,7 @@ final class SystemClock implements MachineClock {
     String boot = read("proc/sys/kernel/random/boot_id");
     this.bootId = boot.isEmpty() ? UUID.randomUUID() : UUID.fromString(boot);
     if (boot.isEmpty()) {
-      // Not Linux: a sleep could not be told from a step, so the wall clock is trusted.
+      // Off Linux, a sleep cannot be told from a step of the clock, so trust the wall clock.
       updateState(ClockState.SYNCED);
     }
     this.askedMicros = awakeMicros.getAsLong() - ASK_PERIOD_MICROS;
@@ -71,7 +71,7 @@ final class SystemClock implements MachineClock {
 
   @Override
   public Receipt now() {
-    // Read first, so that a time from before the clock was set cannot be marked as synced.
+    // Read the state first, so that a time from before the clock was set is not marked synced.
     ClockState state = reportedState;
     long wall = wallMicros.getAsLong();
     long monotonic = awakeMicros.getAsLong() + sleptMicros;
@@ -79,7 +79,7 @@ final class SystemClock implements MachineClock {
       state = ClockState.UNSYNCED;
     } else if (state == ClockState.UNKNOWN
         && ClockHistory.differ(wall - monotonic, polledOffsetMicros)) {
-      // Just set, or just woken and the sleep not yet counted: either way, trust the wall time.
+      // The clock was just set, or a sleep is not yet counted. Either way, trust the wall time.
       state = ClockState.SYNCED;
     }
     return new Receipt(wall, bootId, monotonic, state);

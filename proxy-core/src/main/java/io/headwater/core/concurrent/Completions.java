@@ -29,7 +29,6 @@ public final class Completions {
     return outcome;
   }
 
-  /** Passes on the future's result, or else its failure. */
   public static <T> void whenDone(
       CompletableFuture<T> future, Consumer<T> onResult, Consumer<Throwable> onFailure) {
     future

@@ -2,7 +2,7 @@ package io.headwater.core.config;
 
 import io.headwater.core.text.Text;
 
-/** The config cannot be used. The message is one line: the file, the line, and what is right. */
+/** The config is invalid. The message is one line: the file, the line number, and advice. */
 public final class ConfigException extends Exception {
   private static final long serialVersionUID = 1L;
 

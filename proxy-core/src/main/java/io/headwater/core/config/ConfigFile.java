@@ -39,7 +39,7 @@ public record ConfigFile(Path path, Map<String, String> environment, Set<Path> w
   private static final Pattern VARIABLE = Pattern.compile("\\$(\\$)?\\{([^}]*)}?");
   private static final Pattern NAME = Pattern.compile("\\$\\{\\w+}");
 
-  /** Reads the file. Blocks. */
+  /** Reads and parses the file. Blocks. */
   public Section root() throws ConfigException {
     try {
       return parse(readText(path));
@@ -48,7 +48,7 @@ public record ConfigFile(Path path, Map<String, String> environment, Set<Path> w
     }
   }
 
-  /** Reads a text as if it were the file's. */
+  /** Parses YAML text, and reports its errors under this file's path. */
   public Section parse(String text) throws ConfigException {
     LoadSettings settings = LoadSettings.builder().setSchema(new FailsafeSchema()).build();
     try {
@@ -152,7 +152,7 @@ public record ConfigFile(Path path, Map<String, String> environment, Set<Path> w
     return value;
   }
 
-  /** The library's own message quotes the line, which may hold a secret. */
+  /** Words the error anew, since the library's message quotes a line that may hold a secret. */
   private ConfigException syntaxError(MarkedYamlEngineException e, String text) {
     String problem = e.getProblem().replaceFirst("(undefined alias|tag handle) .*", "$1");
     String hint =

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Syntax that other tools read and that a config value would take as plain text. Such a value is
- * refused, unless it has the YAML tag {@link #LITERAL_TAG}. The first that is found is reported.
+ * refused, unless it has the YAML tag {@link #LITERAL_TAG}. The first matching kind is reported.
  */
 public enum ForeignSyntax {
   CURLY_QUOTES("has typographic quotes; write \" or '", "^[“”„‘’«]|[“”»]$"),
@@ -17,7 +17,7 @@ public enum ForeignSyntax {
   VARIABLE(
       "looks like a variable; write ${NAME}, which is read in values and not in keys",
       "(?!^\\$\\w+/)\\$(?!SYS\\b)[A-Z_][A-Z0-9_]+\\b|\\$\\(|%[A-Z_]{2,}%|\\{\\{.*}}|(^|[^$])\\$\\{"),
-  /** Apart from the others, since a broker's own topics begin so, as in $EDC/a. */
+  /** Separate from {@link #VARIABLE}, so that a broker's topic such as $EDC/a is allowed. */
   LEADING_VARIABLE("looks like a variable; write ${NAME}", "^\\$(?!SYS/)[A-Z_][A-Z0-9_]+/"),
   JSON_PATH(
       "looks like a JSONPath, which is not read; a path is keys joined by dots, as in a.b",
@@ -77,10 +77,10 @@ public enum ForeignSyntax {
       "looks like a formula, and set takes only constants",
       "^=|^\\w+\\(\\)$|[\\w)]\\s*\\*\\s*[\\w(]|\\w\\s[+/]\\s\\d|^(?i)(now|uuid|concat|env)\\(");
 
-  /** Before a key or a value, it makes the text stand for itself. */
+  /** The YAML tag that makes a key or a value stand for itself, unchecked and unexpanded. */
   public static final String LITERAL_TAG = "!literal";
 
-  /** The lookalikes that are refused in every value. */
+  /** The kinds of foreign syntax that are refused in every value. */
   public static final Set<ForeignSyntax> IN_ANY =
       and(Set.of(), CURLY_QUOTES, VARIABLE, LEADING_VARIABLE, CAPTURE);
 
@@ -136,7 +136,7 @@ public enum ForeignSyntax {
     return Collections.unmodifiableSet(rest);
   }
 
-  /** What follows the value in its error. */
+  /** The advice that follows the value in an error message. */
   public String advice() {
     return advice + ". If it is meant as written, put " + LITERAL_TAG + " before it";
   }

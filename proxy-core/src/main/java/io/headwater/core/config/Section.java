@@ -18,11 +18,11 @@ import org.snakeyaml.engine.v2.nodes.NodeTuple;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
 
-/** One mapping of the config file. Every error that it makes names the line. */
+/** One mapping of the config file. Every error names its line. */
 public final class Section {
   private static final Pattern NOTHING = Pattern.compile("(?!)");
 
-  /** A secret is refused only if all of it looks like a variable, since a part may by chance. */
+  /** A secret is refused only if it is wholly like a variable, as a part may be by chance. */
   private static final Pattern WHOLE_VARIABLE =
       Pattern.compile(
           "\\$[A-Z_][A-Z0-9_]+|\\$\\(.+\\)|%[A-Z0-9_]+%|\\{\\{.+}}|\\{[A-Z_][A-Z0-9_]+}");
@@ -85,7 +85,7 @@ public final class Section {
     return entries.keySet();
   }
 
-  /** The keys, where they are the operator's own names. Refuses one that is a lookalike. */
+  /** The keys of a section where the operator chooses the names. Refuses foreign syntax. */
   public Set<String> keys(Set<ForeignSyntax> unread) throws ConfigException {
     for (String key : keys()) {
       ForeignSyntax foreign = isLiteralKey(key) ? null : ForeignSyntax.find(unread, key);
@@ -130,7 +130,7 @@ public final class Section {
     }
   }
 
-  /** A single value, which must look like none of the {@code unread} kinds. */
+  /** Reads a single value, and refuses it if it looks like any of the {@code unread} kinds. */
   public YamlScalar scalar(String key, Set<ForeignSyntax> unread) throws ConfigException {
     YamlScalar value = read(key, single(key), unread, NOTHING);
     if (value.text().isEmpty()) {
@@ -140,7 +140,7 @@ public final class Section {
     return value;
   }
 
-  /** The path of one field of a record. */
+  /** Reads a value that is the path of one field of a record. */
   public String fieldPath(String key) throws ConfigException {
     return requireName(key, scalar(key, ForeignSyntax.IN_PATH)).text();
   }
@@ -163,7 +163,7 @@ public final class Section {
     return values;
   }
 
-  /** A list of single values. One that matches {@code readAs} is never taken for a lookalike. */
+  /** Reads a list of single values. Values that match {@code readAs} are not foreign syntax. */
   public List<YamlScalar> scalars(String key, Set<ForeignSyntax> unread, Pattern readAs)
       throws ConfigException {
     List<YamlScalar> values = new ArrayList<>();
@@ -183,7 +183,7 @@ public final class Section {
     return names;
   }
 
-  /** A value that no message shows, given here or in the file that its {@code _file} twin names. */
+  /** Reads a secret from the key or from the file in {@code <key>_file}. No error shows it. */
   public String secret(String key) throws ConfigException {
     String twin = key + "_file";
     if (has(key) == has(twin)) {
@@ -265,7 +265,7 @@ public final class Section {
       return new YamlScalar(node.getValue(), true, true);
     }
     String text = file.expand(node, node.getValue()).strip();
-    // A variable's value, or what $${ leaves, may have any dollar sign or brace.
+    // Ignore dollars and braces, which a variable's value or the escape $${ may rightly leave.
     boolean hasVariables = node.getValue().contains("${");
     ForeignSyntax foreign =
         ForeignSyntax.find(unread, hasVariables ? text.replaceAll("[${}]", "") : text);
@@ -283,7 +283,7 @@ public final class Section {
     return value;
   }
 
-  /** Without brackets, a comma or a space was meant to separate values. */
+  /** Also refuses commas and spaces if the list lacks brackets: they were meant to separate. */
   private Set<ForeignSyntax> inList(String key, Set<ForeignSyntax> unread) throws ConfigException {
     return has(key) && value(key) instanceof ScalarNode
         ? ForeignSyntax.and(unread, ForeignSyntax.COMMAS, ForeignSyntax.SPACES)

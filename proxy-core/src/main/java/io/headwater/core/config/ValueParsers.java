@@ -19,7 +19,7 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads the config's kinds of value. Each throws IllegalArgumentException with what is right. */
+/** Parsers for config values. Each throws IllegalArgumentException with advice. */
 public final class ValueParsers {
   private static final Pattern SIZE =
       Pattern.compile("(?i)(\\d{1,13}(?:\\.\\d{1,6})?)\\h*(?:b|([kmgt])(?:i?b)?)");
@@ -54,7 +54,7 @@ public final class ValueParsers {
     return duration(minMillis, LONGEST);
   }
 
-  /** The longest is whole days, hours or seconds. */
+  /** A parser of durations. {@code longest} must be whole days, hours or seconds. */
   public static Function<String, Duration> duration(long minMillis, Duration longest) {
     String shortMax = longest.toHours() > 0 ? longest.toHours() + "h" : longest.toSeconds() + "s";
     String max = longest.toDays() > 1 ? longest.toDays() + "d" : shortMax;

@@ -18,11 +18,11 @@ public record NewTable(TableName name, Kind kind, List<Column> columns, Set<Stri
   /** The rescue column of a suggested table. */
   public static final String RESCUE_COLUMN = "rescued";
 
-  /** Where its columns come from. */
+  /** The origin of the table's columns. */
   public enum Kind {
-    /** Senders' fields. */
+    /** The columns are senders' fields. */
     SUGGESTED(SystemColumn.HW_RECEIVED_AT.column()),
-    /** The gateway's reports on itself. */
+    /** The table holds the gateway's reports on itself. */
     REPORT(""),
     OTLP_SPANS("time, service_name, trace_id"),
     OTLP("time, service_name");
@@ -39,7 +39,7 @@ public record NewTable(TableName name, Kind kind, List<Column> columns, Set<Stri
     }
   }
 
-  /** From columns such as {@code "gateway STRING, ready BOOLEAN"}. */
+  /** A report table, from a list of columns such as {@code "gateway STRING, ready BOOLEAN"}. */
   public static NewTable report(TableName name, String columns) {
     List<Column> parsed =
         Stream.of(columns.split(", ", -1))
@@ -54,7 +54,7 @@ public record NewTable(TableName name, Kind kind, List<Column> columns, Set<Stri
     return new NewTable(name, kind, layout.schema().columns(), Set.of());
   }
 
-  /** Senders choose any word, including those that become reserved after this release. */
+  /** Whether to quote all names: a sender may choose a word that SQL reserves in the future. */
   public boolean quotesAll() {
     return kind == Kind.SUGGESTED;
   }

@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 final class PlainNames {
   private static final Pattern PLAIN_NAME = Pattern.compile("[A-Za-z_]\\w*");
 
-  /** Of BigQuery and of Databricks' ANSI mode together, since needless quotes do no harm. */
+  /** The words of BigQuery and of Databricks' ANSI mode together. Needless quotes do no harm. */
   private static final Set<String> RESERVED_WORDS =
       Set.of(
           """

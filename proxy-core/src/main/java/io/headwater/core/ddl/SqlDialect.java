@@ -33,7 +33,7 @@ public interface SqlDialect {
     return "`" + name.replace("`", "``") + "`";
   }
 
-  /** A name, in quotes if it needs them or if all names get them. */
+  /** A name, in quotes if it needs them or if {@code quoteAll} is set. */
   default String name(String name, boolean quoteAll) {
     return quoteAll || !PlainNames.isPlain(name) ? quoted(name) : name;
   }

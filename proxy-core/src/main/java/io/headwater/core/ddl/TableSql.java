@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param required the columns that the destination's config puts in every row
  */
 public record TableSql(SqlDialect dialect, String principal, List<Column> required) {
-  /** The table's own columns and the required ones, whose types win. */
+  /** The table's own columns and the required ones. If both have a name, the required wins. */
   public List<Column> columnsOf(NewTable table) {
     Map<String, Column> byName = new LinkedHashMap<>();
     Stream.concat(table.columns().stream(), required.stream())
@@ -34,8 +34,8 @@ public record TableSql(SqlDialect dialect, String principal, List<Column> requir
   }
 
   /**
-   * Says that a table has no column by which to find rows that were delivered twice. Returns null
-   * if it has one, as an OTLP table does in record_id, or if its schema is not known.
+   * Advice for a table that has no column by which to find rows that were delivered twice. Null if
+   * the table has such a column, as an OTLP table does in record_id, or if its schema is unknown.
    */
   public @Nullable String recordIdAdvice(TableName table, @Nullable TableSchema schema) {
     SystemColumn id = SystemColumn.HW_ID;

@@ -4,7 +4,7 @@ import io.headwater.core.text.Sizes;
 
 /** Estimates {@link WireCost#ratio} from recent batches. Thread-safe. */
 public final class CompressionEstimator {
-  /** Bounds the overshoot when rows that were all alike start to differ. */
+  /** The lowest ratio. It bounds the overshoot when rows that were alike start to differ. */
   private static final double LEAST = 0.03;
 
   /** A smaller batch is nearly all overhead, and says nothing of the ratio. */
@@ -15,7 +15,7 @@ public final class CompressionEstimator {
 
   private double ratio;
 
-  /** The guess should be on the high side, so that a first batch is too small and not too large. */
+  /** {@code firstGuess} should be high, so that the first batch errs on the small side. */
   public CompressionEstimator(double firstGuess) {
     ratio = firstGuess;
   }
@@ -24,7 +24,7 @@ public final class CompressionEstimator {
     return ratio;
   }
 
-  /** Takes the size of a batch's rows as JSON, and as they were sent. */
+  /** Updates the estimate from a batch's size as JSON and its size on the wire. */
   public synchronized void measure(long rowBytes, long wireBytes) {
     if (rowBytes >= LEAST_SAMPLE_BYTES) {
       ratio = Math.max(LEAST, (ratio * PAST_BYTES + wireBytes) / (PAST_BYTES + rowBytes));

@@ -5,14 +5,14 @@ import io.headwater.core.text.Text;
 import java.time.Duration;
 import java.util.concurrent.CompletionException;
 
-/** Why a stream did not open, or ended. Its text reaches logs and status, so it holds no secret. */
+/** Why a stream did not open, or ended. The text reaches logs and status: put no secret in it. */
 public final class DeliveryFailure extends Exception {
   private static final long serialVersionUID = 1L;
 
   /** The advice for a failure that an operator can do nothing about. */
   public static final String RETRIED = "Records are held and delivery is retried.";
 
-  /** What the forwarder does about a failure. */
+  /** The classes of failure, by how the forwarder responds. */
   public enum Kind {
     /** Try again, for ever. */
     PASSING,
@@ -22,7 +22,7 @@ public final class DeliveryFailure extends Exception {
     BAD_ROW
   }
 
-  /** What went wrong, as far as an operator needs to tell it apart. */
+  /** The cause of a failure, in as much detail as an operator needs. */
   public enum Problem {
     UNREACHABLE(Kind.PASSING),
     TIMEOUT(Kind.PASSING),
@@ -33,7 +33,7 @@ public final class DeliveryFailure extends Exception {
     TLS(Kind.PASSING),
     /** The server ended the stream on its own timer. */
     ROTATED(Kind.PASSING),
-    /** Any other fault. Choose it when unsure, since it holds the records. */
+    /** Any other fault. This is the choice when unsure, since the records are then held. */
     OTHER(Kind.PASSING),
     /** Nothing failed: the monthly budget allows no more bytes yet. */
     BUDGET(Kind.PASSING),
@@ -63,7 +63,7 @@ public final class DeliveryFailure extends Exception {
   public enum Reopen {
     AFTER_BACKOFF,
     AT_ONCE,
-    /** At once, but the table's schema may have changed, and is read first. */
+    /** The stream reopens at once, after a read of the table's schema, which may have changed. */
     WITH_NEW_SCHEMA
   }
 
@@ -102,7 +102,7 @@ public final class DeliveryFailure extends Exception {
         : new DeliveryFailure(Problem.OTHER, String.valueOf(cause), RETRIED);
   }
 
-  /** {@code what} did not happen within the limit. */
+  /** A failure for a deadline that was missed. {@code what} reads like "no ack came". */
   public static DeliveryFailure timeout(String what, Duration limit) {
     return new DeliveryFailure(
         Problem.TIMEOUT,
@@ -110,12 +110,11 @@ public final class DeliveryFailure extends Exception {
         "Check the uplink. Records are held and delivery is retried.");
   }
 
-  /** The same failure, with a further sentence of advice. */
   public DeliveryFailure withMoreAdvice(String moreAdvice) {
     return new DeliveryFailure(problem, detail, advice + " " + moreAdvice, reopen);
   }
 
-  /** The same failure, with another time for the next stream. */
+  /** The same failure, with another rule for when the next stream opens. */
   public DeliveryFailure reopening(Reopen when) {
     return new DeliveryFailure(problem, detail, advice, when);
   }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public interface Destination extends AutoCloseable {
   /**
    * Opens a stream to one table. Fails with a {@link DeliveryFailure}. The forwarder may stop
-   * waiting; it then abandons the stream if one opens after all.
+   * waiting, and then abandons a stream that opens late.
    */
   CompletableFuture<TableStream> open(TableName table);
 
@@ -26,12 +26,12 @@ public interface Destination extends AutoCloseable {
     return open(table);
   }
 
-  /** How a table's rows travel; null if there is no choice, or none yet. Any thread may ask. */
+  /** A table's transport, or null if there is no choice or none is made yet. Thread-safe. */
   default @Nullable TableTransport transport(TableName table) {
     return null;
   }
 
-  /** Reads a table's schema. Fails with a {@link DeliveryFailure}. By default it takes any row. */
+  /** Reads a table's schema, or fails with a {@link DeliveryFailure}. Default: any row fits. */
   default CompletableFuture<SchemaAnswer> schema(TableName table) {
     return CompletableFuture.completedFuture(SchemaAnswer.of(TableSchema.growing(List.of())));
   }
@@ -43,7 +43,7 @@ public interface Destination extends AutoCloseable {
     return traits().maxBatchBytes();
   }
 
-  /** Says that an open or an ack timed out, so a connection that streams share is suspect. */
+  /** Reports that an open or an ack timed out, so the streams' shared connection is suspect. */
   default void suspectConnection() {}
 
   /** Releases all streams and threads, within a few seconds. */
@@ -54,7 +54,7 @@ public interface Destination extends AutoCloseable {
    * A destination's answer to a request for a table's schema.
    *
    * @param schema null if the destination shows none
-   * @param refused whether it refused to show the schema or a part of it, so that only it can tell
+   * @param refused whether the destination hid all or part of the schema, so that it alone can tell
    *     which rows do not fit
    */
   public record SchemaAnswer(@Nullable TableSchema schema, boolean refused) {
@@ -66,13 +66,13 @@ public interface Destination extends AutoCloseable {
   }
 
   /**
-   * What never changes about a destination.
+   * The fixed properties of a destination.
    *
    * @param maxBatchBytes the most bytes of rows in one batch. A larger row becomes a dead letter.
    * @param namesRejectedRows whether a stream's answer can name the rows that it rejected. If not,
    *     the forwarder keeps no records for that while their batch is in flight.
-   * @param isOverUplink whether rows reach it over the uplink, whose speed then sizes the batches
-   * @param timeColumn the column in which it wants the time of each event, if any
+   * @param isOverUplink whether rows travel over the uplink, whose speed then sizes the batches
+   * @param timeColumn the column in which the destination wants the time of each event, if any
    */
   public record DestinationTraits(
       int maxBatchBytes,

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A destination whose settings, such as its secret, can change while it runs. New streams go to the
- * newest instance; an old one is closed once its last stream is. Thread-safe.
+ * newest instance; an old instance is closed after its last stream. Thread-safe.
  */
 public final class ReplaceableDestination implements Destination {
   /** The streams that are open or opening, for each instance that is not closed. */
@@ -35,7 +35,7 @@ public final class ReplaceableDestination implements Destination {
     return current;
   }
 
-  /** The next one must be of the same kind. */
+  /** Sends new streams to {@code next}, which must be the same type of destination. */
   public synchronized void replace(Destination next) {
     streams.put(next, 0);
     current = next;
@@ -73,7 +73,7 @@ public final class ReplaceableDestination implements Destination {
     return current.schema(table);
   }
 
-  /** A table stays with an old instance for as long as its stream does. */
+  /** Asks the old instances too, since a table stays with one until its stream closes. */
   @Override
   public synchronized @Nullable TableTransport transport(TableName table) {
     return Stream.concat(Stream.of(current), streams.keySet().stream())
@@ -103,7 +103,7 @@ public final class ReplaceableDestination implements Destination {
     closeEach(instance -> true);
   }
 
-  /** Closing blocks, so it happens outside the lock. */
+  /** Closes the chosen instances outside the lock, since closing blocks. */
   private void closeEach(Predicate<Destination> isDone) {
     List<Destination> done;
     synchronized (this) {

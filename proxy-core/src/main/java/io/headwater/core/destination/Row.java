@@ -36,7 +36,7 @@ public record Row(
     this(json, timestampFields, receipt, Map.of(), 0, null);
   }
 
-  /** The size of the rows as JSON. */
+  /** The total size of the rows as JSON. */
   public static long bytesOf(List<Row> rows) {
     return rows.stream().mapToLong(row -> row.json().length).sum();
   }

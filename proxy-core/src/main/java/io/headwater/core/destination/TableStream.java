@@ -5,8 +5,8 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An open stream of batches into one table, which keeps their order. After any failure it is thrown
- * away. No call blocks.
+ * An open stream of batches into one table, which keeps their order. After any failure the stream
+ * is thrown away. No call blocks.
  */
 public interface TableStream {
   /**
@@ -17,17 +17,17 @@ public interface TableStream {
    */
   CompletableFuture<List<RejectedRow>> send(List<Row> rows);
 
-  /** What its batches have lately cost on the link. */
+  /** The recent cost of this stream's batches on the link. */
   default WireCost wireCost() {
     return WireCost.UNCOMPRESSED;
   }
 
-  /** The confirmed part of the oldest unconfirmed batch, if any. It outlasts the stream's end. */
+  /** The confirmed part of the oldest unconfirmed batch, or null. Valid after a close too. */
   default @Nullable PartialAck partialAck() {
     return null;
   }
 
-  /** The memory that its unconfirmed rows take, given their size as JSON. Less if compressed. */
+  /** The memory that unconfirmed rows of this JSON size take: less if they are compressed. */
   default long heldBytes(long unconfirmedRowBytes) {
     return unconfirmedRowBytes;
   }
@@ -36,14 +36,14 @@ public interface TableStream {
   void close();
 
   /**
-   * A row that the destination refused by name.
+   * A row that the destination identified and refused.
    *
    * @param index its place in its batch, from 0
    */
   public record RejectedRow(int index, String reason) {}
 
   /**
-   * What a stream's batches cost on the link.
+   * The cost of a stream's batches on the link.
    *
    * @param ratio the bytes on the link for each byte of rows: below 1 if the stream compresses
    * @param overheadBytes what each batch costs on top of that, however few its rows

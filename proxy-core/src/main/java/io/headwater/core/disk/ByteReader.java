@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.function.Supplier;
 
-/** Reads what {@link ByteWriter} wrote. Reading past the end throws BufferUnderflowException. */
+/** Reads the layouts of {@link ByteWriter}. Throws BufferUnderflowException past the end. */
 public final class ByteReader {
   private final ByteBuffer bytes;
 
@@ -37,7 +37,7 @@ public final class ByteReader {
     return (zigzag >>> 1) ^ -(zigzag & 1);
   }
 
-  /** A number of things that follow, each at least a byte long. */
+  /** Reads a count of the items that follow, each of which must be at least a byte long. */
   public int count() {
     long count = varint();
     if (count < 0 || count > bytes.remaining()) {
@@ -46,7 +46,7 @@ public final class ByteReader {
     return (int) count;
   }
 
-  /** Reads what {@link ByteWriter#list} wrote. */
+  /** Reads a list that {@link ByteWriter#list} wrote. */
   public <T> List<T> list(Supplier<T> readElement) {
     List<T> elements = new ArrayList<>();
     for (int left = count(); left > 0; left--) {

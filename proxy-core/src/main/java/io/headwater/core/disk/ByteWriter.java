@@ -17,7 +17,7 @@ public final class ByteWriter {
     bytes = new byte[capacity];
   }
 
-  /** Seven bits a byte, lowest first. */
+  /** Writes seven bits in each byte, lowest first. */
   public ByteWriter varint(long value) {
     long rest = value;
     while ((rest & ~0x7FL) != 0) {
@@ -28,12 +28,12 @@ public final class ByteWriter {
     return this;
   }
 
-  /** A zigzag varint, which keeps small negative numbers short. */
+  /** Writes a zigzag varint, which keeps small negative numbers short. */
   public ByteWriter signed(long value) {
     return varint((value << 1) ^ (value >> 63));
   }
 
-  /** The number of elements, then each of them. */
+  /** Writes the number of elements, and then each element. */
   public <T> ByteWriter list(Collection<T> elements, Consumer<T> writeElement) {
     varint(elements.size());
     elements.forEach(writeElement);
@@ -54,7 +54,7 @@ public final class ByteWriter {
     return sized(value, 0, value.length);
   }
 
-  /** The length as a varint, then the bytes. */
+  /** Writes the length as a varint, and then the bytes. */
   public ByteWriter sized(byte[] from, int offset, int length) {
     return varint(length).raw(from, offset, length);
   }
@@ -74,7 +74,7 @@ public final class ByteWriter {
     return size;
   }
 
-  /** What was written, without a copy; valid until the next write. */
+  /** The bytes written so far, without a copy; valid until the next write. */
   public ByteBuffer view() {
     return ByteBuffer.wrap(bytes, 0, size);
   }

@@ -14,7 +14,7 @@ import java.util.Set;
 public final class DurableFiles {
   private DurableFiles() {}
 
-  /** Gives a file new content: all of it or none. */
+  /** Replaces a file's content atomically. */
   public static void replace(Path file, byte[] content) throws IOException {
     rename(writeDraft(file, content), file);
   }
@@ -31,7 +31,7 @@ public final class DurableFiles {
       channel.force(true);
       return draft;
     } catch (IOException e) {
-      // On a full disk, the part that was written takes room that others need.
+      // On a full disk, a partial draft takes room that other files need.
       Files.deleteIfExists(draft);
       throw e;
     }

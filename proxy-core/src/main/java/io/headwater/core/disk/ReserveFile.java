@@ -22,15 +22,15 @@ public record ReserveFile(Path file, List<Path> emptyFiles) {
     return file.toFile().length();
   }
 
-  /** Whether it has so many bytes, and all its inodes. */
+  /** Whether the reserve has at least this many bytes, and all its inodes. */
   public boolean holds(long bytes) {
     return bytes() >= bytes && emptyFiles.stream().allMatch(Files::exists);
   }
 
-  /** Takes what it lacks. After a failure it keeps what it has got so far. */
+  /** Adds the bytes and inodes that the reserve lacks. A failure keeps those already added. */
   public void growTo(long bytes) throws IOException {
     for (long left = bytes - bytes(); left > 0; left -= STEP_BYTES) {
-      // Random, so that a file system that compresses gives it real blocks.
+      // Random bytes get real blocks even on a file system that compresses.
       byte[] noise = new byte[(int) Math.min(left, STEP_BYTES)];
       ThreadLocalRandom.current().nextBytes(noise);
       Files.write(file, noise, StandardOpenOption.CREATE, StandardOpenOption.APPEND);

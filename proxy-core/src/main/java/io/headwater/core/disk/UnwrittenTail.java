@@ -4,9 +4,9 @@ import io.headwater.core.text.Sizes;
 import java.util.stream.IntStream;
 
 /**
- * What a power cut can leave of an unsynced append to a log. If another file is synced meanwhile,
- * ext4 records the log's new length within its last block before it writes that block. The log then
- * has zeros from the end of its last synced write. A failing card zeroes whole sectors instead.
+ * Recognizes the zeros that a power cut leaves of an unsynced append to a log. If another file is
+ * synced meanwhile, ext4 records the log's new length within its last block before it writes that
+ * block. The log then has zeros after its last synced write. A failing card zeroes whole sectors.
  */
 public final class UnwrittenTail {
   public static final int PAGE_BYTES = 4 * Sizes.KB;

@@ -55,12 +55,12 @@ public final class Egress {
     return meter;
   }
 
-  /** The bytes that the calling thread has read over HTTPS since it last asked, TLS included. */
+  /** The HTTPS bytes, TLS included, that the calling thread has read since its last call. */
   public long takeReceivedBytes() {
     return receivedByThread.get().getAndSet(0);
   }
 
-  /** A connection that is not made yet, and follows no redirect. */
+  /** An HTTP connection that is not yet connected, and follows no redirect. */
   public HttpURLConnection connection(URI url) throws IOException {
     URI proxy = proxyFor(url);
     Proxy via = Proxy.NO_PROXY;
@@ -85,7 +85,7 @@ public final class Egress {
     return connection;
   }
 
-  /** Plain HTTP is for loopback, and so never goes through a proxy. */
+  /** The proxy for a URL, or null. Plain HTTP is only for loopback, and never uses a proxy. */
   public @Nullable URI proxyFor(URI url) throws IOException {
     String proxy = variable("https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY");
     if (proxy.isEmpty() || !"https".equals(url.getScheme())) {
@@ -132,7 +132,7 @@ public final class Egress {
     receivedByThread.get().addAndGet(bytes);
   }
 
-  /** Null, which means Java's own, where the system has no file of them. */
+  /** The CA certificates to trust. Null, for Java's own, if the system has no file of them. */
   private @Nullable KeyStore authorities() throws IOException, GeneralSecurityException {
     List<Path> files = authorityFiles();
     KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());

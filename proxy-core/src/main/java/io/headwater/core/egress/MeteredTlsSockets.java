@@ -11,7 +11,7 @@ import javax.net.ssl.SSLSocketFactory;
  * connects a plain one, directly or through a tunnel, and has TLS put on top of it here.
  */
 final class MeteredTlsSockets extends SSLSocketFactory {
-  /** A CONNECT and its answer, which pass before the socket comes here. */
+  /** The size of a proxy's CONNECT and its answer, which pass before the socket is metered. */
   private static final int TUNNEL_BYTES = 220;
 
   private final SSLSocketFactory tls;

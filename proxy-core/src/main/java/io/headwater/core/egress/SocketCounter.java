@@ -6,7 +6,7 @@ import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPromise;
 
-/** Reports a socket's bytes to a meter. It must be first in the pipeline, below TLS and a proxy. */
+/** Reports a socket's bytes to a meter. Add it first in the pipeline, below TLS and a proxy. */
 public class SocketCounter extends ChannelDuplexHandler {
   private final UplinkMeter meter;
 

@@ -13,7 +13,7 @@ import java.util.function.Predicate;
  * request serves all who wait for the same key. Thread-safe; no call blocks.
  */
 public final class TokenCache<K, V> {
-  /** A token, and when to stop using it, by {@link System#nanoTime}. */
+  /** A token, and the {@link System#nanoTime} at which to renew it. */
   public record Token<V>(V value, long renewAtNanos) {
     public boolean isFresh() {
       return renewAtNanos - System.nanoTime() > 0;
@@ -32,7 +32,7 @@ public final class TokenCache<K, V> {
     this.threads = threads;
   }
 
-  /** The key's token, which {@code request} fetches if need be. Throws if the threads reject it. */
+  /** The key's token, fetched by {@code request} if needed. Throws if the executor is full. */
   public synchronized CompletableFuture<V> get(K key, Callable<Token<V>> request) {
     tokens.values().removeIf(TokenCache::isSpent);
     return tokens

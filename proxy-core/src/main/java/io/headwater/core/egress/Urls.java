@@ -19,7 +19,7 @@ public final class Urls {
     return new Address(host, 0).isLoopback();
   }
 
-  /** The URL's port, or its scheme's. Throws with what would be right if it is out of range. */
+  /** The URL's port, or its scheme's default. Throws, with advice, if it is out of range. */
   public static int port(URI url) {
     if (url.getPort() == 0 || url.getPort() > 65_535) {
       throw new IllegalArgumentException("the port must be from 1 to 65535, or left out for 443");
@@ -28,7 +28,7 @@ public final class Urls {
     return url.getPort() < 0 ? usual : url.getPort();
   }
 
-  /** The port in a proxy's URL, or that of plain HTTP. */
+  /** The port in a proxy's URL, or 80. */
   public static int proxyPort(URI proxy) {
     return proxy.getPort() < 0 ? 80 : proxy.getPort();
   }

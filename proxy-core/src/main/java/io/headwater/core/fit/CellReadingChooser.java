@@ -23,7 +23,7 @@ final class CellReadingChooser {
 
   private CellReadingChooser() {}
 
-  /** The record with the readings that a table of known columns calls for. */
+  /** The record, with each cell in the reading that its column needs, if the schema is fixed. */
   static ShapedRecord choose(ShapedRecord shaped, @Nullable TableSchema schema)
       throws UnfitException {
     Row row = shaped.row();
@@ -58,7 +58,7 @@ final class CellReadingChooser {
     return shaped.withRow(new Row(editor.result(), row.timestampFields()));
   }
 
-  /** A time keeps the likelier reading, since a pattern needs the leading zeros of 010170. */
+  /** Whether to switch readings. A time keeps its own, as a pattern needs the zero of 010170. */
   private static boolean suits(String reading, ColumnType type) {
     if (type == Scalar.STRING || type == Scalar.BINARY) {
       return reading.startsWith("\"");

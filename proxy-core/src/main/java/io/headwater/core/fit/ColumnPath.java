@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 record ColumnPath(@Nullable ColumnPath parent, String name) {
   private static final String ELEMENT = "[]";
 
-  /** Any element of the array that is here. */
+  /** The path to any element of the array at this path. */
   ColumnPath element() {
     return new ColumnPath(this, ELEMENT);
   }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class EventTime {
   private EventTime() {}
 
-  /** How far the device's clock is ahead of the gateway's, or null if either cannot be trusted. */
+  /** How far the device's clock is ahead of the gateway's, or null if either is unreliable. */
   public static @Nullable Duration skew(ShapedRecord shaped) {
     if (shaped.clock() == ClockHistory.Quality.UNSYNCED) {
       return null;
@@ -92,7 +92,7 @@ public final class EventTime {
     }
   }
 
-  /** Writes the time over the null at {@code nullAt}, or with -1 as a new last field. */
+  /** Writes the time over the null at {@code nullAt}, or as a new last field if that is -1. */
   private static byte[] put(byte[] json, String name, int nullAt, long micros) {
     if (nullAt < 0) {
       return RowMaker.join(json, ("{" + JsonText.quote(name) + ":" + micros + "}").getBytes(UTF_8));

@@ -9,7 +9,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that decides how one row is fitted.
+ * The schema, rules and circumstances that decide how one row is fitted.
  *
  * @param schema null if it is not known
  * @param gatewayTimes the top-level fields that already hold microseconds since 1970
@@ -33,7 +33,7 @@ record FitContext(
     return field.equalsIgnoreCase(rules.time().field());
   }
 
-  /** How the times in a top-level field are read. */
+  /** The converter for the times in a top-level field. */
   TimeConverter timeConverter(String field) {
     return new TimeConverter(
         new FieldTimeRules(rules, scopeOf(field), rules.fieldOffsets().get(field)), timeContext);

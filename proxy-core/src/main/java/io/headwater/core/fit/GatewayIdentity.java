@@ -6,7 +6,7 @@ import java.util.UUID;
 import java.util.function.Supplier;
 
 /**
- * What a gateway says of itself in rows.
+ * The gateway's identity, as its system columns state it.
  *
  * @param store asked for each row, since a salvage gives the store a new identity
  * @param systemColumns the system columns that every table is asked to have

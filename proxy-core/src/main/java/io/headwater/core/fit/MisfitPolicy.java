@@ -8,9 +8,9 @@ import io.headwater.core.text.Text;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides what each misfit in one row leads to. It makes the row unfit, with its reason, unless the
- * rescue column takes the field or the destination is left to judge. Neither of those gets a value
- * that it would store wrongly.
+ * Decides the outcome of each misfit in one row. A misfit makes the row unfit, unless the rescue
+ * column takes the field or the destination is left to judge. A value that the destination would
+ * store wrongly always makes the row unfit.
  */
 final class MisfitPolicy {
   private static final int MAX_TYPE_CHARS = 300;
@@ -74,7 +74,7 @@ final class MisfitPolicy {
     }
   }
 
-  /** Whether a misfit makes the row unfit. If not, it is noted as waived. */
+  /** Whether a misfit makes the row unfit. If not, the misfit is noted as waived. */
   private boolean isFatal(boolean rescuable) {
     boolean isWaived = tolerant || (rescuable && rescued);
     hasWaivedAny |= isWaived;

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class PlainRowFitter {
   private PlainRowFitter() {}
 
-  /** Null if the row needs the full fitting. */
+  /** The fitted row, or null if the row needs {@link RowFitter}. */
   static RowFitter.@Nullable Result row(byte[] json, FitContext context, Set<SystemColumn> filled) {
     TableSchema schema = context.schema();
     if (schema == null || !schema.isFixed()) {
@@ -86,13 +86,13 @@ final class PlainRowFitter {
     };
   }
 
-  /** Whether it is too short to be out of range. */
+  /** Whether the member is a whole number that is too short to be out of range. */
   private static boolean isWhole(PlainJson member, int safeLength) {
     return member.kind() == PlainJson.Kind.WHOLE_NUMBER
         && member.valueEnd() - member.valueStart() <= safeLength;
   }
 
-  /** Whether it is too short to be out of range, and has no exponent. */
+  /** Whether the member is a number with no exponent that is too short to be out of range. */
   private static boolean isFloating(PlainJson member, byte[] json) {
     if (member.kind() != PlainJson.Kind.OTHER_NUMBER) {
       return isWhole(member, NumberConverter.FLOAT_DIGITS);

@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Fits one row to its table, in one pass. It recurses no deeper than the table's types. */
+/** Fits one row to its table in one pass, and recurses no deeper than the table's types. */
 final class RowFitter {
   private static final ColumnType.Struct NO_COLUMNS = new ColumnType.Struct(List.of());
   private static final int SHOWN_BYTES = 1000;
@@ -68,7 +68,7 @@ final class RowFitter {
     return fit(json, context, filled, true);
   }
 
-  /** Unless the object is a {@code whole} row, it may lack columns that are NOT NULL. */
+  /** Fits an object. Unless it is a {@code whole} row, it may lack NOT NULL columns. */
   static Result fit(byte[] json, FitContext context, Set<SystemColumn> filled, boolean whole)
       throws UnfitException {
     try (JsonParser parser = JsonParsers.CHECKED.createParser(json)) {
@@ -91,7 +91,7 @@ final class RowFitter {
     }
   }
 
-  /** Returns the positions of the fields that the object has. */
+  /** Fits an object's members, and returns the positions of the struct's fields that it has. */
   private BitSet members(ColumnType.Struct struct, @Nullable ColumnPath parent)
       throws IOException, UnfitException {
     BitSet seen = new BitSet();
@@ -151,7 +151,7 @@ final class RowFitter {
     value(column.type(), column.nullable(), path);
   }
 
-  /** Returns whether the field stays. */
+  /** Handles a field that has no column, and returns whether the field stays in the row. */
   private boolean unknown(ColumnPath path, boolean keptAny) throws IOException, UnfitException {
     int start = tokenStart();
     boolean isNull = parser.nextToken() == JsonToken.VALUE_NULL;
@@ -213,7 +213,7 @@ final class RowFitter {
     }
   }
 
-  /** Protobuf, which both clouds go by, has no null in an array or a map. A VARIANT has its own. */
+  /** Both clouds use protobuf, whose arrays and maps hold no null. A VARIANT can hold one. */
   private void element(ColumnType type, ColumnPath path) throws IOException, UnfitException {
     if (parser.currentToken() != JsonToken.VALUE_NULL) {
       value(type, false, path);
@@ -287,7 +287,7 @@ final class RowFitter {
     misfits.misfit(path, type, shownValue(), misfit);
   }
 
-  /** Consumes the value, and gives as much of it as a reason could show. */
+  /** Consumes the current value, and returns as much of its text as a reason could show. */
   private String shownValue() throws IOException {
     int start = tokenStart();
     return editor.original(start, Math.min(valueEnd(), start + SHOWN_BYTES));
@@ -297,7 +297,7 @@ final class RowFitter {
     return (int) parser.currentTokenLocation().getByteOffset();
   }
 
-  /** Consumes the value. */
+  /** Consumes the current value, and returns the offset of its end. */
   private int valueEnd() throws IOException {
     parser.skipChildren().finishToken();
     return (int) parser.currentLocation().getByteOffset();

@@ -61,7 +61,7 @@ public final class RowMaker {
   }
 
   /**
-   * The record's row in a table. One that needs no change has the record's own bytes.
+   * Makes the record's row for a table. A row that needs no change shares the record's bytes.
    *
    * @param schema null if it is not known; then only the time field is fitted
    */
@@ -93,7 +93,7 @@ public final class RowMaker {
    * The second half of {@link #make}.
    *
    * @param alsoFill system columns beyond those that the table has or the config asks for
-   * @param tolerant whether what does not fit is left in, for the destination to judge
+   * @param tolerant whether misfits are left in the row, for the destination to judge
    */
   public FittedRow fit(
       ShapedRecord shaped,
@@ -114,8 +114,8 @@ public final class RowMaker {
   }
 
   /**
-   * Routes do not apply to a message that names its table, which would leave no way to settle its
-   * times. So a row that is unfit without them gets the time keys of a route for its source.
+   * Routes do not apply to a message that names its table, so nothing could say how its times are
+   * written. If its row is unfit, the row therefore gets the time keys of a route for its source.
    */
   private ShapedRecord withRoutesTimes(ShapedRecord shaped, UnfitException unfit)
       throws UnfitException {
@@ -173,7 +173,7 @@ public final class RowMaker {
         own.leavesMisfits() || system.leavesMisfits());
   }
 
-  /** Cells' readings that are still open go on, to a destination that makes its own columns. */
+  /** The final row. Cells keep both readings, for a destination that makes its own columns. */
   private static Row finish(ShapedRecord shaped, byte[] json, Set<String> times) {
     Row row = new Row(json, times, shaped.record().envelope().receipt());
     if (shaped.row().alternateReadings().isEmpty()) {
@@ -244,7 +244,7 @@ public final class RowMaker {
           case HW_ROUTE -> envelope.routing().route();
         };
     if (column == SystemColumn.HW_ID) {
-      // The commonest system column, and it has nothing to escape.
+      // hw_id is the commonest system column, and has nothing to escape.
       json.append('"').append(value).append('"');
     } else if (TableSchema.typeOf(column) == ColumnType.Scalar.STRING) {
       JsonText.quote(value, json);
@@ -253,7 +253,7 @@ public final class RowMaker {
     }
   }
 
-  /** One object with the members of both. The second has no white space around its braces. */
+  /** Joins two JSON objects' members. The second has no white space around its braces. */
   static byte[] join(byte[] first, byte[] second) {
     if (second.length == EMPTY_OBJECT.length) {
       return first;

@@ -16,9 +16,9 @@ import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Fits the number, string or boolean at a parser. It gives new JSON, or null to keep the old. */
+/** Fits the parser's number, string or boolean. Methods return new JSON, or null to keep it. */
 final class ScalarFitter {
-  /** As protobuf's JSON spells them. */
+  /** The non-finite numbers, as protobuf's JSON spells them. */
   private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
 
   private ScalarFitter() {}
@@ -52,7 +52,7 @@ final class ScalarFitter {
     BigDecimal value = NumberConverter.require(text);
     boolean quoted = parser.currentToken() == JsonToken.VALUE_STRING;
     if (quoted && byZerobusApi && text.equals(text.strip())) {
-      // This is the destination's own encoding, so any rounding is between it and the sender.
+      // Quoted decimals are Zerobus's own encoding, so rounding is left to Zerobus and the sender.
       NumberConverter.requireRange(value, type);
       return null;
     }
@@ -60,7 +60,7 @@ final class ScalarFitter {
     return quoted && plain.equals(text) ? null : JsonText.quote(plain);
   }
 
-  /** A map's key as its type's text. */
+  /** A map's key, converted to the text of the key's type. */
   static String key(String key, ColumnType type, FitContext context, String field) throws Misfit {
     if (!(type instanceof Scalar scalar)) {
       return key;
@@ -129,7 +129,7 @@ final class ScalarFitter {
     boolean isUrlSafe = text.indexOf('-') >= 0 || text.indexOf('_') >= 0;
     try {
       byte[] bytes = (isUrlSafe ? Base64.getUrlDecoder() : Base64.getDecoder()).decode(text);
-      // Every decoder takes the standard form.
+      // Rewrite it as standard base64, which every decoder takes.
       String standard = Base64.getEncoder().encodeToString(bytes);
       return standard.equals(text) ? null : JsonText.quote(standard);
     } catch (IllegalArgumentException notBase64) {

@@ -28,8 +28,8 @@ public final class AlternateReadings {
   private AlternateReadings() {}
 
   /**
-   * A sender's JSON records, with a space after the brace of any that begins with this member's
-   * name. The member is then a field like any other.
+   * Adds a space after the brace of any JSON record that begins with this member's name. A sender's
+   * member of that name is then a field like any other.
    */
   public static PayloadRecords escape(PayloadRecords sent, DecodeLimit limit) throws Refusal {
     if (!sent.anyMatch(record -> record.startsWith(NAME))) {
@@ -45,7 +45,7 @@ public final class AlternateReadings {
     return escaped;
   }
 
-  /** The JSON of each other reading, by its cell's key. */
+  /** The JSON of a record's alternate readings, by their cells' keys. */
   public static Map<String, String> of(byte[] record) {
     JsonSlice member = member(JsonSlice.of(record));
     if (member == null) {
@@ -56,7 +56,7 @@ public final class AlternateReadings {
     return readings;
   }
 
-  /** One cell's other reading, or null. */
+  /** One cell's alternate reading, or null. */
   public static @Nullable JsonSlice find(JsonSlice record, String key) {
     JsonSlice member = member(record);
     return member == null ? null : member.find(key);
@@ -69,7 +69,7 @@ public final class AlternateReadings {
     return other == null ? own : other;
   }
 
-  /** The record, with the readings that waited for a decimal mark settled by it, if it is known. */
+  /** Settles the record's readings that depend on the decimal mark, if the mark is given. */
   public static byte[] applyDecimalMark(byte[] record, String decimalMark) {
     JsonSlice whole = JsonSlice.of(record);
     JsonSlice member = decimalMark.isEmpty() ? null : member(whole);
@@ -86,7 +86,7 @@ public final class AlternateReadings {
     return whole.replace(member, settled.finish()).toBytes();
   }
 
-  /** The record's own fields: the same array, if it has no other readings. */
+  /** The record without its alternate readings; the same array if it has none. */
   public static byte[] strip(byte[] record) {
     JsonSlice member = member(JsonSlice.of(record));
     if (member == null) {

@@ -33,16 +33,16 @@ public final class CellRecord {
     } else if (isText) {
       add(key, text, JsonSlice.string(text), JsonSlice.of(typed));
     } else {
-      // A column of text gets a number's or a boolean's own spelling anyway.
+      // A text column gets a number or boolean as spelled, so that needs no second reading.
       boolean isSpelledSo = typed.equals(text) && !typed.equals("null");
       add(key, text, JsonSlice.of(typed), isSpelledSo ? null : JsonSlice.string(text));
     }
   }
 
-  /** Adds a bare value or a form's field, which has no column of other cells to be judged by. */
+  /** Adds a bare value or a form's field, whose type no other cells in a column can show. */
   public void addAlone(String key, String text, String decimalMark) throws Refusal {
     CellValue value = CellValue.of(text);
-    // Programs write a point whatever the locale of the route's files.
+    // Programs write a decimal point, even if the route's files have a decimal comma.
     String mark = text.indexOf(',') < 0 ? "." : decimalMark;
     boolean mayBeList = mark.isEmpty() && text.indexOf('.') < 0;
     boolean isText =

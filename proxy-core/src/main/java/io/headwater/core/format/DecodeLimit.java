@@ -4,8 +4,8 @@ import io.headwater.core.model.Refusal;
 import io.headwater.core.text.Sizes;
 
 /**
- * What one payload may decode to. A header, a base name or a parent is repeated in every record, so
- * a small payload could otherwise fill the heap.
+ * The limits on a payload's decoded size. A header, a base name or a parent is repeated in every
+ * record, so a small payload could otherwise fill the heap.
  *
  * @param requestBytes the most that any payload may decode to
  * @param payloadBytes the size of this payload, with which its own limit grows
@@ -13,7 +13,6 @@ import io.headwater.core.text.Sizes;
 public record DecodeLimit(int recordBytes, int requestBytes, int nestingDepth, int payloadBytes) {
   private static final int MAX_GROWTH = 64;
 
-  /** The same limits, for a payload of another size. */
   public DecodeLimit forPayload(int bytes) {
     return new DecodeLimit(recordBytes, requestBytes, nestingDepth, bytes);
   }
@@ -31,7 +30,7 @@ public record DecodeLimit(int recordBytes, int requestBytes, int nestingDepth, i
     }
   }
 
-  /** Makes no text for a record that fits, since every record comes here. */
+  /** Checks a record's size. Every record comes here, so only a failure builds a message. */
   public void requireRecord(int number, long bytes) throws Refusal {
     if (bytes > recordBytes) {
       requireFits("record " + number, bytes);

@@ -6,7 +6,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a route says about how its payloads are written.
+ * A route's settings for how its payloads are written.
  *
  * @param splitsTopLevel whether each element of a top-level array is a record
  * @param decimalMark {@code .} or {@code ,}; empty if the route does not say
@@ -23,11 +23,11 @@ public record FormatOptions(
 
   /** The options that only one format has. */
   public interface OfFormat {
-    /** Their values, which change when a key's does, so that the gateway retries dead letters. */
+    /** The options' values, for the routes' fingerprint: a change retries the dead letters. */
     List<String> values();
   }
 
-  /** One format's own options, if the route has any of its keys. */
+  /** One format's own options, if the route has any of that format's keys. */
   public <T extends OfFormat> Optional<T> find(Class<T> type) {
     return ofFormats.stream().filter(type::isInstance).map(type::cast).findFirst();
   }

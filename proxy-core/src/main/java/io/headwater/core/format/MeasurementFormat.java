@@ -37,8 +37,8 @@ public interface MeasurementFormat extends PayloadFormat {
   }
 
   /**
-   * An operator who drops a measurement's name would believe that it stays in the gateway. A column
-   * of any such format may be dropped, so that routes can share one list.
+   * Refuses a {@code drop} that names no column: an operator who drops a measurement's name would
+   * believe it stays in the gateway. Any such format's columns pass, so routes can share a list.
    */
   @Override
   default void checkFields(

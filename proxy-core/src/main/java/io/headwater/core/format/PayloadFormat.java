@@ -44,14 +44,15 @@ public interface PayloadFormat extends Format {
   /**
    * Refuses a route that names a field which this format's rows cannot have.
    *
-   * @param fieldsByKey what {@code drop}, {@code pick}, {@code keep} and {@code rename} name
-   * @param formats all that the gateway has
+   * @param fieldsByKey the fields that {@code drop}, {@code pick}, {@code keep} and {@code rename}
+   *     name
+   * @param formats all the gateway's formats
    */
   default void checkFields(
       Section route, Map<String, List<String>> fieldsByKey, List<PayloadFormat> formats)
       throws ConfigException {}
 
-  /** The columns that its rows can have whatever the sender writes; none if the sender says. */
+  /** The columns that the format defines for its rows; none if the sender names the columns. */
   default List<Column> fixedColumns() {
     return List.of();
   }
@@ -61,7 +62,7 @@ public interface PayloadFormat extends Format {
     return !fixedColumns().isEmpty();
   }
 
-  /** Makes what it remembers between messages, once for each running gateway. */
+  /** Makes the format's state between messages, once for each running gateway. */
   default FormatState newState(RecordQueue queue) {
     return FormatState.NONE;
   }
@@ -71,7 +72,7 @@ public interface PayloadFormat extends Format {
     return Resemblance.NONE;
   }
 
-  /** What speaks for a format when {@code suggest} guesses a sample's. It tries the last first. */
+  /** Evidence for a sample's format, weakest first. {@code suggest} tries the strongest first. */
   enum Resemblance {
     NONE,
     /** The sample is text, and is tried in this format if it is not JSON. */
@@ -80,11 +81,11 @@ public interface PayloadFormat extends Format {
     DEFAULT,
     /** The sample begins as this format does, so neither text nor the default is tried. */
     SYNTAX,
-    /** The sample may be this format's use of a more general syntax. */
+    /** The sample may use this format's vocabulary in a general syntax, as SenML does in JSON. */
     VOCABULARY,
     /** The source names the format, so no other is tried. */
     SOURCE,
-    /** Source and sample both show it, so it holds even if the sample cannot be decoded alone. */
+    /** Source and sample both show the format, which holds even if the sample fails to decode. */
     CERTAIN;
 
     /** {@link #PLAIN_TEXT}, unless the sample begins as a JSON object or array does. */

@@ -5,7 +5,6 @@ import java.util.function.Predicate;
 
 /** The records found in one payload. */
 public interface PayloadRecords {
-  /** Takes one record's bytes. */
   @FunctionalInterface
   interface Visitor<E extends Exception> {
     void visit(byte[] from, int offset, int length) throws E;
@@ -13,7 +12,7 @@ public interface PayloadRecords {
 
   int count();
 
-  /** The payload's lines that were taken for neither a header nor a record. */
+  /** The number of lines that were skipped as neither a header nor a record. */
   default int skippedLines() {
     return 0;
   }

@@ -7,7 +7,7 @@ import io.headwater.core.disk.ByteWriter;
 public final class PayloadSlices implements PayloadRecords {
   private final byte[] bytes;
 
-  /** Varints, since a large request of tiny records would outgrow itself in plain ints. */
+  /** The records' places, as varints: ints would outgrow a large request of tiny records. */
   private final ByteWriter gapsAndLengths = new ByteWriter(8);
 
   private int count;
@@ -17,7 +17,7 @@ public final class PayloadSlices implements PayloadRecords {
     this.bytes = bytes;
   }
 
-  /** One record, of the first so many bytes. */
+  /** One record, made of the first {@code length} bytes. */
   public static PayloadSlices first(byte[] bytes, int length) {
     PayloadSlices records = new PayloadSlices(bytes);
     records.add(0, length);

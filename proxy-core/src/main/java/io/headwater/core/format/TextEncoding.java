@@ -43,7 +43,7 @@ public final class TextEncoding {
     }
   }
 
-  /** The payload itself if it is declared as UTF-8, which its reader then checks. */
+  /** The payload in UTF-8. One that is declared as UTF-8 comes back unchecked, for its reader. */
   public static byte[] toUtf8(Payload payload) throws Refusal {
     Charset charset = charsetOf(payload);
     return charset.equals(UTF_8)

@@ -6,16 +6,16 @@ import java.time.Duration;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 
-/** When a lane sends a batch that is not full. */
+/** Decides when a lane sends a batch that is not full. */
 final class FlushDeadline {
-  /** The time in which the dead letters that fit a new schema are back in the queue. */
+  /** The time that dead letters need to return to the queue after a schema has changed. */
   private static final long HEALING_NANOS = TimeUnit.SECONDS.toNanos(5);
 
   private final LaneContext shared;
   private final Scheduler scheduler;
   private final Duration period;
 
-  /** Empty while no record waits. */
+  /** When the waiting records are due; empty while no record waits. */
   private OptionalLong dueNanos = OptionalLong.empty();
 
   FlushDeadline(LaneContext shared) {
@@ -24,7 +24,7 @@ final class FlushDeadline {
     this.period = shared.context().settings().flushPeriod();
   }
 
-  /** Whether the waiting records go now. If not, the timer fires when they do. */
+  /** Whether the waiting records are due. If not, the timer is set to fire when they are. */
   boolean isDue(boolean isBatchFull, DeadlineTimer timer) {
     if (dueNanos.isEmpty()) {
       setIn(shared.pool().flushNanos(period));
@@ -32,17 +32,17 @@ final class FlushDeadline {
     return isBatchFull || shared.isDraining().getAsBoolean() || timer.isDue(dueNanos.getAsLong());
   }
 
-  /** The records that wait have waited for something else already, and need no flush period. */
+  /** Makes the waiting records due now, since they have already waited for something else. */
   void expire() {
     setIn(0);
   }
 
-  /** Dead letters are about to return to the queue, and have waited long enough. */
+  /** Shortens the wait, since dead letters that have waited long are about to be requeued. */
   void awaitHealedLetters() {
     setIn(Math.min(HEALING_NANOS, period.toNanos()));
   }
 
-  /** All records are sent, so the next one begins a new period. */
+  /** Clears the deadline once all records are sent, so that the next record starts a period. */
   void clear() {
     dueNanos = OptionalLong.empty();
   }

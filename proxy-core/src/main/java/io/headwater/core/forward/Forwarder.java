@@ -93,7 +93,7 @@ public final class Forwarder extends VerticleBase {
     return startOn(new EventLoopScheduler(context, "reader-" + name));
   }
 
-  /** Starts it without Vert.x. Call this and {@link #stop} on the scheduler's thread. */
+  /** Starts the forwarder without Vert.x. Call this and {@link #stop} on the scheduler. */
   public Future<?> startOn(Scheduler scheduler) {
     this.scheduler = scheduler;
     ForwardContext forward = new ForwardContext(name, destination, settings, queue, scheduler);
@@ -145,7 +145,7 @@ public final class Forwarder extends VerticleBase {
     }
   }
 
-  /** Runs a task until the stop, each time a period after its last run has ended. */
+  /** Repeats a task until the forwarder stops, with a period's pause after each run. */
   private void repeat(Scheduler scheduler, long periodNanos, Supplier<Future<?>> task) {
     scheduler.after(
         periodNanos,
@@ -156,7 +156,7 @@ public final class Forwarder extends VerticleBase {
         });
   }
 
-  /** Lets go of the tables that the queue has forgotten. One that returns starts afresh. */
+  /** Forgets the tables that the queue has forgotten. A table that returns starts afresh. */
   private Future<?> forgetGoneTables(LaneContext shared) {
     Set<TableName> kept = new HashSet<>();
     queue.progress(name).stream()
@@ -189,7 +189,7 @@ public final class Forwarder extends VerticleBase {
     return stopped.future();
   }
 
-  /** While paused, it only collects its acks and closes its streams. Any thread may call it. */
+  /** A paused forwarder only collects its acks and closes its streams. Thread-safe. */
   public void setPaused(boolean paused) {
     this.paused = paused;
     if (paused) {
@@ -201,7 +201,7 @@ public final class Forwarder extends VerticleBase {
 
   /**
    * Ends every wait for a retry or a flush, and reads schemas again, since an operator may have
-   * mended something. Any thread may call it.
+   * mended something. Thread-safe.
    */
   public void retryNow() {
     onLoop(
@@ -213,7 +213,7 @@ public final class Forwarder extends VerticleBase {
         });
   }
 
-  /** From now on no record waits for its batch to fill. Any thread may call it. */
+  /** Stops records from waiting for their batch to fill, from now on. Thread-safe. */
   public void drain() {
     draining = true;
     retryNow();
@@ -240,7 +240,7 @@ public final class Forwarder extends VerticleBase {
     return badRows.snapshot();
   }
 
-  /** The schemas of the destination's tables. The start loads those that are kept on disk. */
+  /** The schemas of the destination's tables. Stored schemas are loaded at the start. */
   public SchemaCache schemas() {
     return schemas;
   }
@@ -254,7 +254,7 @@ public final class Forwarder extends VerticleBase {
     return droppedFields.getOrDefault(table, 0L);
   }
 
-  /** Runs on the writer's thread, and hops to the event loop once for a whole commit. */
+  /** Notes new records, on the writer's thread. Hops to the event loop once for each commit. */
   private void announce(TableName table, LaneContext shared) {
     if (stopping) {
       return;

@@ -7,9 +7,9 @@ import io.headwater.core.forward.context.ForwardContext;
 import io.headwater.core.forward.priority.LaneCursor;
 import io.headwater.core.model.Priority;
 
-/** Lets a lane with high records retry sooner and open first, unless it keeps failing. */
+/** Lets a lane with high-priority records retry sooner and open first, unless it keeps failing. */
 final class HighPriorityPolicy {
-  /** One failure may be a reset. After more the table may be broken, and must slow no other. */
+  /** One failure may be a reset. More may mean a broken table, which must not slow others. */
   private static final int MOST_FAILURES = 1;
 
   private final LaneCursor cursor;
@@ -23,14 +23,14 @@ final class HighPriorityPolicy {
     this.context = context;
   }
 
-  /** Whether its stream may open past the {@code OpenLimiter}, while the others make room. */
+  /** Whether the lane's stream may bypass the {@code OpenLimiter}, while others make room. */
   boolean mayOpenFirst() {
     return cursor.priority() == Priority.HIGH && failures <= MOST_FAILURES;
   }
 
   /**
-   * Whether a wait after the link failed has been long enough for high records: a quarter of the
-   * ack timeout, or a twelfth once a new one has come. If not, the timer will fire when it has.
+   * Whether high-priority records have waited long enough after a link failure: a quarter of the
+   * ack timeout, or a twelfth if a new one has come. If not, the timer is set to fire then.
    */
   boolean endsBackoff(long failedNanos, DeadlineTimer timer) {
     int share = cursor.lastHigh() > lastHighAtFailure ? 12 : 4;

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Why each lane holds its records. Logs changes only. The event loop writes; any thread reads. */
+/** Tracks why each lane holds its records, and logs changes. Any thread may read it. */
 final class HoldTracker {
   private static final Logger LOG = LoggerFactory.getLogger(Forwarder.class);
 
@@ -37,7 +37,7 @@ final class HoldTracker {
     put(lane, fault, false);
   }
 
-  /** The budget takes the place of a passing fault, and must not hide one that needs mending. */
+  /** Notes a hold by the budget, which replaces a passing fault but no fault that needs mending. */
   void waitsForBudget(Lane lane) {
     Hold before = byLane.get(lane);
     DeliveryFailure fault = before == null ? null : before.fault();
@@ -50,7 +50,7 @@ final class HoldTracker {
     }
   }
 
-  /** Where a table's lanes differ, a fault shows rather than the budget. */
+  /** Each table's hold. If a table's lanes differ, a fault is shown rather than the budget. */
   Map<TableName, DeliveryHold> snapshot() {
     Map<TableName, DeliveryHold> byTable = new HashMap<>();
     byLane.forEach(

@@ -78,7 +78,7 @@ final class Lane implements ScheduledLane {
   /** Until an accepted probe is saved, its record still looks unsent, so the lane reads nothing. */
   private boolean isSavingProbe;
 
-  /** {@code hasBacklog} if its records are from before the start. */
+  /** {@code hasBacklog} says that the table has records from before the forwarder started. */
   Lane(TableLanes siblings, LaneContext shared, LaneCursor cursor, boolean hasBacklog) {
     this.siblings = siblings;
     this.table = siblings.table();
@@ -194,7 +194,7 @@ final class Lane implements ScheduledLane {
   @Override
   public void open() {
     state = new AwaitingSchema();
-    // The cache has its own deadline, so that a slow link leaves the stream all of its time.
+    // The schema read has its own deadline, so that on a slow link the open gets its full time.
     scheduler.whenDone(
         schemaGate.beforeOpen(),
         known -> {
@@ -281,7 +281,7 @@ final class Lane implements ScheduledLane {
     }
   }
 
-  /** After a failure the stream is given up, and the next open holds until the schema is read. */
+  /** A failed schema read retires the stream. The next open then waits for the schema. */
   private void refreshed(boolean succeeded) {
     if (!succeeded && state instanceof Open open) {
       open.window().retire();
@@ -331,7 +331,7 @@ final class Lane implements ScheduledLane {
               } else if (isCurrent(window)) {
                 failed(LaneFailures.unreadableQueue(result.cause()));
               }
-              // Ask before the reader is free, or the lane would miss every other turn.
+              // Ask to read again before freeing the reader, or this lane misses every other turn.
               step();
               shared.arbiter().endRead();
               wakeOthers();
@@ -355,7 +355,7 @@ final class Lane implements ScheduledLane {
     }
     if ((!batch.unfit().isEmpty() || rejections.mayBlame(batch))
         && !context.queue().hasRoomForRejections()) {
-      // What is in flight may yet make room, and must not be sent twice.
+      // Batches in flight may yet make room, and must not be sent twice, so let them finish.
       if (window.isEmpty()) {
         failed(LaneFailures.noRoomForDeadLetters());
       } else {
@@ -371,7 +371,7 @@ final class Lane implements ScheduledLane {
     send(window, batch, choice);
   }
 
-  /** Records that were discarded while they were being read leave a gap too, which is no loss. */
+  /** Tells a loss from the harmless gap that records leave if discarded during their read. */
   private boolean isStillUnsent(SequenceRange range) {
     SequenceRange unsent = unsent();
     return unsent != null && unsent.first() == range.first() && unsent.last() >= range.last();
@@ -447,7 +447,7 @@ final class Lane implements ScheduledLane {
     cursor.rewind();
     flush.expire();
     highPriority.failed(failure.problem());
-    // A lane that holds a rejected row keeps the newer records, since it needs them as probes.
+    // A held bad row starts no backlog, since the lane needs the newer records as probes.
     hasBacklog |= !routine && failure.problem().kind() != DeliveryFailure.Kind.BAD_ROW;
     if (routine) {
       release(new Closed());
@@ -470,7 +470,7 @@ final class Lane implements ScheduledLane {
     scheduler.execute(this::wakeOthers);
   }
 
-  /** Lanes that waited go first, so that a busy table cannot keep the reader. */
+  /** Wakes the waiting lanes before this table's, so a busy table cannot keep the reader. */
   private void wakeOthers() {
     shared.pool().admit();
     shared.arbiter().wakeReaders();

@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 
 /**
- * What all the lanes of one destination share.
+ * The objects that all the lanes of one destination share.
  *
  * @param isDraining whether no record may wait for its batch to fill
  * @param droppedFields how many fields routes have dropped from each table's rows
@@ -36,7 +36,7 @@ record LaneContext(
     BooleanSupplier isDraining,
     Map<TableName, Long> droppedFields,
     ForwardObserver observer) {
-  /** The most bytes of rows in a lane's next batch, by all that limits them. */
+  /** The most bytes of rows in a lane's next batch, under all the limits. */
   int maxBatchBytes(Lane lane, SendWindow window) {
     Destination destination = context.destination();
     int bytes = Math.min(context.settings().batchBytes(), destination.traits().maxBatchBytes());

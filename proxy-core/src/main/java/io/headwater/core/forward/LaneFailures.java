@@ -28,7 +28,7 @@ final class LaneFailures {
             + " purge them.");
   }
 
-  /** A fault that is not tried again until the budget allows it. */
+  /** Adds to a fault's advice that the monthly budget delays the next attempt. */
   static DeliveryFailure retryHeldByBudget(DeliveryFailure fault) {
     return fault.withMoreAdvice(
         "The monthly budget holds the next try; to make it sooner, raise monthly_budget.");

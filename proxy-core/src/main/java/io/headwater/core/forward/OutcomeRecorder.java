@@ -45,7 +45,7 @@ final class OutcomeRecorder {
     this.onSaved = onSaved;
   }
 
-  /** If {@code routes} names any, the batch settles only their records in its range. */
+  /** Saves a batch's outcome. If {@code routes} names any, only their records are settled. */
   void record(RowBatch batch, List<RejectedRow> rejected, Set<String> routes) {
     SequenceRange range = batch.range();
     if (batch.lost()) {

@@ -8,7 +8,7 @@ import java.util.Set;
 
 /** Lets tables that have long failed take turns to try, so that twenty cost no more than one. */
 final class RetryCoordinator {
-  /** The tables that share their attempts: by what fails, or because they have no new records. */
+  /** Groups of tables that share their attempts: by their failure, or by having no traffic. */
   enum Group {
     LINK,
     SERVICE,
@@ -25,7 +25,7 @@ final class RetryCoordinator {
     this.scheduler = scheduler;
   }
 
-  /** Takes the group's turn, after which the next must wait; or else keeps a place in its line. */
+  /** Takes the group's turn and delays the next one, or else keeps the table's place in line. */
   boolean tryTake(RetrySchedule table, Group group, long waitNanos) {
     Set<RetrySchedule> line = waiting.computeIfAbsent(group, unused -> new LinkedHashSet<>());
     if (!line.contains(table)) {
@@ -45,7 +45,7 @@ final class RetryCoordinator {
     waiting.values().forEach(line -> line.remove(table));
   }
 
-  /** A failure that had lasted is over. What mended it may have mended the other tables too. */
+  /** Notes that a long failure is over, since its cure may have cured other tables too. */
   void recovered() {
     recoveries++;
   }

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * grows if the endpoint cannot be reached while schemas can be read.
  */
 final class RetrySchedule {
-  /** No event says that a wait may end early, so a lane checks this often in each quick wait. */
+  /** No event signals that a wait may end early, so a lane polls this often per quick wait. */
   private static final int CHECKS_IN_A_QUICK_WAIT = 6;
 
   private static final int QUICK_WAITS_BEFORE_SHARING = 20;
@@ -88,7 +88,7 @@ final class RetrySchedule {
     return last != null && last.cause() != Cause.LINK;
   }
 
-  /** A problem of the kind {@code BAD_ROW} stands for a row that is held. */
+  /** Notes a failed attempt. A problem of the kind {@code BAD_ROW} means that a row is held. */
   void failed(Problem problem) {
     FailedAttempt before = last;
     long nowNanos = scheduler.nanos();
@@ -117,7 +117,7 @@ final class RetrySchedule {
     return Duration.ofMillis(kind == DeliveryFailure.Kind.SETUP ? 2000 : 200);
   }
 
-  /** Adds how to cut the wait short, if the last failure is one that somebody must mend. */
+  /** Adds advice on how to end the wait, if somebody must mend the last failure. */
   DeliveryFailure withAdvice(DeliveryFailure failure) {
     return last != null && last.cause() == Cause.SETUP && !waits.isFixed()
         ? failure.withMoreAdvice("Once that is done, `headwater reload` retries at once.")
@@ -139,7 +139,7 @@ final class RetrySchedule {
     }
   }
 
-  /** Whether the lane must try now. If not, the timer will fire when it should ask again. */
+  /** Whether the lane must retry now. If not, the timer is set for the next check. */
   boolean isDue(DeadlineTimer timer) {
     FailedAttempt failed = last;
     if (failed == null) {
@@ -176,11 +176,11 @@ final class RetrySchedule {
   private boolean isSlowWaitOver(FailedAttempt failed) {
     long quickNanos = waits.quick().toNanos();
     if (failed.cause() == Cause.LINK) {
-      // On a link that loses most packets, each attempt still costs some.
+      // Tables take turns in the end, since attempts on a very lossy link still cost bytes.
       hasSlowed |= failed.ageNanos() > QUICK_WAITS_BEFORE_SHARING * quickNanos;
       return !hasSlowed || coordinator.tryTake(this, Group.LINK, failed.quickWaitNanos());
     }
-    // A full queue hides that the devices still send.
+    // A full queue counts as traffic, since it hides that the devices still send.
     boolean hasTraffic = accepted() > failed.accepted() || context.queue().pushback() != null;
     long waitNanos = hasTraffic ? waitWithTraffic(failed) : quietWait(failed);
     if (waitNanos <= quickNanos) {
@@ -212,7 +212,7 @@ final class RetrySchedule {
     return failed.ageNanos() < firstNanos / 2 ? firstNanos : quietNanos;
   }
 
-  /** Null if the problem may be one table's own, so that another's attempt tells nothing. */
+  /** The group that shares a problem, or null if the problem may affect only one table. */
   private static @Nullable Group sharedBy(Problem problem) {
     return switch (problem) {
       case CREDENTIALS -> Group.CREDENTIALS;

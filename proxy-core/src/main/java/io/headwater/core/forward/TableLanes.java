@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One table's lanes to one destination. There is always a front lane. With {@code live_first} a
- * second takes the backlog, and once high records wait behind lower ones an urgent lane takes
- * those.
+ * second lane takes the backlog. An urgent lane takes high-priority records once any wait behind
+ * lower ones.
  */
 final class TableLanes {
   private final TableName table;
@@ -19,13 +19,13 @@ final class TableLanes {
   private final PrioritySplit split;
   private final AtomicLong acceptedBatches = new AtomicLong();
 
-  /** In the order of their steps. Replaced and never changed, since a step may add a lane. */
+  /** The lanes in stepping order. The list is replaced, never changed: a step may add a lane. */
   private List<Lane> lanes;
 
   private @Nullable Lane urgent;
   private boolean stopping;
 
-  /** {@code hasBacklog} if the table's records are from before the start. */
+  /** {@code hasBacklog} says that the table has records from before the forwarder started. */
   TableLanes(TableName table, LaneContext shared, boolean hasBacklog) {
     this.table = table;
     this.shared = shared;
@@ -41,7 +41,7 @@ final class TableLanes {
     return table;
   }
 
-  /** How many batches the destination has taken rows of, on any of the lanes. */
+  /** Counts the batches, on any of the lanes, from which the destination took a row. */
   AtomicLong acceptedBatches() {
     return acceptedBatches;
   }
@@ -58,7 +58,7 @@ final class TableLanes {
     lanes.forEach(action);
   }
 
-  /** Sends nothing more. What is in flight can still be confirmed. */
+  /** Stops the lanes from sending. Batches in flight can still be confirmed. */
   void stop() {
     stopping = true;
   }
@@ -67,7 +67,7 @@ final class TableLanes {
     return stopping;
   }
 
-  /** A probe may be another lane's record, so nothing else of the table is in flight beside it. */
+  /** Whether a lane may send. A probe may be another lane's record, so it travels alone. */
   boolean letsSend(Lane lane, boolean isProbe) {
     return lanes.stream()
         .allMatch(other -> other == lane || other.isAtRest() || !(isProbe || other.hasProbe()));
@@ -82,7 +82,7 @@ final class TableLanes {
     // A paused lane keeps its last hold until it is stepped.
     step();
     boolean isIdle = lanes.stream().allMatch(Lane::isIdle);
-    // An old lane's timer may yet fire, when the table has new lanes.
+    // Stop the lanes for good: an old lane's timer may fire after the table has new lanes.
     stopping |= isIdle;
     return isIdle;
   }

@@ -25,7 +25,7 @@ public final class BudgetedWrite implements AutoCloseable {
 
   /** Charges the budget for input, and waits until it may be worked on. */
   public void awaitRoom(long inputBytes) throws Refusal {
-    // A sender that holds the budget is cut off after one such timeout.
+    // Wait for two timeouts, since a sender that holds the budget is cut off after one.
     long waitNanos = 2 * ingest.limits().requestTimeout().toNanos();
     try {
       while (!account.hold(pending.bytes() + inputBytes)) {
@@ -48,7 +48,7 @@ public final class BudgetedWrite implements AutoCloseable {
     return pending.bytes();
   }
 
-  /** Writes what was added, all or none, and waits for the sync. */
+  /** Writes the added changes, all or none, and waits for the sync. */
   public void commit() throws Refusal {
     List<Change> changes = pending.finish();
     long bytes = pending.bytes();

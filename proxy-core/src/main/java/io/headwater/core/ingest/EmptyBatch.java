@@ -16,7 +16,7 @@ final class EmptyBatch {
 
   private EmptyBatch() {}
 
-  /** Passes an empty JSON or CBOR array. Anything else may hold data that we cannot read. */
+  /** Refuses all but an empty JSON or CBOR array. Other payloads may hold unreadable data. */
   static void require(Format format, byte[] payload) throws Refusal {
     String bytes = new String(payload, StandardCharsets.ISO_8859_1);
     if (!JSON.matcher(bytes).matches() && !CBOR.matcher(bytes).matches()) {

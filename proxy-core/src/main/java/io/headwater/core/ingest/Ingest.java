@@ -70,25 +70,25 @@ public final class Ingest {
     return new Intake(this, sender.signedInAs(principal.name()), principal, clock.now());
   }
 
-  /** The same, for an anonymous sender or the gateway itself. */
+  /** Begins an intake for an anonymous sender, or for the gateway itself. */
   public Intake begin(Sender sender) {
     return begin(sender, Principal.ANONYMOUS);
   }
 
-  /** The sender, under the device's id that a route finds in this source, if it finds one. */
+  /** The sender, renamed to the device's id if a route finds one in this source. */
   public Sender senderOf(Sender sender, String source) {
     String device = router().route(source, "").device();
     return device.isEmpty() ? sender : sender.naming(device);
   }
 
-  /** Does all of {@link #applyConfig} that can fail. Blocks to load a format's state. */
+  /** Does the part of {@link #applyConfig} that can fail: loads the formats' state. Blocks. */
   public synchronized void prepareFor(Router router) throws IOException {
     for (PayloadFormat format : router.formats()) {
       stateOf(format).load();
     }
   }
 
-  /** Applies to the intakes that begin from now on. Blocks unless its router was prepared for. */
+  /** Applies a policy to later intakes. Blocks, unless {@link #prepareFor} had its router. */
   public synchronized void applyConfig(IngestPolicy next) {
     try {
       prepareFor(next.router());
@@ -149,7 +149,7 @@ public final class Ingest {
     return budget;
   }
 
-  /** Protocols count the refusals; {@link #devices} counts what intakes leave out. */
+  /** The counts of refusals, which protocols add to. {@link #devices} counts omissions. */
   public RefusalCounts refusals() {
     return refusals;
   }
@@ -168,14 +168,14 @@ public final class Ingest {
     return queue;
   }
 
-  /** Rises when a format learns what dead letters were waiting for. */
+  /** Rises when a format learns something that may make dead letters readable. */
   public long formatRevision() {
     return formatStates.values().stream().mapToLong(FormatState::revision).sum();
   }
 
-  /** What the format remembers between messages. */
+  /** The state that the format keeps between messages. */
   public FormatState stateOf(PayloadFormat format) {
-    // Unlike computeIfAbsent, get never takes a lock.
+    // Try get first, since computeIfAbsent may take a lock.
     FormatState state = formatStates.get(format);
     return state != null
         ? state

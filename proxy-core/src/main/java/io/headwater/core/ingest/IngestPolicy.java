@@ -11,7 +11,7 @@ import io.headwater.core.route.Router;
 import io.headwater.core.text.Text;
 
 /**
- * The part of the config that decides about messages, and can change while the gateway runs.
+ * The part of the config that routes and admits messages, and that a reload can change.
  *
  * @param allowedTables the tables that may be written at all
  */

@@ -36,10 +36,10 @@ import org.jspecify.annotations.Nullable;
  * intake that is never committed stores nothing and needs no clean-up.
  */
 public final class Intake {
-  /** Decoding more than this takes too long for an event loop; use a worker. */
+  /** Decoding a larger payload takes too long for an event loop, and needs a worker. */
   public static final int EVENT_LOOP_BYTES = 256 * Sizes.KB;
 
-  /** The most that is kept of a cut message, so that a few do not fill the dead letters' room. */
+  /** The most bytes kept of a cut message, so that a few cannot fill the dead letters' room. */
   public static final int CUT_BYTES = 256 * Sizes.KB;
 
   /** A refused message up to this size is kept whole or not at all. */
@@ -81,9 +81,9 @@ public final class Intake {
   }
 
   /**
-   * Like {@link #add}, for a sender that would repeat a refused message for ever. One that is
-   * forbidden or too large becomes a dead letter while there is room to spare. After that its
-   * refusal is not retriable, and the caller drops it.
+   * Like {@link #add}, for a sender that would repeat a refused message for ever. A forbidden or
+   * too large message becomes a dead letter while there is room to spare. With no room, the refusal
+   * is not retriable, and the caller drops the message.
    */
   public Verdict addOrKeep(Message message) {
     return add(message, true);
@@ -100,13 +100,13 @@ public final class Intake {
   }
 
   /**
-   * For a protocol that answers a repeat from its first attempt, and commits nothing for it.
+   * Counts duplicates that a protocol answers from their first attempt, with no commit.
    *
-   * @param message stands for all {@code count} of them; its payload is neither read nor kept
-   * @return what counts them, on any thread
+   * @param message stands for all {@code count} duplicates; its payload is neither read nor kept
+   * @return the task that counts them, which any thread may run
    */
   public Runnable duplicateCounter(Message message, int count) {
-    // It uses locals alone, so that a repeat which waits for its first attempt holds no intake.
+    // The task captures only locals, so that a waiting duplicate does not keep this intake alive.
     DeviceRegistry devices = ingest.devices();
     Origin origin = Origin.of(envelopeOf(message));
     Receipt received = receipt;
@@ -120,7 +120,7 @@ public final class Intake {
     }
   }
 
-  /** Lists a refusal that the protocol made itself, of a part of what this sender sent. */
+  /** Shows a protocol's own refusal of part of this sender's input in the list of devices. */
   public void noteRefusal(String reason) {
     ingest.devices().refused(sender, reason);
   }
@@ -177,7 +177,7 @@ public final class Intake {
     Resolved resolved = last;
     if (resolved == null || !resolved.covers(message)) {
       RoutedMessage routed = RoutedMessage.of(policy.router(), sender, message, receipt);
-      // A broker's bridge reports its state on $SYS unasked, so no grant would think of it.
+      // A broker's bridge reports its state on $SYS unasked, so no grant is likely to cover that.
       boolean isNoise =
           routed.target() instanceof RouteTarget.Ignore && Router.isSystem(message.source());
       if (!isNoise && !principal.maySendTo(message.source())) {
@@ -307,7 +307,7 @@ public final class Intake {
     }
   }
 
-  /** Waiting for room instead would let one bad topic stop all of its sender's others. */
+  /** How much of a payload to keep now. Waiting for room would stall the sender's other topics. */
   private int fittingBytes(Envelope envelope, int payloadBytes, Refusal why) throws Refusal {
     long others = pending.deadLetterBytes() + envelope.bytes();
     int bytes = payloadBytes;

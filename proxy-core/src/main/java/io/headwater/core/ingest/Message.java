@@ -10,7 +10,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a protocol read from the wire.
+ * A message, as a protocol read it from the wire.
  *
  * @param source the MQTT topic, the Kafka topic, or the HTTP path after {@code /ingest/}
  * @param table the table in Zerobus's insert path; the table header is found among the headers
@@ -20,7 +20,7 @@ public record Message(String source, @Nullable String table, List<Header> header
   public static final List<String> TABLE_HEADERS =
       List.of("x-databricks-zerobus-table-name", "scst_targetDestination");
 
-  /** The header that keeps a content type; or null if the type has no say in reading a payload. */
+  /** The header that stores a content type, or null if the type does not affect decoding. */
   public static @Nullable Header contentTypeHeader(@Nullable String contentType) {
     if (contentType == null) {
       return null;

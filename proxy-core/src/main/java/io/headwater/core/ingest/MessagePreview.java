@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * What a message would become. A preview needs no queue, and stores, counts and learns nothing.
+ * The records that a message would become. A preview needs no queue, and changes no state.
  *
  * @param target its table and, in the routing, its route; or why it has none
  * @param records as the queue would hold them, numbered from 1
@@ -26,7 +26,7 @@ import java.util.UUID;
  */
 public record MessagePreview(RouteTarget target, List<QueuedRecord> records, int filtered) {
   /**
-   * Routes and decodes a message. No Sparkplug birth is known to it.
+   * Routes and decodes a message. A preview knows no Sparkplug births.
    *
    * @throws Refusal if the payload cannot be decoded or is too large
    */

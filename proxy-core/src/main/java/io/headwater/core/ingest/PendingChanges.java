@@ -17,10 +17,10 @@ import org.jspecify.annotations.Nullable;
  * a table and an envelope into groups.
  */
 final class PendingChanges {
-  /** What a change costs in memory beside its bytes, so that tiny ones are bounded too. */
+  /** A change's memory beside its bytes. Counting it bounds the number of tiny changes too. */
   private static final int CHANGE_OVERHEAD_BYTES = 128;
 
-  /** A group is read whole, so it stays small. */
+  /** The size at which a group ends. Groups are small, since each is read whole. */
   private static final int GROUP_BYTES = 64 * Sizes.KB;
 
   private final IntFunction<RecordId> ids;
@@ -32,7 +32,7 @@ final class PendingChanges {
 
   private record OpenGroup(TableName table, Envelope envelope, ByteWriter payloads) {}
 
-  /** {@code ids} reserves so many consecutive ids, and returns the first. */
+  /** {@code ids} reserves a given number of consecutive ids, and returns the first. */
   PendingChanges(IntFunction<RecordId> ids) {
     this.ids = ids;
   }

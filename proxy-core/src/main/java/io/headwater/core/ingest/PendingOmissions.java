@@ -9,11 +9,11 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * What one intake has left out. It is counted only when the commit succeeds, since a sender that
- * gets no ack sends it all again.
+ * The omissions of one intake. They are counted only when the commit succeeds, since a sender that
+ * gets no ack sends everything again.
  */
 final class PendingOmissions {
-  /** Past so many, a further device's count goes to the intake's own sender. */
+  /** Past this many counts, a further device's omissions go to the intake's own sender. */
   private static final int MAX_COUNTS = 1024;
 
   private final Sender sender;

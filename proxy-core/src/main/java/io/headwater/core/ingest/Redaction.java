@@ -18,14 +18,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes the credentials out of one source's messages, before any part of them is stored. Those that
- * its route names stay, unless they are tokens that sign a sender in.
+ * Takes the credentials out of one source's messages, before any part of them is stored. A
+ * credential that the route names stays, unless it is a token that signs a sender in.
  */
 final class Redaction {
   private final Router router;
   private final Envelope envelope;
 
-  /** Looked up at the first credential, since most messages have none. */
+  /** The source's route. It is looked up at the first credential, as most messages have none. */
   private @Nullable Route route;
 
   private Redaction(Router router, Envelope envelope) {
@@ -45,7 +45,7 @@ final class Redaction {
     return sent;
   }
 
-  /** The payload to store, and the count for the whole message, whose envelope is given. */
+  /** The payload to store, and how many credentials were left out of it and of the headers. */
   static Redacted<byte[]> ofPayload(Router router, Message message, Envelope envelope) {
     Redacted<byte[]> rest = ofPayload(router, message.payload(), envelope);
     int headers = message.headers().size() - envelope.headers().size();
@@ -61,7 +61,7 @@ final class Redaction {
     if (rest.leftOut() == 0 || !staysAForm || Bytes.contains(form, (byte) '&')) {
       return rest;
     }
-    // One field alone could pass for a bare value, and none for an empty message.
+    // Add an &, since one field alone could pass for a bare value, and none for an empty message.
     return new Redacted<>(Bytes.concat(new byte[] {'&'}, form), rest.leftOut());
   }
 
@@ -88,7 +88,7 @@ final class Redaction {
     return Credentials.isTokenParameter(name) || Credentials.isListed(name);
   }
 
-  /** Whether the route uses a field of this name. Its {@code drop} does not count. */
+  /** Whether the route uses a field of this name, other than in {@code drop}. */
   private static boolean names(Route route, String name) {
     ShapeRules shaping = route.shaping();
     return Stream.of(

@@ -8,9 +8,9 @@ import java.util.concurrent.atomic.LongAdder;
 public final class RefusalCounts {
   /** Whether the sender learns of a refusal. */
   public enum Outcome {
-    /** Its sender was told so, or was disconnected without an ack. */
+    /** The sender was told of the refusal, or was disconnected without an ack. */
     REFUSED,
-    /** Refused, but sent with QoS 0 or {@code acks=0} or as a will: its sender cannot know. */
+    /** The sender cannot know, since the message had QoS 0 or {@code acks=0}, or was a will. */
     REFUSED_UNNOTICED
   }
 

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Applies today's routes to dead letters and imports, which already have ids and envelopes. */
 public final class Rerouter {
-  /** Decoding and packing can hold three copies of a message's records, beside others' requests. */
+  /** A message gets a sixth of the heap: decoding may hold three copies, beside live requests. */
   private static final int HEAP_FRACTION = 6;
 
   private final Ingest ingest;
@@ -36,11 +36,11 @@ public final class Rerouter {
   private final boolean isHeapTheLimit;
   private final Function<String, @Nullable Principal> grants;
 
-  /** {@code grants} gives what a client may do today, or null if it is gone. */
+  /** {@code grants} gives a client's present permissions, or null if the client is gone. */
   public Rerouter(Ingest ingest, Function<String, @Nullable Principal> grants) {
     this.grants = grants;
     this.ingest = ingest;
-    // A sender's message exhausts a small heap once; a stored one would do so at every start.
+    // A live message exhausts a small heap once, but a stored one would do so at every start.
     Limits limits = ingest.limits();
     long bytes = Math.min(limits.requestBytes(), Runtime.getRuntime().maxMemory() / HEAP_FRACTION);
     this.isHeapTheLimit = bytes < limits.requestBytes();
@@ -53,11 +53,11 @@ public final class Rerouter {
   }
 
   /**
-   * What today's routes make of a dead letter. Its first record keeps its id, and any others get
-   * ids that follow from it. Nothing is written.
+   * Makes records of a dead letter by today's routes. Its first record keeps its id, and any others
+   * get ids that follow from it. Nothing is written.
    *
    * @return at least one change, all for one table; the first has the first record alone
-   * @throws Refusal if it still has no table, cannot be decoded, or would give no record
+   * @throws Refusal if the letter still has no table, cannot be decoded, or would give no record
    */
   public List<Change.Enqueue> reroute(DeadLetter letter) throws Refusal {
     if (letter.cause() == DeadLetter.Cause.CUT) {
@@ -121,7 +121,7 @@ public final class Rerouter {
     return ingest.router().route(envelope.source(), named).routing().destinations();
   }
 
-  /** Checks that a table may exist. A full queue is no obstacle to what replaces its own bytes. */
+  /** Checks that the queue allows a table. A full queue passes, as the records replace others. */
   public void requireTable(TableName table, Envelope envelope) throws Refusal {
     try {
       ingest.queue().admit(table, envelope, 0);
@@ -152,16 +152,16 @@ public final class Rerouter {
     Routing before = letter.envelope().routing();
     boolean wasQueued = letter.sequence() > 0;
     if (wasQueued && !before.namedTable().isEmpty()) {
-      // Its table was named by its sender, or by an operator's move, which keeps its route's shape.
+      // The sender or an operator's move named the table. A move keeps the route's shape.
       return decoder.reread(letter.payload(), letter.envelope(), rules);
     }
     if (!wasQueued || before.format().isRaw()) {
-      // An earlier version kept credentials, and an earlier route may have named them.
+      // Redact again: an earlier version or an earlier route may have kept credentials.
       byte[] payload = Redaction.ofPayload(ingest.router(), letter.payload(), today).value();
       return decoder.decode(
           payload, today, rules, ingest.stateOf(rules.format()).forEarlierMessages());
     }
-    // It is JSON by now, whatever it was sent as. Its old format still says which field is a time.
+    // A queued record is JSON, whatever was sent. Its old format still says which field is a time.
     Routing routing = today.routing();
     Format format = routing.format().isRaw() ? RawFormat.RAW : before.format();
     Routing kept = new Routing("", routing.route(), format, routing.destinations());

@@ -25,11 +25,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tells an upload of stored readings from live ones while the clocks repeat an hour. A record that
- * shows the time of its receipt is then either new or an hour old. Only the records around it can
- * say which, and rows are fitted one by one, so the answer is stored with it. Thread-safe.
+ * shows the time of its receipt is then either new or an hour old. Only its neighbours can say
+ * which, and rows are fitted one by one, so the answer is stored with the record. Thread-safe.
  */
 final class UploadDetector {
-  /** Past this, the sender that has been quiet longest is forgotten. */
+  /** Past this many senders, the one that has been quiet longest is forgotten. */
   private static final int MAX_SENDERS = 10_000;
 
   /** How long after an old reading a sender's messages still belong to its upload. */
@@ -38,7 +38,7 @@ final class UploadDetector {
   /** The receipt of each sender's last old reading, by a hash of its device and source. */
   private final Map<Integer, Long> uploading = new LinkedHashMap<>(16, 0.75f, true);
 
-  /** Marks the records if they are an upload. Outside a repeated hour it reads none of them. */
+  /** Marks the records if they are an upload. Outside a repeated hour no record is read. */
   void mark(DecodedMessage records, Envelope envelope, Router router) {
     TimeRules time = router.timeRulesOf(envelope.routing().route());
     ZoneId zone = time.zone();

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.headwater.core.disk.ByteWriter;
 import org.jspecify.annotations.Nullable;
 
-/** Replaces stretches of a JSON text, left to right. It copies nothing until the first edit. */
+/** Replaces stretches of a JSON text, left to right. Nothing is copied until the first edit. */
 public final class JsonEditor {
   private final byte[] source;
   private @Nullable ByteWriter edited;

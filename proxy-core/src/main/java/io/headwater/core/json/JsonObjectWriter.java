@@ -11,7 +11,7 @@ public final class JsonObjectWriter {
     out.write('{');
   }
 
-  /** The record for a value that is no object. */
+  /** Wraps a value that is no object in an object, under the key {@code value}. */
   public static JsonSlice wrap(JsonSlice value) {
     return new JsonObjectWriter().add("value", value).finish();
   }
@@ -42,7 +42,7 @@ public final class JsonObjectWriter {
     return out.size() == 1;
   }
 
-  /** Finishes both, as one object with these members first. Neither may be empty. */
+  /** Finishes one object with these members, then those of {@code rest}. Neither may be empty. */
   public JsonSlice finishWith(JsonObjectWriter rest) {
     out.write(',');
     out.write(rest.out.toByteArray(), 1, rest.length() - 1);

@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * and gives no byte offsets if that is turned off. So the factory is replaced now and then.
  */
 public final class JsonParsers {
-  /** For UTF-8 that ingest has checked and bounded: nothing that it accepted is refused here. */
+  /** Parsers with no limits, for UTF-8 that ingest has already checked and bounded. */
   public static final JsonParsers CHECKED =
       new JsonParsers(
           JsonFactory.builder()
@@ -31,18 +31,18 @@ public final class JsonParsers {
                       .build())
               .build());
 
-  /** The input after which a factory is replaced, and so the most keys that one holds on to. */
+  /** The bytes of input after which a factory is replaced, which bounds the keys it retains. */
   static final int FACTORY_BYTES = 512 * Sizes.KB;
 
   private final AtomicLong bytesRead = new AtomicLong();
   private volatile JsonFactory factory;
 
-  /** Its parsers have the factory's format and settings. */
+  /** The parsers will have the factory's format and settings. */
   public JsonParsers(JsonFactory factory) {
     this.factory = factory;
   }
 
-  /** The same, for text whose depth nobody has checked. */
+  /** The same parsers with a limit on nesting, for text whose depth is unchecked. */
   public JsonParsers withMaxDepth(int depth) {
     JsonFactory current = factory;
     return new JsonParsers(
@@ -64,7 +64,7 @@ public final class JsonParsers {
     return factoryFor(text.length()).createParser(text);
   }
 
-  /** The input that passes the limit still gets the old factory, and its keys go with that. */
+  /** The input that passes the limit still gets the old factory, so its keys are freed too. */
   private JsonFactory factoryFor(int length) {
     JsonFactory current = factory;
     if (bytesRead.addAndGet(length) > FACTORY_BYTES) {

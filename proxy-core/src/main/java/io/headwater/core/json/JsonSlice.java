@@ -34,7 +34,7 @@ public record JsonSlice(byte[] bytes, int start, int length) {
     return of(json.getBytes(UTF_8));
   }
 
-  /** What JSON would read as a number, a boolean or null is one; any other text is a string. */
+  /** The text as a JSON number, boolean or null if it spells one, and else as a string. */
   public static JsonSlice typed(String text) {
     boolean isWord = text.equals("true") || text.equals("false") || text.equals("null");
     return isWord || NumberSyntax.SHORT_JSON.matches(text) ? of(text) : string(text);
@@ -47,7 +47,7 @@ public record JsonSlice(byte[] bytes, int start, int length) {
     }
     ByteArrayOutputStream out = new ByteArrayOutputStream(text.length() + 2);
     if (hasSurrogate) {
-      // The encoder below refuses half a pair, which JSON can hold as an escape.
+      // JsonStringEncoder refuses a lone surrogate, which a generator writes as an escape.
       try (JsonGenerator json = JsonText.generator(out)) {
         json.writeString(text);
       } catch (IOException e) {
@@ -61,7 +61,7 @@ public record JsonSlice(byte[] bytes, int start, int length) {
     return of(out.toByteArray());
   }
 
-  /** Digits that read back as the same float. */
+  /** A number that reads back as the same float, or JSON's null if the float is not finite. */
   public static JsonSlice ofFloat(float value) {
     return Float.isFinite(value) ? of(Float.toString(value)) : NULL;
   }
@@ -98,7 +98,7 @@ public record JsonSlice(byte[] bytes, int start, int length) {
     return startsWith('-') || (length > 0 && Character.isDigit(bytes[start]));
   }
 
-  /** Whether it has a backslash, as only a string with an escape does. */
+  /** Whether the value has a backslash, which only a string with an escape does. */
   public boolean hasEscape() {
     for (int at = start; at < end(); at++) {
       if (bytes[at] == '\\') {
@@ -148,7 +148,7 @@ public record JsonSlice(byte[] bytes, int start, int length) {
     }
   }
 
-  /** Visits what an object or an array holds. */
+  /** Visits an object's members or an array's elements. */
   public <E extends Exception> void forEach(Visitor<E> visitor) throws E {
     try (JsonParser parser = parser()) {
       parser.nextToken();
@@ -172,7 +172,7 @@ public record JsonSlice(byte[] bytes, int start, int length) {
         bytes, start + from, (int) parser.currentLocation().getByteOffset() - from);
   }
 
-  /** These bytes, with a value that was found in them replaced. */
+  /** A copy of this value, in which a slice of it is replaced. */
   public JsonSlice replace(JsonSlice part, JsonSlice replacement) {
     ByteBuffer joined = ByteBuffer.allocate(length - part.length() + replacement.length());
     joined.put(bytes, start, part.start - start);

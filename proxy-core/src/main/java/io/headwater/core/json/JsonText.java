@@ -11,7 +11,7 @@ import java.io.StringWriter;
 
 /** Reads and writes JSON in strings, and never turns a number into a binary one. */
 public final class JsonText {
-  /** A string's content was not bounded by ingest, and each level of it costs memory. */
+  /** Limits the depth of JSON in strings, which ingest did not check. Each level costs memory. */
   private static final JsonParsers EMBEDDED = JsonParsers.CHECKED.withMaxDepth(1000);
 
   private static final JsonFactory GENERATORS =
@@ -55,7 +55,7 @@ public final class JsonText {
     return text.toString();
   }
 
-  /** A generator of UTF-8, which takes any depth. */
+  /** A generator of UTF-8 JSON, with no limit on nesting. */
   public static JsonGenerator generator(OutputStream out) throws IOException {
     return GENERATORS.createGenerator(out);
   }

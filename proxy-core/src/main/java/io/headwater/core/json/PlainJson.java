@@ -17,7 +17,7 @@ public final class PlainJson {
   private static final int MAX_KEYS = 64;
   private static final int NOT_PLAIN = -1;
 
-  /** What a member holds. */
+  /** The type of a member's value. */
   public enum Kind {
     TEXT,
     WHOLE_NUMBER,
@@ -34,13 +34,13 @@ public final class PlainJson {
   private int keyEnd;
   private int valueStart;
 
-  /** Past the last value or brace that was read. */
+  /** The offset just after the last value or brace that was read. */
   private int at;
 
   private Kind kind = Kind.NULL;
   private boolean closed;
 
-  /** Stands ahead of the first member of an object that fills the array. */
+  /** Starts before the first member of the object that is the whole of {@code json}. */
   public PlainJson(byte[] json) {
     this(json, 0, json.length, MAX_DEPTH);
   }
@@ -84,7 +84,7 @@ public final class PlainJson {
     return at != NOT_PLAIN;
   }
 
-  /** Whether {@link #next} stopped because it had read all, and all was plain. */
+  /** Whether {@link #next} reached the end of the input, and all of it was plain. */
   public boolean wasPlain() {
     return closed && at == end;
   }
@@ -115,7 +115,7 @@ public final class PlainJson {
     return new String(json, valueStart + quote, at - valueStart - 2 * quote, UTF_8);
   }
 
-  /** Two keys with one hash count as the same, which only sends the object the slow way. */
+  /** Skips an object with distinct keys. A hash collision only sends the object to Jackson. */
   private int skipDistinctMembers() {
     int[] hashes = new int[MAX_KEYS / 4];
     for (int count = 0; next(); count++) {
@@ -205,7 +205,7 @@ public final class PlainJson {
     return next - start > MAX_NUMBER_BYTES ? NOT_PLAIN : next;
   }
 
-  /** At least one. */
+  /** Skips one or more digits. With no digit, the text is not plain. */
   private int skipDigits(int start) {
     int next = start;
     while (next < end && json[next] >= '0' && json[next] <= '9') {

@@ -28,7 +28,7 @@ public final class Utf8 {
         : 0;
   }
 
-  /** Where it ends, before white space and the terminator that C firmware sends with a string. */
+  /** Where the text ends, before white space and the zero byte that C firmware may append. */
   public static int textEnd(byte[] bytes) {
     int end = bytes.length;
     while (end > 0 && (bytes[end - 1] == 0 || Character.isWhitespace(bytes[end - 1]))) {

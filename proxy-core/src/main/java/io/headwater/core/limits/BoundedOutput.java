@@ -4,12 +4,12 @@ import com.google.protobuf.ByteString;
 import java.io.IOException;
 import java.io.OutputStream;
 
-/** Collects what a message expands to, up to a limit. It grows in blocks, without copying. */
+/** Collects a message's expanded bytes, up to a limit. It grows in blocks, without copying. */
 public final class BoundedOutput extends OutputStream {
   private final ByteString.Output blocks = ByteString.newOutput(1024);
   private final int maxBytes;
 
-  /** A write would have passed the limit. */
+  /** Thrown by a write that would pass the limit. */
   public static final class Overflow extends IOException {
     private static final long serialVersionUID = 1L;
   }

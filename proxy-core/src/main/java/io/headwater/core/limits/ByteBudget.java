@@ -46,20 +46,20 @@ public final class ByteBudget {
     return usedBytes() >= limit;
   }
 
-  /** Whether a holder that may wait for days should give its memory back. */
+  /** Whether the budget is so tight that a holder that may wait for days should free memory. */
   public boolean isNearlySpent() {
     return usedBytes() > limit * 3 / 4;
   }
 
   /**
-   * Whether more than so many of the largest requests are held beyond the limit. A listener then
-   * refuses new requests, since it cannot pause what a sender may send unasked.
+   * Whether the bytes held pass the limit by more than this many of the largest requests. A
+   * listener then refuses new requests, since it cannot pause what a sender may send unasked.
    */
   public boolean isOverdrawnBy(int requests) {
     return usedBytes() > limit + requests * requestBytes;
   }
 
-  /** Whether a packed request, charged already, may be unpacked and decoded: two more copies. */
+  /** Whether a compressed request, already charged, has room for its two unpacked copies. */
   public boolean hasRoomToUnpack(long packedBytes, long unpackedBytes) {
     return usedBytes() - packedBytes + 2 * unpackedBytes <= limit + 2 * requestBytes;
   }
@@ -137,7 +137,7 @@ public final class ByteBudget {
         }
         boolean shrank = bytes < held;
         setHeld(bytes);
-        // Those who waited get the overdraft before this connection gets it again.
+        // Paused connections get the overdraft before this connection gets it again.
         resumed = shrank ? unpause() : List.of();
         mayRead = mayRead(this);
         if (mayRead) {

@@ -37,7 +37,7 @@ public final class Gunzip {
     }
   }
 
-  /** The JDK takes a broken header of a later member for the end, which would lose that member. */
+  /** Detects a later gzip member's broken header, which the JDK takes for the stream's end. */
   private static final class Members extends GZIPInputStream {
     private int unreadAtLastFill;
 

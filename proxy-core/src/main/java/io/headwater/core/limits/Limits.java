@@ -5,7 +5,7 @@ import io.headwater.core.text.Sizes;
 import java.time.Duration;
 
 /**
- * The bounds on what senders bring.
+ * The bounds on senders' messages and connections.
  *
  * @param recordBytes one record, and one MQTT payload
  * @param requestBytes one HTTP or Kafka request, after decompression
@@ -13,7 +13,7 @@ import java.time.Duration;
  * @param bufferBytes all that is between the sockets and the disk: the {@link ByteBudget}
  * @param connections open connections on all listeners; more are closed at once
  * @param requestTimeout the time a sender has to finish a message that it has begun
- * @param connectionsPerAddress the same, from one address
+ * @param connectionsPerAddress open connections from one address
  * @param connectTimeout the time a sender has for TLS and for signing in
  */
 public record Limits(

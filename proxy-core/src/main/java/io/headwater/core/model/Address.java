@@ -6,7 +6,7 @@ import java.net.UnknownHostException;
 
 /** Where a listener binds, or where clients are told to connect. Port 0 takes a free port. */
 public record Address(String host, int port) {
-  /** Whether only this machine can reach it. No name is looked up, so only localhost counts. */
+  /** Whether only this machine can reach the address. Of host names, only localhost counts. */
   public boolean isLoopback() {
     if (NetUtil.createInetAddressFromIpAddressString(host) == null) {
       return host.equalsIgnoreCase("localhost");
@@ -19,7 +19,7 @@ public record Address(String host, int port) {
     }
   }
 
-  /** Where a client on this machine connects, which differs for "every interface". */
+  /** The address that a local client connects to: 127.0.0.1 in place of "every interface". */
   public Address fromThisMachine() {
     InetAddress literal = NetUtil.createInetAddressFromIpAddressString(host);
     return literal != null && literal.isAnyLocalAddress() ? new Address("127.0.0.1", port) : this;

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A message or record that cannot be delivered as it is, with its original bytes.
  *
- * @param table null if it had none
+ * @param table null if the message had no table
  * @param sequence its number in the table's queue, or 0 if it was never queued
  */
 public record DeadLetter(
@@ -19,12 +19,12 @@ public record DeadLetter(
     String reason) {
   private static final int MAX_REASON_CHARS = 2000;
 
-  /** Why it waits. The names are stored on disk. */
+  /** Why the message or record is a dead letter. The names are stored on disk. */
   public enum Cause {
     UNDECODABLE,
     NO_TABLE,
     REJECTED,
-    /** Its sender may not write its table. It has no table, so that a replay checks again. */
+    /** The sender may not write the table. The letter has no table, so a replay checks again. */
     FORBIDDEN,
     TOO_LARGE,
     /** Only a part of the message is kept, so it never becomes a record. */
@@ -35,7 +35,7 @@ public record DeadLetter(
     reason = Text.shorten(reason, MAX_REASON_CHARS);
   }
 
-  /** Its size, roughly. */
+  /** The dead letter's size in bytes, roughly. */
   public long bytes() {
     return payload.length + envelope.bytes() + reason.length();
   }

@@ -13,7 +13,7 @@ public record Envelope(
     Sender sender, String source, List<Header> headers, Routing routing, Receipt receipt) {
   public static final String KEY_HEADER = ":key";
 
-  /** An HTTP or MQTT content type is among the headers if it names a format. */
+  /** The header that holds an HTTP or MQTT content type, if the type affects decoding. */
   public static final String CONTENT_TYPE_HEADER = ":content-type";
 
   /** Marks the records of a message that came in a repeated hour, and was not live. */

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 public final class FatalErrors {
   private FatalErrors() {}
 
-  /** Reports an {@link Error}, except a stack overflow, which input can cause and which passes. */
+  /** Reports an {@link Error}, but no stack overflow, which input can cause and which passes. */
   public static void check(@Nullable Throwable failure) {
     Throwable cause = failure instanceof CompletionException ? failure.getCause() : failure;
     if (cause instanceof Error && !(cause instanceof StackOverflowError)) {
@@ -18,7 +18,7 @@ public final class FatalErrors {
     }
   }
 
-  /** For a failure that has ended work which nothing will start again. */
+  /** Reports a failure that has ended work which nothing will start again. */
   public static void report(Throwable failure) {
     Thread thread = Thread.currentThread();
     thread.getUncaughtExceptionHandler().uncaughtException(thread, failure);

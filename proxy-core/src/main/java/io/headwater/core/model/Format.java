@@ -11,7 +11,7 @@ public interface Format {
   /** The name that the store keeps with each record, in upper case. It never changes. */
   String name();
 
-  /** The name that users see and write. */
+  /** The format's name as users see and write it. */
   default String label() {
     return name().toLowerCase(Locale.ROOT);
   }
@@ -31,7 +31,7 @@ public interface Format {
     return false;
   }
 
-  /** Whether the names come from a header line, which may state the offset of a column's times. */
+  /** Whether columns' names come from a header line, which may state their times' offset. */
   default boolean hasHeaderLine() {
     return false;
   }

@@ -9,7 +9,7 @@ import java.util.UUID;
  * corrected once the clock has been set.
  */
 public record Receipt(long wallMicros, UUID bootId, long monotonicMicros, ClockState clock) {
-  /** What was known of the wall clock. The names are stored on disk. */
+  /** The state of the wall clock at the receipt. The names are stored on disk. */
   public enum ClockState {
     SYNCED,
     UNSYNCED,

@@ -8,7 +8,7 @@ import java.util.UUID;
  * @param origin random for each start of a process, so that clones of one disk cannot collide
  */
 public record RecordId(UUID origin, long counter) {
-  /** Reads what {@link #toString} wrote. Throws IllegalArgumentException if it is not that. */
+  /** Parses the text of {@link #toString}. Throws IllegalArgumentException for other text. */
   public static RecordId parse(String text) {
     int colon = text.indexOf(':');
     return new RecordId(

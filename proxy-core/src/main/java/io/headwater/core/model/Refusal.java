@@ -18,7 +18,7 @@ public final class Refusal extends Exception {
     UNAUTHENTICATED,
     /** The sender may not write that table, or send to that source. */
     FORBIDDEN,
-    /** Past a size limit. */
+    /** The message is past a size limit. */
     TOO_LARGE,
     /** The queue or the disk has no room. The sender should try again. */
     FULL,
@@ -44,7 +44,7 @@ public final class Refusal extends Exception {
     return new Refusal(Kind.UNDECODABLE, reason);
   }
 
-  /** With a library's own words, which may quote the payload. */
+  /** A refusal with a library's error text as its detail, which may quote the payload. */
   public static Refusal undecodable(String what, @Nullable String detail) {
     return undecodable(what + ": " + Text.printable(Text.shorten(String.valueOf(detail), 200)));
   }

@@ -3,7 +3,7 @@ package io.headwater.core.model;
 import java.util.List;
 
 /**
- * What was decided about a message on its way in.
+ * The routing that ingest chose for a message.
  *
  * @param namedTable the table that the sender named, as written, or empty
  * @param route the {@code match} of the route that took it, or empty

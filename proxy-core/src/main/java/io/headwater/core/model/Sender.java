@@ -1,7 +1,7 @@
 package io.headwater.core.model;
 
 /**
- * Who sent a record.
+ * The sender of a record.
  *
  * @param device the MQTT or Kafka client id, or the address of an HTTP client, unless a route says
  *     otherwise. For a client that signed in it is always that client's name, or begins with it.
@@ -14,12 +14,11 @@ public record Sender(Protocol protocol, String device, String client, String add
     this(protocol, device, client, "");
   }
 
-  /** An anonymous sender. */
   public Sender(Protocol protocol, String device) {
     this(protocol, device, "");
   }
 
-  /** The same sender as a client; an empty name leaves it anonymous. */
+  /** The same sender, signed in as a client. An empty name leaves the sender anonymous. */
   public Sender signedInAs(String name) {
     return name.isEmpty() ? this : new Sender(protocol, name, name, address);
   }
@@ -29,7 +28,7 @@ public record Sender(Protocol protocol, String device, String client, String add
     return new Sender(protocol, device, client, peer);
   }
 
-  /** The sender, for a device that a message names. A client can name only devices below itself. */
+  /** The sender, renamed to a device that a message names. A client's name stays its prefix. */
   public Sender naming(String claimed) {
     return new Sender(
         protocol,

@@ -18,7 +18,7 @@ public record TableName(String name) implements Comparable<TableName> {
     }
   }
 
-  /** Returns null when the text is not a table's name. */
+  /** The table's name, or null if the text is not a valid one. */
   public static @Nullable TableName parse(String text) {
     return isValid(text) ? new TableName(text) : null;
   }
@@ -38,7 +38,7 @@ public record TableName(String name) implements Comparable<TableName> {
     return name;
   }
 
-  /** It runs for each message, where a regular expression would cost as much as the decoding. */
+  /** Runs for each message, so it uses no regex, which would cost as much as the decoding. */
   private static boolean isValid(String text) {
     int dots = 0;
     int partChars = 0;

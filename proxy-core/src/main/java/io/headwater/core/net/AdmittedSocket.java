@@ -45,27 +45,26 @@ public final class AdmittedSocket {
     return channel;
   }
 
-  /** The peer's IP address. */
   public String address() {
     return address;
   }
 
-  /** Null with no TLS. It is complete once the first bytes have come through. */
+  /** The TLS session, or null with no TLS. It is complete once the first bytes come through. */
   public @Nullable SSLSession session() {
     return tls == null ? null : tls.engine().getSession();
   }
 
-  /** Whether TLS has yet to let anything through, in either direction. */
+  /** Whether the TLS handshake is unfinished, so that no data can pass in either direction. */
   public boolean isHandshaking() {
     return tls != null && !tls.handshakeFuture().isDone();
   }
 
-  /** Whether admission closed it and has reported why, so that its end is no hang-up to report. */
+  /** Whether admission closed the socket and reported why, so that no hang-up is reported. */
   public boolean isRefused() {
     return isRefused;
   }
 
-  /** Says whether the protocol charges what arrives to the byte budget, or admission bounds it. */
+  /** Once signed in, input counts against the byte budget and not the pre-auth memory. */
   public void setSignedIn(boolean signedIn) {
     isSignedIn = signedIn;
     if (preAuth != null) {
@@ -94,7 +93,7 @@ public final class AdmittedSocket {
     Channels.abort(channel);
   }
 
-  /** Charges what arrives before a sign-in to the memory, and reports a mismatch over TLS. */
+  /** Charges input before the sign-in to {@code memory}, and reports a mismatch over TLS. */
   public void guardUntilSignIn(PreAuthMemory memory, Consumer<String> report) {
     PreAuthGuard guard = new PreAuthGuard(memory, report);
     preAuth = guard.account;
@@ -121,7 +120,7 @@ public final class AdmittedSocket {
         + " not trust the gateway's certificate";
   }
 
-  /** Sees the raw bytes, before TLS. */
+  /** Sees the socket's raw bytes, ahead of the TLS handler. */
   private final class PreAuthGuard extends ChannelInboundHandlerAdapter {
     private final PreAuthMemory.Account account;
     private final Consumer<String> report;
@@ -150,7 +149,7 @@ public final class AdmittedSocket {
       }
     }
 
-    /** A probe that connects and sends nothing is no refusal. */
+    /** Reports a failed handshake, except from a probe that connects and sends nothing. */
     void onHandshakeEnd(@Nullable Throwable failure) {
       if (failure != null && hasSpoken && !isRefused) {
         report.accept(explain(failure));

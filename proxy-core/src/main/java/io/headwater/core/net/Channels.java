@@ -8,12 +8,11 @@ import java.net.InetSocketAddress;
 public final class Channels {
   private Channels() {}
 
-  /** The peer's IP address. */
   public static String peerAddress(Channel channel) {
     return ((InetSocketAddress) channel.remoteAddress()).getAddress().getHostAddress();
   }
 
-  /** Closes past every handler, since TLS and unsent bytes would keep the descriptor a while. */
+  /** Closes below every handler, since TLS and unsent bytes would keep the descriptor open. */
   public static void abort(Channel channel) {
     ChannelHandlerContext first = channel.pipeline().firstContext();
     (first == null ? channel : first).close().addListener(closed -> {});

@@ -19,30 +19,30 @@ public interface ConnectionHandler {
   /** The socket has closed, and all its input has been handed over. */
   default void onClosed() {}
 
-  /** Asked after {@link #onClosed}. A stop waits for the work that outlives the socket. */
+  /** Completes when work that outlives the socket ends. A stop waits for it after the close. */
   default Future<?> finished() {
     return Future.succeededFuture();
   }
 
   /** A protocol that reads the bytes itself, and writes to the socket's channel. */
   interface Tcp extends ConnectionHandler {
-    /** The bytes are valid only during the call. */
+    /** Takes the socket's input. The bytes are valid only during the call. */
     void onBytes(ByteBuf bytes);
   }
 
   /** A protocol on HTTP/1 or HTTP/2. */
   interface Http extends ConnectionHandler {
-    /** At once on HTTP/1, and after the peer's preface on HTTP/2. */
+    /** Called at once on HTTP/1, and after the peer's preface on HTTP/2. */
     default void onConnected(HttpConnection connection) {}
 
     void onRequest(HttpServerRequest request);
 
-    /** An HTTP/1 request whose head could not be decoded. */
+    /** Handles an HTTP/1 request whose head could not be decoded. */
     default void onInvalidRequest(HttpServerRequest request) {
       HttpServerRequest.DEFAULT_INVALID_REQUEST_HANDLER.handle(request);
     }
 
-    /** The connection failed. The message may quote what was sent, so do not pass it on. */
+    /** The connection failed. Do not pass on the message, which may quote what was sent. */
     default void onFailure(Throwable failure) {}
   }
 }

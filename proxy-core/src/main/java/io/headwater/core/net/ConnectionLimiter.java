@@ -18,8 +18,8 @@ public final class ConnectionLimiter {
   }
 
   /**
-   * Counts a new socket until it closes. Past a limit, it tells {@code onRefused} which one, closes
-   * the socket and returns false.
+   * Counts a new socket until it closes. Past a limit, this tells {@code onRefused} which limit,
+   * closes the socket and returns false.
    */
   public boolean admit(Channel channel, Consumer<String> onRefused) {
     String address = Channels.peerAddress(channel);
@@ -37,7 +37,7 @@ public final class ConnectionLimiter {
     return addresses.size();
   }
 
-  /** Returns the limit that has been reached, or null if the connection is counted. */
+  /** Counts a connection and returns null, or else returns the limit that has been reached. */
   private synchronized @Nullable String acquire(String address) {
     if (maxPerAddress < max && addresses.count(address) >= maxPerAddress) {
       return "this address has its limit of %s connections (limits.connections_per_address)"

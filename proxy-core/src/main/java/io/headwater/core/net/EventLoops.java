@@ -11,7 +11,7 @@ import io.vertx.core.internal.VertxInternal;
 public final class EventLoops {
   private EventLoops() {}
 
-  /** Each listener has fewer than twice {@code acceptBatch} sockets that it has not counted. */
+  /** A Vert.x whose listeners each have under twice {@code acceptBatch} uncounted sockets. */
   public static Vertx forListeners(VertxOptions options, int acceptBatch) {
     return Vertx.builder().with(options).withTransport(new PacedTransport(acceptBatch)).build();
   }

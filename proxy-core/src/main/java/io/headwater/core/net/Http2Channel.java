@@ -113,17 +113,17 @@ public final class Http2Channel {
 
   private Http2ServerConnectionImpl newConnection(
       VertxHttp2ConnectionHandler<Http2ServerConnectionImpl> owner) {
-    // With no compression, tracing or metrics.
+    // The connection gets no compression, tracing or metrics.
     Http2ServerConnectionImpl connection =
         new Http2ServerConnectionImpl(
             context, context::duplicate, owner, null, TracingPolicy.IGNORE, null, null);
-    // Vert.x's own log of a failure would quote what was sent.
+    // Replace Vert.x's own log of a failure, which would quote what was sent.
     connection.exceptionHandler(log);
     connection.streamHandler(this::readRequest);
     return connection;
   }
 
-  /** The zeros leave no room for forms, which nothing reads here. */
+  /** Hands a stream's request to the handler. The zeros are limits for forms, unused here. */
   private void readRequest(HttpServerStream stream) {
     new HttpServerRequestImpl(
             handler::onRequest, stream, stream.context(), false, 0, 0, 0, QUERIES, "")
@@ -195,7 +195,7 @@ public final class Http2Channel {
     }
   }
 
-  /** Nothing here uses a request's host or scheme, and Vert.x resets one whose own are odd. */
+  /** Overrides a request's host and scheme, which are unused: Vert.x resets odd ones. */
   private static final class AnyAuthority extends Http2FrameListenerDecorator {
     AnyAuthority(Http2ServerConnectionImpl connection) {
       super(connection);

@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
  * not use the normalised path.
  */
 public final class LenientRequest extends HttpServerRequestWrapper {
-  /** What the Router's decoding would change. */
+  /** The characters that the Router's decoding would change. */
   private static final Pattern NEEDS_ESCAPE = Pattern.compile("[%\\x80-\\xFF]");
 
   private final String path;

@@ -49,7 +49,7 @@ final class PacedTransport extends CustomTransport {
       ChannelConfig server = context.channel().config();
       server.setAutoRead(false);
       try {
-        // Scheduled, so that the loop selects first: only that frees a closed socket's descriptor.
+        // A scheduled task makes the loop select first, which frees closed sockets' descriptors.
         ((Channel) socket)
             .eventLoop()
             .schedule(() -> {}, 1, TimeUnit.NANOSECONDS)

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class PemFiles {
   private PemFiles() {}
 
-  /** Reads those that are given, and throws with the first that is missing or unusable. */
+  /** Reads the files that are given, and throws for the first that is missing or unusable. */
   public static void requireUsable(@Nullable Path cert, @Nullable Path key, @Nullable Path ca)
       throws IOException {
     if (cert != null && key != null) {
@@ -33,7 +33,7 @@ public final class PemFiles {
     }
   }
 
-  /** A certificate with its chain, and its key in PKCS#8, PKCS#1 or SEC1 form. */
+  /** Reads a certificate with its chain, and its key in PKCS#8, PKCS#1 or SEC1 form. */
   public static KeyManagerFactory keys(Path cert, Path key) throws IOException {
     PemKeyCertOptions pem = new PemKeyCertOptions().addCertValue(read(cert)).addKeyValue(read(key));
     try {
@@ -45,7 +45,7 @@ public final class PemFiles {
     }
   }
 
-  /** One or more certificates to trust. */
+  /** Reads one or more certificates to trust. */
   public static TrustManagerFactory trust(Path ca) throws IOException {
     InputStream pem = new ByteArrayInputStream(read(ca).getBytes());
     try {
@@ -75,7 +75,7 @@ public final class PemFiles {
     return Buffer.buffer(Files.readAllBytes(file));
   }
 
-  /** A renewal writes two files, and in between they do not match. */
+  /** Checks that the key is the certificate's. Midway through a renewal, the files differ. */
   private static void requirePair(KeyStore store) throws GeneralSecurityException {
     String alias = store.aliases().nextElement();
     PrivateKey key = (PrivateKey) store.getKey(alias, KeyStoreHelper.DUMMY_PASSWORD.toCharArray());

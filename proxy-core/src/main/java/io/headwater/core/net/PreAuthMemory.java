@@ -10,9 +10,9 @@ import java.util.TreeSet;
 public final class PreAuthMemory {
   /** Which connection is closed when the bound is passed. */
   public enum Evict {
-    /** The one that has held bytes for the longest time. */
+    /** The connection that has held bytes for the longest time. */
     OLDEST,
-    /** The one that holds the most, and of those the newest. */
+    /** The connection that holds the most bytes; in a tie, the newest. */
     LARGEST
   }
 
@@ -29,12 +29,12 @@ public final class PreAuthMemory {
     this.inOrderOfEviction = new TreeSet<>(evict == Evict.OLDEST ? oldestFirst : largestFirst);
   }
 
-  /** {@code onEvicted} must close the connection. Its account is closed by then. */
+  /** {@code onEvicted} must close the connection, whose account is already closed by then. */
   public Account open(Runnable onEvicted) {
     return new Account(onEvicted);
   }
 
-  /** What one connection holds. */
+  /** The memory that one connection holds. */
   public final class Account {
     private final Runnable onEvicted;
     private long ticket;
@@ -45,7 +45,7 @@ public final class PreAuthMemory {
       this.onEvicted = onEvicted;
     }
 
-    /** States all that the connection holds now. This or another connection may be evicted. */
+    /** Sets the bytes that the connection holds. This or another connection may be evicted. */
     public void hold(long heldBytes) {
       if (closed) {
         return;
@@ -71,7 +71,7 @@ public final class PreAuthMemory {
       hold(bytes + moreBytes);
     }
 
-    /** Gives back all it holds, and ignores later calls. */
+    /** Frees all the account's bytes, and ignores later calls. */
     public void close() {
       hold(0);
       closed = true;

@@ -41,7 +41,7 @@ import org.slf4j.LoggerFactory;
  * a {@link ListenException}.
  */
 public final class SocketServer {
-  /** How long a stop waits for connections. It leaves a second of a source's stop for closing. */
+  /** How long a stop waits for connections. A source's stop has one second more, for closing. */
   public static final Duration STOP_GRACE = Duration.ofSeconds(2);
 
   private static final Logger LOG = LoggerFactory.getLogger(SocketServer.class);
@@ -58,11 +58,11 @@ public final class SocketServer {
 
   /** Decides whether a new socket is served. The socket's event loop calls it before any read. */
   public interface Admission {
-    /** Returns null if it has closed the socket. */
+    /** The admitted socket, or null if the socket was refused and closed. */
     @Nullable AdmittedSocket admit(Channel channel);
   }
 
-  /** {@code name} is the listener's, as in the config. */
+  /** {@code name} is the listener's name in the config. */
   public SocketServer(String name, Address address, Admission admission) {
     this.name = name;
     this.address = address;
@@ -89,7 +89,7 @@ public final class SocketServer {
         });
   }
 
-  /** HTTP/1.0 and 1.1, with no upgrade to HTTP/2. Leave TLS out of the options. */
+  /** Serves HTTP/1.0 and 1.1, with no upgrade to HTTP/2. Leave TLS out of the options. */
   public Future<?> listenHttp1(
       Context context,
       HttpServerOptions options,
@@ -115,7 +115,7 @@ public final class SocketServer {
     return awaitBind(server.listen(address.port(), address.host()).map(HttpServer::actualPort));
   }
 
-  /** HTTP/2 alone: by prior knowledge, or by ALPN if the admission's TLS offers it. */
+  /** Serves only HTTP/2: by prior knowledge, or by ALPN if the admission's TLS offers it. */
   public Future<?> listenHttp2(
       Context context,
       Http2Settings settings,
@@ -228,7 +228,7 @@ public final class SocketServer {
     return ((ConnectionBase) connection).channel();
   }
 
-  /** A timeout fires on the context of its future, and with none on another thread. */
+  /** Starts from the context, since a future with none has its timeout fire on another thread. */
   private Future<Void> awaitDrained(ContextInternal context) {
     return context
         .succeededFuture()
@@ -250,7 +250,7 @@ public final class SocketServer {
     };
   }
 
-  /** Without its message, which may quote what was sent. */
+  /** Logs a failure without its message, which may quote what was sent. */
   private void logFailure(Throwable failure) {
     FatalErrors.check(failure);
     LOG.debug("A connection failed: listener={} cause={}", name, failure.getClass().getName());

@@ -25,7 +25,7 @@ public final class Tls {
   private String lastProblem = "";
 
   /**
-   * The PEM files.
+   * The paths of the PEM files.
    *
    * @param certificateOptional whether a client may come with no certificate, though there is a CA
    */
@@ -40,7 +40,7 @@ public final class Tls {
     this.material = load(paths, contents(paths));
   }
 
-  /** Reads the files again if they changed. Blocks. While they are unusable, the old ones serve. */
+  /** Rereads the files if they changed. Blocks. If they are unusable, the old ones stay in use. */
   public synchronized void refresh() {
     try {
       Buffer files = contents(paths);
@@ -78,7 +78,7 @@ public final class Tls {
     return material.keys();
   }
 
-  /** Null if clients are not asked for certificates. */
+  /** The trust in the clients' CA, or null if clients are not asked for certificates. */
   public @Nullable TrustManagerFactory trust() {
     return material.trust();
   }

@@ -35,7 +35,7 @@ public final class TlsHandshakes {
   private final Duration timeout;
   private volatile SslContext context;
 
-  /** With {@code http2}, ALPN names that protocol. */
+  /** With {@code http2}, the handshake offers HTTP/2 by ALPN. */
   public TlsHandshakes(Tls tls, Duration timeout, boolean http2) {
     this.timeout = timeout;
     this.context = contextOf(tls, http2);
@@ -43,7 +43,7 @@ public final class TlsHandshakes {
   }
 
   /**
-   * For a protocol that makes its own handler, and gives it {@link #executorFor}. It has all of
+   * An engine for a protocol that makes its own handler with {@link #executorFor}. The engine has
    * Java's default cipher suites, which are more than Netty's: firmware may know only one.
    */
   public SSLEngine newEngine(ByteBufAllocator allocator) {
@@ -54,7 +54,7 @@ public final class TlsHandshakes {
     return engine;
   }
 
-  /** Where a socket's handshake does its heavy work. No time goes to a peer that has given up. */
+  /** The executor for a handshake's heavy work. It skips the tasks of a closed socket. */
   public static Executor executorFor(Channel channel) {
     return task ->
         THREAD.execute(

@@ -34,7 +34,7 @@ public final class ProtoView {
   private final int length;
   private final boolean isLenient;
 
-  /** Three bits for each field below {@link #FIRST_EXTENSION}, as {@link #lastWireType} + 1. */
+  /** Three bits for each field below {@link #FIRST_EXTENSION}: its {@link #lastWireType} + 1. */
   private long wireTypes = NOT_SCANNED;
 
   /** Takes one value of a repeated field of strings or messages. */
@@ -58,7 +58,7 @@ public final class ProtoView {
       this.reason = reason;
     }
 
-    /** The answer to a sender of this message. */
+    /** The refusal to give the sender of the malformed message. */
     public Refusal refusal() {
       return Refusal.undecodable(reason);
     }
@@ -87,7 +87,7 @@ public final class ProtoView {
     return new ProtoView(bytes, offset, length, true);
   }
 
-  /** The whole array that this is a part of. */
+  /** The whole array that this view is a part of. */
   public byte[] bytes() {
     return bytes;
   }
@@ -142,7 +142,7 @@ public final class ProtoView {
     return last;
   }
 
-  /** A nested message. One that was sent in parts is merged, as protobuf asks. */
+  /** A nested message. A message that was sent in parts is merged, as protobuf requires. */
   public ProtoView message(int field) throws Malformed {
     Cursor parts = fields();
     ProtoView first = parts.next(field) ? parts.value() : EMPTY;
@@ -240,7 +240,7 @@ public final class ProtoView {
       return WireFormat.getTagFieldNumber(tag);
     }
 
-    /** How many bytes of the message lie behind the cursor. */
+    /** How many bytes of the message the cursor has passed. */
     public int position() {
       return in.getTotalBytesRead();
     }
@@ -285,7 +285,7 @@ public final class ProtoView {
       }
     }
 
-    /** Returns a number, or the length of the bytes that it skipped. */
+    /** Reads a number, or skips a field of bytes and returns its length. */
     private long read(int wireType) throws IOException {
       return switch (wireType) {
         case WIRETYPE_VARINT -> in.readRawVarint64();
@@ -297,7 +297,7 @@ public final class ProtoView {
           yield length;
         }
         default -> {
-          // Only an extension may be a group. The brace that begins JSON reads as one in field 15.
+          // Only an extension may be a group: JSON's first brace reads as a group in field 15.
           if (wireType != WIRETYPE_START_GROUP || field() < FIRST_EXTENSION || !message.isLenient) {
             throw new IOException("field " + field() + " has an unknown wire type");
           }

@@ -57,7 +57,7 @@ public final class ProtoWriter extends ByteArrayOutputStream {
         field, new ProtoWriter().varint(1, value.toSeconds()).varint(2, value.toNanosPart()));
   }
 
-  /** Leaves room for a nested message's length, and returns what {@link #endMessage} needs. */
+  /** Leaves room for a nested message's length, and returns the start for {@link #endMessage}. */
   public int beginMessage(int field) {
     writeTag(field, WireFormat.WIRETYPE_LENGTH_DELIMITED);
     writeBytes(new byte[LENGTH_BYTES]);
@@ -72,7 +72,7 @@ public final class ProtoWriter extends ByteArrayOutputStream {
     }
   }
 
-  /** What has been written, without a copy. */
+  /** The bytes written so far, without a copy. */
   public ProtoView view() {
     return new ProtoView(buf, 0, count);
   }

@@ -10,12 +10,12 @@ import org.jspecify.annotations.Nullable;
 
 /** One part of an atomic write to the queue. */
 public sealed interface Change {
-  /** The bytes that it adds to the queue, roughly. */
+  /** The bytes that the change adds to the queue, roughly. */
   default long bytes() {
     return 0;
   }
 
-  /** The records that it takes from a sender. */
+  /** The number of records that the change takes from a sender. */
   default int incomingRecords() {
     return 0;
   }
@@ -33,7 +33,7 @@ public sealed interface Change {
     }
   }
 
-  /** Keeps a message that could not be queued, once, under the first destination that it is for. */
+  /** Keeps a message that could not be queued. It is filed once, under its first destination. */
   record AddDeadLetter(DeadLetter letter) implements Change {
     @Override
     public long bytes() {
@@ -53,10 +53,10 @@ public sealed interface Change {
   record SetState(String namespace, String key, byte @Nullable [] value) implements Change {}
 
   /**
-   * Moves a destination past a range of records. Those already settled are left as they are.
+   * Moves a destination past a range of records. Settled records are left as they are.
    *
-   * @param others how many of them it passed over: those only for other destinations, those that
-   *     went ahead, and those of other routes
+   * @param others how many records the destination passed over: those only for other destinations,
+   *     those that went ahead, and those of other routes
    * @param rejected the records in the range that become dead letters; the rest are delivered
    * @param routes empty for all. Otherwise only these routes move, ahead of the others, and none of
    *     their records before the range may still wait.
@@ -75,15 +75,15 @@ public sealed interface Change {
     }
   }
 
-  /** Gives up on those records in a range that a destination has not settled, and counts them. */
+  /** Discards and counts the records in a range that a destination has not settled. */
   record Discard(
       String destination, TableName table, SequenceRange range, long others, DiscardReason reason)
       implements Change {
-    /** For {@code others}, to have the queue count them as far as they can still be read. */
+    /** A value of {@code others} that has the queue count them, as far as it can read them. */
     public static final long UNKNOWN = Long.MAX_VALUE;
   }
 
-  /** Removes a dead letter, and its count as accepted: the same write queues its records again. */
+  /** Removes and uncounts a dead letter, whose records the same write queues again. */
   record ReplayDeadLetter(FiledDeadLetter filed) implements Change {}
 
   /** Removes a dead letter, and counts it as discarded. */

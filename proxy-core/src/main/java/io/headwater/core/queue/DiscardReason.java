@@ -4,12 +4,12 @@ package io.headwater.core.queue;
 public enum DiscardReason {
   /** The queue was full under {@code when_full: drop_new}. */
   QUEUE_FULL,
-  /** It made room for newer records under {@code when_full: drop_oldest}. */
+  /** The record made room for newer ones under {@code when_full: drop_oldest}. */
   OVERWRITTEN,
   /** An operator cleared the backlog. */
   CLEARED,
   /** An operator purged the dead letter. */
   PURGED,
-  /** The disk no longer has it. */
+  /** The disk no longer has the record. */
   DAMAGED_DISK
 }

@@ -7,7 +7,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the config says of how much records matter.
+ * The priorities that the config gives to records.
  *
  * @param byRoute by the route's {@code match}; only the routes that are not normal are kept
  * @param healthTable the table of the gateway's rows about itself

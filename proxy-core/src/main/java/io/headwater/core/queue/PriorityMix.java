@@ -18,7 +18,7 @@ public record PriorityMix(
   public static final PriorityMix ALL_NORMAL =
       new PriorityMix(Set.of(), SequenceSet.EMPTY, 1, Priority.NORMAL);
 
-  /** The first unsettled sequence from one on that may be a high record's, or {@link #NOWHERE}. */
+  /** The first unsettled sequence from {@code from} that may be high, or {@link #NOWHERE}. */
   public long nextHigh(long from, SequenceSet settled) {
     for (SequenceRange range : high.ranges()) {
       if (range.last() >= from) {
@@ -31,7 +31,7 @@ public record PriorityMix(
     return NOWHERE;
   }
 
-  /** The newest high record, or 0. */
+  /** The sequence of the newest high-priority record, or 0. */
   public long lastHigh() {
     return high.last();
   }

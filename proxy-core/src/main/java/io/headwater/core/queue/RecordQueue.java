@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The durable queue. Any thread may call it; the methods that touch the disk say so. */
 public interface RecordQueue {
-  /** Stands for a sequence where a write queued no record. */
+  /** The result of a write that queued no record. */
   long NO_SEQUENCE = -1;
 
   /**
@@ -28,10 +28,13 @@ public interface RecordQueue {
   /** Like {@link #admit}, for a dead letter. */
   void admitDeadLetter(@Nullable TableName table, Sender sender, long bytes) throws Refusal;
 
-  /** Whether a dead letter that may be dropped would leave room for those that may not. */
+  /** Whether an optional dead letter would leave room for the dead letters that must be kept. */
   boolean hasSpareRoomForDeadLetter(Sender sender, long bytes);
 
-  /** False only when dead letters are past their share and the quota is all but spent. */
+  /**
+   * Whether rejected records may become dead letters. False only when dead letters are past their
+   * share and the quota is nearly spent.
+   */
   boolean hasRoomForRejections();
 
   /** Why a sender was lately refused for want of room, or null. */
@@ -73,28 +76,27 @@ public interface RecordQueue {
   List<FiledDeadLetter> deadLetters(long afterNumber, int maxDeadLetters, long maxBytes)
       throws IOException;
 
-  /** A number that no dead letter's is above. */
+  /** An upper bound on the numbers of all stored dead letters. */
   long lastDeadLetter() throws IOException;
 
-  /** Reads all side state in a namespace. Blocks. Whoever writes it also bounds it. */
+  /** Reads all side state in a namespace. Blocks. The namespace's writer bounds its size. */
   Map<String, byte[]> state(String namespace) throws IOException;
 
-  /** What stands for a destination in a {@link Routing}. */
+  /** The key that stands for a destination in a {@link Routing}. */
   String destinationKey(String destination);
 
-  /** A destination's durable progress with every table, but for long idle, empty ones. */
+  /** A destination's durable progress with every table, except empty ones that are long idle. */
   List<TableProgress> progress(String destination);
 
-  /** A destination's durable progress with one table. */
   TableProgress progress(String destination, TableName table);
 
-  /** The priorities that hold now, also for records that were queued under others. */
+  /** The present priorities, which also apply to records that were queued earlier. */
   default Priorities priorities() {
     return Priorities.NONE;
   }
 
   /**
-   * Divides what a destination waits for in a table by priority, without reading a record.
+   * Divides a destination's waiting records in a table by priority, without reading them.
    *
    * @param highFrom the caller knows that no high record before this sequence waits
    * @return null if no index has their routes, as for records of store format 1

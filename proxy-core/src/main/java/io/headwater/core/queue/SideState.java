@@ -8,15 +8,15 @@ import java.util.function.BiConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads side state so that one entry that makes no sense stops nothing else. */
+/** Reads side state so that one unreadable entry does not stop the others from loading. */
 public final class SideState {
   private static final Logger LOG = LoggerFactory.getLogger(SideState.class);
 
   private SideState() {}
 
   /**
-   * Hands each entry to the reader. One that it throws on is logged and left out, so the reader
-   * must parse an entry whole before it keeps any of it.
+   * Hands each entry to the reader. An entry on which the reader throws is logged and left out, so
+   * the reader must parse an entry whole before it keeps any of it.
    */
   public static void readEach(
       String namespace, Map<String, byte[]> entries, BiConsumer<String, byte[]> reader) {

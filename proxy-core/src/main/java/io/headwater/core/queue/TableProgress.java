@@ -24,12 +24,12 @@ public record TableProgress(
     Map<DiscardReason, Long> discards,
     Map<String, Long> ahead) {
 
-  /** Whether the destination is done with a record, in order or ahead of it. */
+  /** Whether the destination is done with a record, in order or ahead of other records. */
   public boolean hasPassed(QueuedRecord record) {
     return settled.contains(record.sequence()) || isAhead(record);
   }
 
-  /** Whether the record's route has got past it. */
+  /** Whether the record's route has overtaken other records, and is done with this record. */
   public boolean isAhead(QueuedRecord record) {
     return !ahead.isEmpty()
         && record.sequence() <= ahead.getOrDefault(record.envelope().routing().route(), 0L);

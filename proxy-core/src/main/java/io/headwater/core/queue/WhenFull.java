@@ -2,10 +2,10 @@ package io.headwater.core.queue;
 
 /** What happens to a new record when the queue has no room for it. */
 public enum WhenFull {
-  /** Its sender is refused, and can try again. */
+  /** The record's sender is refused, and can try again. */
   BLOCK,
-  /** Its sender is told success, and it is counted as discarded. */
+  /** The record is acknowledged to its sender, and counted as discarded. */
   DROP_NEW,
-  /** The queue discards its oldest records for it. If it has none to give, as {@link #BLOCK}. */
+  /** The queue discards its oldest records. If it can discard none, it acts as {@link #BLOCK}. */
   DROP_OLDEST
 }

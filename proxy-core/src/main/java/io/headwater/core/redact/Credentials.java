@@ -11,7 +11,7 @@ import java.util.stream.Collectors;
 
 /** The one list of the names under which senders put credentials in queries, forms and headers. */
 public final class Credentials {
-  /** A space stands for any of {@link #SEPARATORS}, or for none. */
+  /** The names. A space in a name stands for any of {@link #SEPARATORS}, or for none. */
   private static final List<String> NAMES =
       List.of(
           "password",
@@ -38,7 +38,7 @@ public final class Credentials {
   private static final Set<String> JOINED =
       NAMES.stream().map(name -> name.replace(" ", "")).collect(Collectors.toUnmodifiableSet());
 
-  /** Firmware that forgets the {@code ?} may glue the first name to the path, so none is needed. */
+  /** Matches a name anywhere, as firmware that omits the {@code ?} may glue it to the path. */
   private static final Pattern PAIR_IN_PATH =
       Pattern.compile(
           NAMES.stream()
@@ -46,7 +46,7 @@ public final class Credentials {
               .collect(Collectors.joining("|", "(?i)(&?)(?:token|", ")(?:=|%3D)[^&]*(&?)")));
 
   /**
-   * What remains of something.
+   * A value whose credentials have been taken out.
    *
    * @param leftOut the number of credentials that were taken out
    */
@@ -54,9 +54,9 @@ public final class Credentials {
 
   private Credentials() {}
 
-  /** In any letter case, with any separators, and with or without a header's {@code X-}. */
+  /** Whether a name is listed, ignoring case, separators and a header's {@code X-} prefix. */
   public static boolean isListed(String written) {
-    // As in user[password], and after an &amp; or a second ? that was meant as a separator.
+    // Take the last name in user[password], or after an &amp; or a second ? used as a separator.
     int start = Math.max(written.lastIndexOf(';'), written.lastIndexOf('?'));
     String name = written.substring(Math.max(start, written.lastIndexOf('[')) + 1).replace("]", "");
     if (name.length() > MAX_NAME_CHARS) {
@@ -76,7 +76,7 @@ public final class Credentials {
     return name.equalsIgnoreCase("token") || name.equalsIgnoreCase("access_token");
   }
 
-  /** The source of a record that an earlier version may have stored, without credentials. */
+  /** A record's source without the credentials that an earlier version may have stored in it. */
   public static String outOfSource(Envelope envelope) {
     String source = envelope.source();
     return envelope.sender().protocol() == Protocol.HTTP ? outOfPath(source).value() : source;
@@ -92,7 +92,7 @@ public final class Credentials {
     int from = 0;
     for (Matcher pair = PAIR_IN_PATH.matcher(path); pair.find(from); leftOut++) {
       rest.append(path, from, pair.start());
-      // One & stays between the neighbours, and none before the first.
+      // Keep one & between the neighbouring fields, and none before the first field.
       from = pair.group(1).isEmpty() ? pair.end() : pair.start(2);
     }
     return new Redacted<>(rest.append(path, from, path.length()).toString(), leftOut);

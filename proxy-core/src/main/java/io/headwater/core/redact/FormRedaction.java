@@ -17,7 +17,7 @@ public final class FormRedaction {
   private static final String LEAD = "(?:\\xef\\xbb\\xbf)?+[\\s?]*+";
   private static final int SAMPLE_BYTES = 256;
 
-  /** JSON, CBOR, protobuf and a CSV's header do not begin so. */
+  /** The start of a form. JSON, CBOR, protobuf and a CSV's header do not match it. */
   private static final Pattern FORM_START = Pattern.compile(LEAD + "[\\w.%+~$*&:;\\[\\] -]*+=");
 
   /** Several lines with no {@code &} in the first are settings or a log, and no form. */
@@ -37,7 +37,7 @@ public final class FormRedaction {
 
   private FormRedaction() {}
 
-  /** Without every listed credential, for a payload that an earlier version may have stored. */
+  /** Takes all listed credentials out of a payload that an earlier version may have stored. */
   public static byte[] withoutCredentials(byte[] payload) {
     BiPredicate<String, String> isListed = (name, value) -> Credentials.isListed(name);
     int end = payload.length - BARE_END.length();
@@ -93,7 +93,7 @@ public final class FormRedaction {
     return new Redacted<>(NOTHING.matcher(rest).matches() ? "" : rest.toString(), leftOut);
   }
 
-  /** For {@code multipart/form-data}, which a raw route would keep whole. */
+  /** Takes parts out of {@code multipart/form-data}, which a raw route would keep whole. */
   private static Redacted<String> withoutParts(
       String form, String boundary, BiPredicate<String, String> leavesOut) {
     StringBuilder rest = new StringBuilder();

@@ -2,7 +2,7 @@ package io.headwater.core.route;
 
 /** One value that lets a record pass a route's filter. */
 public record FilterValue(Kind kind, String text) {
-  /** How it is compared. Whatever the kind, a field that is spelled like the text passes. */
+  /** How a field is compared. With any kind, a field that is spelled like the text passes. */
   public enum Kind {
     /** Any value but null. */
     ANY,
@@ -12,9 +12,9 @@ public record FilterValue(Kind kind, String text) {
     TRUE,
     /** The boolean false, or the word in any letter case. */
     FALSE,
-    /** An equal number, also one that is sent as text. */
+    /** An equal number, even if it is sent as text. */
     NUMBER,
-    /** An equal number, but text only if it is the same. */
+    /** A string with the same text, or a number that is equal to the text. */
     TEXT
   }
 }

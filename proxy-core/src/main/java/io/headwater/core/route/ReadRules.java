@@ -6,8 +6,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What a route does on the way in. A path is a field's keys from the top of the record, joined by
- * dots.
+ * A route's rules for ingest. A path is a field's keys from the top of the record, joined by dots.
  *
  * @param splitPath the nested array that gives a record for each element, or empty
  * @param filter for each path, the values that let a record pass
@@ -36,7 +35,7 @@ public record ReadRules(
         : new ReadRules(declared, splitPath, filter, device, options, httpGet, urlToken);
   }
 
-  /** The capture that holds the device's id, if the route's pattern has it; or empty. */
+  /** The name of the capture that would hold the device's id, or empty if none would. */
   public String deviceCapture() {
     if (device.isEmpty()) {
       return "device";

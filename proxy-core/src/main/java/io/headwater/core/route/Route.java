@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * One entry of {@code routes}.
  *
  * @param table null if the route ignores what it matches
- * @param destinations their names; none means the default ones
+ * @param destinations the destinations' names; none means the default ones
  */
 public record Route(
     SourcePattern match,

@@ -13,22 +13,22 @@ public sealed interface RouteTarget {
     return "";
   }
 
-  /** Into a table. The rules have the format that this message is read in. */
+  /** The message goes into a table. The rules have the format that the message is read in. */
   record Table(TableName table, Routing routing, ReadRules reading, String device)
       implements RouteTarget {
-    /** With no route. */
+    /** A target for a message that no route took. */
     Table(TableName table, Routing routing, PayloadFormat format) {
       this(table, routing, ReadRules.of(format), "");
     }
   }
 
-  /** Nowhere, by a route's choice. */
+  /** A route ignores the message. */
   record Ignore(Routing routing, String device) implements RouteTarget {
     public Ignore(Routing routing) {
       this(routing, "");
     }
   }
 
-  /** Nowhere, for want of a table. */
+  /** The message has no table. */
   record None(String reason, Routing routing) implements RouteTarget {}
 }

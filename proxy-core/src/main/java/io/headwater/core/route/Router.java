@@ -22,7 +22,7 @@ public final class Router {
 
   private final List<Entry> entries = new ArrayList<>();
 
-  /** The routes that name {@code $SYS}, and then one that ignores the rest of it. */
+  /** The routes that name {@code $SYS}, and then a route that ignores all other such topics. */
   private final List<Entry> systemEntries = new ArrayList<>();
 
   private final Map<String, TimeRules> timeRules = new HashMap<>();
@@ -117,12 +117,11 @@ public final class Router {
     return routeOf(source).filter(route -> route.reading().urlToken()).isPresent();
   }
 
-  /** The keys for times of the route with this {@code match}. */
+  /** The time rules of the route with this {@code match}. */
   public TimeRules timeRulesOf(String match) {
     return timeRules.getOrDefault(match, TimeRules.NONE);
   }
 
-  /** The formats that the routes name. */
   public List<PayloadFormat> formats() {
     return entries.stream().map(entry -> entry.route().format()).distinct().toList();
   }

@@ -7,7 +7,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * What a route does on the way out. The maps keep the order in which they were written.
+ * A route's rules for shaping rows. The maps keep the order in which they were written.
  *
  * @param pick the path of the object that is the row, or empty
  * @param keep columns from anywhere in the record, by path
@@ -45,7 +45,7 @@ public record ShapeRules(
     return !pick.isEmpty() || !drop.isEmpty();
   }
 
-  /** Whether it drops all that another route does, and picks if that one does. */
+  /** Whether these rules drop all that {@code other} drops, and pick if {@code other} does. */
   public boolean hidesAllOf(ShapeRules other) {
     return (other.pick.isEmpty() || !pick.isEmpty())
         && other.drop.stream().allMatch(entry -> drop.stream().anyMatch(entry::equalsIgnoreCase));

@@ -30,7 +30,7 @@ public final class SourcePattern {
 
   private record Level(Kind kind, String text) {}
 
-  /** Throws IllegalArgumentException, with a message for the operator, if it is no pattern. */
+  /** Throws IllegalArgumentException, with advice, if the text is not a valid pattern. */
   public SourcePattern(String text) {
     this.text = text;
     require(!text.isEmpty(), "a pattern cannot be empty; # matches every source");
@@ -45,7 +45,6 @@ public final class SourcePattern {
     return text;
   }
 
-  /** The names of the captures, in order. */
   public List<String> captures() {
     return Collections.unmodifiableList(captures);
   }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A route's table, whose name may hold captures such as {@code {kind}}. */
 public record TableTemplate(String text) {
-  /** A use of a capture in any key of a route. Its group is the name. */
+  /** Matches a use of a capture in any key of a route. Group 1 is the capture's name. */
   public static final Pattern CAPTURE = Pattern.compile("\\{(\\w+)}");
 
   public TableTemplate {
@@ -28,7 +28,7 @@ public record TableTemplate(String text) {
     return TableName.parse(text);
   }
 
-  /** The name with the captured values in it, which may be no valid name. */
+  /** The table's name with the captured values filled in. The result may be invalid. */
   public String fill(Map<String, String> captured) {
     return CAPTURE
         .matcher(text)

@@ -43,7 +43,6 @@ public sealed interface ColumnType {
     }
   }
 
-  /** A list of values of one type. */
   record ArrayOf(ColumnType element, boolean holdsNulls) implements ColumnType {
     @Override
     public String ddl() {
@@ -59,7 +58,7 @@ public sealed interface ColumnType {
     }
   }
 
-  /** A type that Headwater does not know. Its values go as they are. */
+  /** A type that Headwater does not know. Its values are sent unchanged. */
   record Other(String ddl) implements ColumnType {}
 
   /** Named fields, which are found in any letter case. */

@@ -49,7 +49,7 @@ public enum OtlpTable {
     return null;
   }
 
-  /** The source of its records. The queue stores it. */
+  /** The source of this table's records. The text is stored on disk. */
   public String source() {
     return source;
   }

@@ -17,7 +17,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** A table's columns, and whether it takes others. Immutable. */
+/** A table's columns, and whether the table can grow further columns. Immutable. */
 public final class TableSchema {
   private static final int FINGERPRINT_DIGITS = 24;
 
@@ -102,12 +102,11 @@ public final class TableSchema {
     return fixed;
   }
 
-  /** The system columns that the table has. */
   public Map<SystemColumn, Column> systemColumns() {
     return systemColumns;
   }
 
-  /** The name, in UTF-8, of the column at a position; null unless it is one for senders to fill. */
+  /** The UTF-8 name of the column at a position, or null unless senders may fill the column. */
   public byte @Nullable [] sendersKeyAt(int position) {
     return position >= 0 && position < sendersKeys.length ? sendersKeys[position] : null;
   }
@@ -134,7 +133,7 @@ public final class TableSchema {
     return out.toArray();
   }
 
-  /** Reads what {@link #toBytes} wrote. */
+  /** Reads a schema that {@link #toBytes} wrote. */
   public static TableSchema fromBytes(byte[] bytes) {
     ByteReader in = new ByteReader(bytes);
     boolean fixed = in.varint() == 1;

@@ -51,7 +51,7 @@ final class DeadLetterRowRedactor {
   }
 
   /**
-   * The row without what must stay in the gateway.
+   * The row without the fields and credentials that must stay in the gateway.
    *
    * @param shapeOf gives the shape of today's route for a source, or null
    */

@@ -47,7 +47,7 @@ public final class DropList {
     this.readsStrings = readsStrings;
   }
 
-  /** The same list, but it does not look for JSON inside strings. */
+  /** The same list, except that it does not look for JSON inside strings. */
   DropList outsideStrings() {
     return new DropList(entries, rules, false);
   }
@@ -63,13 +63,13 @@ public final class DropList {
     return new DropList(shaping).covers(FieldPath.of(reading.devicePath(), shaping.pick()));
   }
 
-  /** Whether it names the field at this path from the top of the record. */
+  /** Whether the list names the field at this path from the top of the record. */
   public boolean names(String path) {
     FieldPath place = FieldPath.of(path, rules.pick());
     return !place.isTop() && names(place);
   }
 
-  /** Whether it names this field, or one that holds it. */
+  /** Whether the list names this field, or a field that contains it. */
   boolean covers(FieldPath place) {
     for (FieldPath at = place; at != null && !at.isTop(); at = at.parent()) {
       if (names(at)) {
@@ -99,8 +99,8 @@ public final class DropList {
   }
 
   /**
-   * A value without the fields below it that are dropped. If there are none it keeps its bytes.
-   * Null stands for an object that has lost all its fields.
+   * A value without its dropped fields. A value with nothing to drop keeps its bytes. Null stands
+   * for an object that has lost all its fields.
    *
    * @throws UnfitException if a string has a dropped field that cannot be taken out of it
    */
@@ -126,7 +126,7 @@ public final class DropList {
 
   private @Nullable JsonSlice remainderOfScalar(JsonSlice value, FieldPath place)
       throws IOException, UnfitException {
-    // A key's quotes are escapes in a string.
+    // A string with no escape holds no JSON key, since a key's quotes would be escaped.
     if (!readsStrings || !value.hasEscape()) {
       return value;
     }
@@ -170,7 +170,7 @@ public final class DropList {
     return false;
   }
 
-  /** A number alone names a key, and not that element of every array. */
+  /** Whether the list names the child. A number alone names a key, and no array's element. */
   private boolean namesChild(FieldPath child) {
     return names(child) && !(child.isIndex() && namesKey(child.key()));
   }
@@ -216,7 +216,7 @@ public final class DropList {
     return hadFields && rest.isEmpty() ? null : rest.finish();
   }
 
-  /** An element that is gone leaves {@code {}} or null, so that the others keep their indexes. */
+  /** Copies an array. A dropped element leaves {@code {}} or null, to keep the indexes. */
   private JsonSlice copyElements(JsonSlice whole, JsonParser parser, FieldPath place)
       throws IOException, UnfitException {
     ByteArrayOutputStream out = new ByteArrayOutputStream();

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
  * Where a value lies in its record.
  *
  * @param key as it was sent, or an array element's index
- * @param isIndex whether a path that leads through it may leave it out
+ * @param isIndex whether the key may be an index, which a path may leave out
  * @param isTop whether it is the picked object, or the record where nothing is picked
  */
 record FieldPath(@Nullable FieldPath parent, String key, boolean isIndex, boolean isTop) {
@@ -57,7 +57,7 @@ record FieldPath(@Nullable FieldPath parent, String key, boolean isIndex, boolea
     return endsWith(keys, keys.length(), fromTop);
   }
 
-  /** Whether {@code flatten} would give it this name, were the arrays on the way objects. */
+  /** Whether {@code flatten} would give this field the name, if arrays on its path were objects. */
   boolean flattensTo(String column) {
     FieldPath above = parent;
     while (above != null && above.isIndex && !above.isTop) {

@@ -17,7 +17,7 @@ record FieldWalk(
     JsonSlice object,
     JsonParser parser,
     ShapedColumns columns) {
-  /** A long key is repeated in the name of every field below it. */
+  /** Bounds a path, since a long key is repeated in the name of every field below it. */
   private static final int MAX_PATH_CHARS = 1000;
 
   /**
@@ -27,7 +27,7 @@ record FieldWalk(
    * @param keys see {@link FlatColumn#keys}
    */
   private record WalkedField(FieldPath place, String path, String name, String keys) {
-    /** The object whose fields' names begin with nothing of its own. */
+    /** This field as a parent that adds no prefix to the names of its fields. */
     WalkedField unnamed() {
       return new WalkedField(place, path + ".", "", "");
     }
@@ -39,13 +39,13 @@ record FieldWalk(
     }
   }
 
-  /** Adds the picked object's fields. Those of a split array's element count as its own. */
+  /** Adds the picked object's fields, with the fields of a split array's element among them. */
   void run(FieldPath top) throws IOException, UnfitException {
     parser.nextToken();
     members(new WalkedField(top, "", "", ""), null);
   }
 
-  /** In lower case, with one _ for each inner run of characters that a column cannot have. */
+  /** A key in lower case, with one _ for each inner run of characters that columns forbid. */
   static String columnName(String key) {
     StringBuilder name = new StringBuilder(key.length());
     boolean gap = false;
@@ -107,12 +107,12 @@ record FieldWalk(
     }
   }
 
-  /** A rename by the column's name takes every field that gives that name. */
+  /** Whether the field is renamed by its path. A rename by column takes all its fields. */
   static boolean isRenamedAlone(ShapeRules rules, String path, String name) {
     return !path.equals(name) && rules.rename().containsKey(path);
   }
 
-  /** What the steps leave of a nested object, or null if nothing. */
+  /** The rest of a nested object after the route's steps, or null if nothing is left. */
   private @Nullable JsonSlice rebuild(WalkedField field) throws IOException, UnfitException {
     JsonObjectWriter rest = new JsonObjectWriter();
     members(field.unnamed(), rest);

@@ -16,7 +16,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * What a route says about fitting its rows to a table.
+ * A route's rules for fitting its rows to a table.
  *
  * @param routed false if the sender named the table, by header, path or source
  * @param time its field is a top-level one of the shaped row. If it is set, the unit and the

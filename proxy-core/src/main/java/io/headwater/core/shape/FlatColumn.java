@@ -12,7 +12,7 @@ record FlatColumn(String name, String path, String keys) {
     return keys.equalsIgnoreCase(other.keys);
   }
 
-  /** What it takes in memory, roughly. */
+  /** The size of this record in memory, roughly. */
   long bytes() {
     return 160 + 2L * (name.length() + path.length() + keys.length());
   }

@@ -26,9 +26,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The field that each flattened column of each table belongs to, which is the first that gave it.
- * Several fields can give one name, as {@code P+} and {@code P-} do, and need not meet in a record.
- * Past its bound, the table with the most columns forgets its least recently used. Thread-safe.
+ * The owner of each table's flattened columns: the first field that gave the column's name. Several
+ * fields can give one name, as {@code P+} and {@code P-} do, and need not meet in a record. Past
+ * the bound, the widest table forgets its least recently used column. Thread-safe.
  */
 final class FlatColumnOwners {
   private static final String NAMESPACE = "flat-columns";
@@ -37,7 +37,7 @@ final class FlatColumnOwners {
   private final @Nullable RecordQueue queue;
   private final Map<String, Map<String, FlatColumn>> byTable = new HashMap<>();
 
-  /** The next write, by key. It has only columns that are known here or in {@link #stored}. */
+  /** The next write's changes, by key. Each is for a column in memory or in {@link #stored}. */
   private final Map<String, Change.SetState> unsaved = new HashMap<>();
 
   /** The keys that the store has, or may have. */
@@ -47,12 +47,12 @@ final class FlatColumnOwners {
   private boolean isWriting;
   private boolean hasFailed;
 
-  /** Owners that are kept only in memory. */
+  /** Keeps the owners only in memory. */
   FlatColumnOwners() {
     this.queue = null;
   }
 
-  /** Blocks. */
+  /** Loads the stored owners. Blocks. */
   FlatColumnOwners(RecordQueue queue) throws IOException {
     this.queue = queue;
     SideState.readEach(
@@ -73,12 +73,12 @@ final class FlatColumnOwners {
   void claim(String table, List<FlatColumn> columns, Predicate<FlatColumn> isReleased)
       throws UnfitException {
     if (!columns.isEmpty() && take(table, columns, isReleased)) {
-      // At once, so that it is ordered before the cursor that passes the row.
+      // Write at once, so that the owners are stored before the cursor passes the row.
       writeUnlessFailing();
     }
   }
 
-  /** Makes up for a write that was refused. Blocks if there was one. */
+  /** Repeats a write that the queue refused. Blocks if there was such a write. */
   void save() throws IOException {
     try {
       write().join();
@@ -87,7 +87,7 @@ final class FlatColumnOwners {
     }
   }
 
-  /** Returns whether any column is new. */
+  /** Claims the columns in memory, and returns whether any column is new. */
   private synchronized boolean take(
       String table, List<FlatColumn> columns, Predicate<FlatColumn> isReleased)
       throws UnfitException {
@@ -142,7 +142,7 @@ final class FlatColumnOwners {
     }
   }
 
-  /** A refused write also fails those behind it, so only {@link #save} tries again. */
+  /** A refused write fails the writes behind it too, so only {@link #save} retries it. */
   @SuppressWarnings("FutureReturnValueIgnored")
   private void writeUnlessFailing() {
     synchronized (this) {
@@ -153,7 +153,7 @@ final class FlatColumnOwners {
     write();
   }
 
-  /** One write at a time; what comes meanwhile follows it. */
+  /** Writes the unsaved changes, unless a write is under way. They then follow that write. */
   private CompletableFuture<?> write() {
     List<Change.SetState> changes;
     synchronized (this) {
@@ -188,7 +188,7 @@ final class FlatColumnOwners {
   }
 
   private static UnfitException clash(FlatColumn owner, FlatColumn other) {
-    // A path that is also the column's name would rename both fields.
+    // Advise the other path if this one is the column's name, which would rename both fields.
     String path = other.path().equals(other.name()) ? owner.path() : other.path();
     return new UnfitException(
         "flatten gives the column %s to the field %s, and gave it to the field %s"

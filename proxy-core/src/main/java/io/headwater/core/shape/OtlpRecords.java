@@ -49,7 +49,7 @@ public final class OtlpRecords {
         && envelope.routing().format() == JsonFormat.JSON;
   }
 
-  /** One object with the members of two that have no white space around their braces. */
+  /** Joins the members of two JSON objects that have no white space around their braces. */
   public static byte[] join(byte[] own, byte[] shared) {
     if (shared.length <= EMPTY_OBJECT_BYTES) {
       return own;
@@ -60,10 +60,10 @@ public final class OtlpRecords {
     return row;
   }
 
-  /** With the rules of a route, under which a body such as "12" stays a string in its VARIANT. */
+  /** The row gets a route's fit rules, so a body such as "12" stays a string in its VARIANT. */
   static ShapedRow shape(QueuedRecord record) throws UnfitException {
     byte[] row = join(record.payload(), record.envelope().headers().get(0).value());
-    // A Kafka or MQTT sender can write any header.
+    // Check the row, since a Kafka or MQTT sender can forge the header.
     if (Utf8.firstInvalid(row) >= 0 || !isRow(row)) {
       throw new UnfitException("the record and its " + HEADER + " header make no row");
     }

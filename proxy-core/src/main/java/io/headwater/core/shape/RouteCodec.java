@@ -47,7 +47,7 @@ final class RouteCodec {
   private static final int LAST_POSITIONAL_TAG = 14;
   private static final byte[] DEFAULT = {0};
 
-  /** A new option goes last, with the next tag. No tag ever changes its meaning. */
+  /** The stored options. A new one goes last, with the next tag. No tag changes its meaning. */
   private enum Field {
     SPLIT(1),
     PICK(2),
@@ -111,7 +111,7 @@ final class RouteCodec {
     }
   }
 
-  /** A hash of the routes and shapes. It is stored, so it is made of their values alone. */
+  /** A hash of the routes and shapes. It is stored, so only their values may go into it. */
   static String fingerprint(List<Route> routes, Map<String, RouteShape> shapes) {
     ByteWriter out = new ByteWriter(256).varint(routes.size());
     for (Route route : routes) {
@@ -196,7 +196,7 @@ final class RouteCodec {
     return new Definition(splitPath, rules, dropsDevice, flatTable);
   }
 
-  /** A constant goes into rows unread, and an import may bring any bytes. */
+  /** Checks a constant, which goes into rows unparsed, and which an import may have forged. */
   private static boolean isScalar(String json) {
     JsonSlice value = JsonSlice.of(json);
     return value.hasSameBytes(JsonSlice.typed(json))

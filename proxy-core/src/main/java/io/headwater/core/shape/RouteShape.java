@@ -22,7 +22,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** All that one route does to a record on its way out. Immutable. */
+/** The steps by which one route shapes a record into a row. Immutable. */
 final class RouteShape {
   private final Definition definition;
   private final SourcePattern match;
@@ -147,7 +147,7 @@ final class RouteShape {
         && !owner.name().startsWith(rules.rename().get(renamed) + "_");
   }
 
-  /** On a raw route, dropping {@code {device}} only makes way for the row's own device. */
+  /** Masks the dropped captures. A raw route drops {@code {device}} only to free that column. */
   private String sourceWithoutDropped(Envelope envelope) {
     Map<String, String> captured = match.match(envelope.source());
     if (captured == null || captured.isEmpty()) {
@@ -180,7 +180,7 @@ final class RouteShape {
     }
   }
 
-  /** The time field may be written as it is sent, like the names in {@code rename}. */
+  /** The column of a field, which the route may name as it is sent, as in {@code rename}. */
   private String columnOf(String field) {
     if (match.captures().contains(field)
         || rules.constants().containsKey(field)

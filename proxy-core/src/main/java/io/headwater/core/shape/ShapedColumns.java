@@ -28,7 +28,7 @@ final class ShapedColumns {
     }
   }
 
-  /** What is known of the source's fields follows them to their columns. */
+  /** The timestamp marks and alternate readings of the source's fields go to their columns. */
   ShapedColumns(Row source) {
     this.source = source;
   }
@@ -44,7 +44,7 @@ final class ShapedColumns {
     }
   }
 
-  /** Adds what the route brings. The payload may repeat it, as long as the two agree. */
+  /** Adds a capture, header or constant. The payload may have the column too, if they agree. */
   void addExtra(String name, String kind, String origin, JsonSlice value) throws UnfitException {
     ColumnSource earlier = byName.get(name);
     if (earlier == null

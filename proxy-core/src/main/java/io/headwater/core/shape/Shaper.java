@@ -56,7 +56,7 @@ public final class Shaper {
     return shaper;
   }
 
-  /** Takes these as today's routes, and remembers the others. Blocks. */
+  /** Makes these the current routes, and keeps the shapes of the removed ones. Blocks. */
   public synchronized void applyConfig(List<Route> routes) {
     Map<String, byte[]> definitions = new HashMap<>();
     shapesOf(routes).forEach((route, shape) -> definitions.put(route, RouteCodec.encode(shape)));
@@ -69,7 +69,7 @@ public final class Shaper {
     }
   }
 
-  /** Makes up for a write of routes or column names that was refused. Blocks if there was one. */
+  /** Repeats a refused write of routes or column names. Blocks if there was such a write. */
   public synchronized void save() throws IOException {
     Objects.requireNonNull(storedRoutes).save();
     owners.save();
@@ -81,7 +81,7 @@ public final class Shaper {
   }
 
   /**
-   * Stores and uses those of another gateway's {@link #NAMESPACE} entries that this one lacks.
+   * Stores and uses another gateway's {@link #NAMESPACE} entries, where this gateway lacks them.
    * Entries that cannot be read are left out, so their records are unfit. Blocks.
    */
   public synchronized void adopt(Map<String, byte[]> definitions) throws IOException {
@@ -103,12 +103,12 @@ public final class Shaper {
     }
   }
 
-  /** Changes whenever the routes do, adopted ones included, and is the same after a restart. */
+  /** A hash of the routes, adopted ones included, that is the same after a restart. */
   public String fingerprint() {
     return routeSet.fingerprint();
   }
 
-  /** What {@code flatten} makes of one key. */
+  /** The column name that {@code flatten} makes of one key. */
   public static String flatName(String key) {
     return FieldWalk.columnName(key);
   }
@@ -137,7 +137,7 @@ public final class Shaper {
     return shape.apply(row, envelope, owners);
   }
 
-  /** What may be told of a record beside its row. An unknown route may have dropped any field. */
+  /** A record's source and device, redacted. An unknown route may have dropped any field. */
   public RedactedOrigin redactedOrigin(Envelope envelope) {
     String route = envelope.routing().route();
     RouteShape shape = routeSet.shapes().get(route);
@@ -154,7 +154,7 @@ public final class Shaper {
   /**
    * Checks that a dead letter may leave its route for another, or for none.
    *
-   * @throws UnfitException if that would send what its own route keeps in the gateway
+   * @throws UnfitException if the move would send fields that the letter's own route hides
    */
   public void requireSameDrops(String ownRoute, String otherRoute) throws UnfitException {
     RouteShape own = routeSet.shapes().get(ownRoute);

@@ -33,7 +33,7 @@ final class StoredRoutes {
   private final Map<String, Long> retired = new HashMap<>();
   private boolean isSaved = true;
 
-  /** Blocks. */
+  /** Loads the stored routes. Blocks. */
   StoredRoutes(RecordQueue queue) throws IOException {
     this.queue = queue;
     this.definitions = new HashMap<>(queue.state(Shaper.NAMESPACE));
@@ -47,7 +47,7 @@ final class StoredRoutes {
     return definitions;
   }
 
-  /** Takes these definitions, and forgets what is past the bound. Nothing is written. */
+  /** Adds definitions, and forgets the oldest retired ones past the bound. Nothing is written. */
   void remember(Map<String, byte[]> added, Set<String> current) {
     definitions.putAll(added);
     retired.keySet().removeIf(route -> current.contains(route) || !definitions.containsKey(route));
@@ -65,7 +65,7 @@ final class StoredRoutes {
     isSaved = false;
   }
 
-  /** Writes what the store lacks. Blocks, unless all is saved. */
+  /** Writes the changes that the store lacks. Blocks, unless everything is saved. */
   void save() throws IOException {
     if (isSaved) {
       return;

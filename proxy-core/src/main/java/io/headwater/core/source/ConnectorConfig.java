@@ -8,19 +8,19 @@ import java.util.List;
  * whose settings are not equal to the old, and leaves the others connected.
  */
 public interface ConnectorConfig {
-  /** The connector's name, which its records also have as their client. */
+  /** The connector's name, which is also the client in its records. */
   String name();
 
-  /** One word for the operator, such as "bridge". */
+  /** The kind of connector, in one word for the operator, such as "bridge". */
   String kind();
 
-  /** What it connects to, without any secret. */
+  /** The peer that the connector connects to, without any secret. */
   String peer();
 
-  /** Globs of the tables that it may write. */
+  /** Globs of the tables that the connector may write. */
   List<String> tables();
 
-  /** Reads the files that it names, and throws with the first that is unusable. Blocks. */
+  /** Reads the files that the settings name, and throws for the first unusable one. Blocks. */
   default void requireUsableFiles() throws IOException {}
 
   /** Makes the connector without starting it. Must not block. */

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 public interface Listener extends Source {
   Protocol protocol();
 
-  /** Where it listens, with the real ports. Valid once it has started. */
+  /** The bound addresses, with their real ports. Valid once the listener has started. */
   List<Address> addresses();
 
   /**

@@ -5,7 +5,7 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.net.Tls;
 import org.jspecify.annotations.Nullable;
 
-/** What an entry of {@code listeners} says, whatever its protocol. */
+/** The settings that every entry of {@code listeners} has, whatever its protocol. */
 public record ListenerConfig(
     Protocol protocol,
     Address address,

@@ -31,7 +31,7 @@ public final class ListenersReader {
 
   private ListenersReader() {}
 
-  /** Without the key, every protocol gets an anonymous listener on loopback. */
+  /** With no {@code listeners} key, every protocol gets an anonymous listener on loopback. */
   public static List<ListenerEntry> read(Section root, List<SourceType> types, Address admin)
       throws ConfigException {
     List<ListenerKind> kinds =

@@ -5,9 +5,8 @@ import io.headwater.core.model.Header;
 import io.headwater.core.model.Refusal;
 import java.util.List;
 
-/** A protocol with paths of its own on the HTTP listener, which does all but read its bodies. */
+/** A protocol with its own paths on the HTTP listener. The listener does all but parse bodies. */
 public interface PathService {
-  /** A whole reply. */
   record Reply(String contentType, byte[] body) {}
 
   /**
@@ -18,16 +17,16 @@ public interface PathService {
    */
   record Request(String path, String contentType, List<Header> headers, byte[] body) {}
 
-  /** Each takes POST, and is matched exactly. */
+  /** The service's paths. Each takes POST, and is matched exactly. */
   List<String> paths();
 
   /**
    * Adds a request's records to an intake, on a worker thread. If it throws, nothing is committed.
    *
-   * @return what to answer with 200, once the commit has succeeded
+   * @return the reply to send with status 200, once the commit has succeeded
    */
   Reply add(Request request, Intake intake) throws Refusal;
 
-  /** The body for any error on one of its paths. */
+  /** The reply's body for any error on one of the service's paths. */
   Reply error(String contentType, int status, String message);
 }

@@ -11,7 +11,7 @@ import io.vertx.core.Future;
 import io.vertx.core.WorkerExecutor;
 import org.jspecify.annotations.Nullable;
 
-/** What a {@link SocketListener} speaks on the sockets that it admits. */
+/** The protocol that a {@link SocketListener} speaks on the sockets that it admits. */
 public interface SocketProtocol {
   Protocol protocol();
 
@@ -29,9 +29,9 @@ public interface SocketProtocol {
   }
 
   /**
-   * What the connections of one listener work with.
+   * The objects that the connections of one listener share.
    *
-   * @param decoder the thread for what is too large to decode on the event loop
+   * @param decoder the thread for messages that are too large to decode on the event loop
    */
   record Resources(
       Context eventLoop, Ingest ingest, Authenticator authenticator, WorkerExecutor decoder) {}

@@ -6,9 +6,9 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 
-/** What the config says about the sources of one {@link SourceType}. */
+/** The configured settings of one {@link SourceType}'s sources. */
 public interface SourceConfig {
-  /** Makes its listeners, if it has any. Called once, at the start, and may block. */
+  /** Makes the type's listeners, if it has any. Called once, at the start, and may block. */
   default List<Listener> createListeners(SourceContext context) throws IOException {
     return List.of();
   }
@@ -17,17 +17,17 @@ public interface SourceConfig {
     return List.of();
   }
 
-  /** The paths that it serves on every HTTP listener. */
+  /** The services that this type adds to every HTTP listener. */
   default List<PathService> httpServices(Ingest ingest) {
     return List.of();
   }
 
-  /** The tables that its keys name, each under the kind that {@code table ddl} calls it. */
+  /** The tables that the type's keys name, by their kind in {@code table ddl}. */
   default Map<String, TableName> tablesByKind() {
     return Map.of();
   }
 
-  /** The settings that a reload cannot change, by top-level key, so that it can name them. */
+  /** The settings that need a restart, by top-level key, so that a reload can name them. */
   default Map<String, Object> fixedSettings() {
     return Map.of();
   }

@@ -7,7 +7,7 @@ import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a running gateway gives to its sources. */
+/** The resources that a running gateway gives to its sources. */
 public interface SourceContext {
   Ingest ingest();
 

@@ -11,29 +11,29 @@ import org.jspecify.annotations.Nullable;
  * no thread and load no native code until the config has a source of it.
  */
 public interface SourceType {
-  /** Its own keys at the top of the config. */
+  /** This type's own keys at the top of the config. */
   default List<String> topLevelKeys() {
     return List.of();
   }
 
-  /** Its own keys under {@code limits}. */
+  /** This type's own keys under {@code limits}. */
   default List<String> limitKeys() {
     return List.of();
   }
 
-  /** How an entry of {@code listeners} asks for it, or null if it does not listen. */
+  /** How an entry of {@code listeners} names this type, or null if the type does not listen. */
   default @Nullable ListenerKind listenerKind() {
     return null;
   }
 
-  /** Reads its own keys, which may all be absent. Contacts nothing. */
+  /** Reads this type's own keys, which may all be absent. Contacts nothing. */
   SourceConfig read(Input input) throws ConfigException;
 
   /**
    * A value of a listener's {@code protocol}.
    *
    * @param defaultPort where it listens, on loopback, if the config has no {@code listeners}
-   * @param keys those that it takes beside the keys of every listener
+   * @param keys the keys that it takes beside the keys of every listener
    */
   record ListenerKind(Protocol protocol, int defaultPort, List<String> keys) {}
 

@@ -25,7 +25,7 @@ public record DestinationStatus(
     boolean uplinkForecastKnown,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable BudgetStatus budget,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Storage storage) {
-  /** What is left of the budget, and how long records must wait if nothing is. */
+  /** The bytes left in the budget, and how long records must wait if none are left. */
   public record BudgetStatus(long monthlyBytes, long availableBytes, long waitSeconds) {}
 
   /** The size and limits of the local database, and the rows that each limit has deleted. */

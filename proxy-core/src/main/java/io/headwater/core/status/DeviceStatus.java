@@ -22,6 +22,5 @@ public record DeviceStatus(
     @Nullable Long clockSkewSeconds,
     @Nullable String lastDelivered,
     String diagnosis) {
-  /** Something that happened to the device. */
   public record Event(String time, String text) {}
 }

@@ -66,6 +66,5 @@ public record GatewayStatus(
   /** Damage to the queue or the local database, with the records that are known to be lost. */
   public record Damage(String time, long lost, boolean moreMayBeMissing, String summary) {}
 
-  /** One address that a listener is bound to. */
   public record ListenerAddress(String protocol, String address) {}
 }

@@ -6,12 +6,12 @@ import java.util.Locale;
 /** How delivery to a table or a destination is going, from best to worst. */
 public enum Health {
   OK,
-  /** It delivers, but rejected rows make it slow and costly. */
+  /** Records are delivered, but rejected rows make delivery slow and costly. */
   DEGRADED,
   OVER_BUDGET,
   RETRYING,
   PAUSED,
-  /** It fails for a reason that an operator must mend. */
+  /** Delivery fails for a reason that an operator must mend. */
   BLOCKED;
 
   @JsonValue

@@ -5,7 +5,7 @@ import io.headwater.core.text.Text;
 import io.headwater.core.watch.OmissionCounts;
 import java.util.List;
 
-/** What one route has left out. */
+/** The counts of one route's omissions. */
 public record RouteOmissions(String route, @JsonUnwrapped OmissionTotals omissions) {
   public static List<RouteOmissions> of(OmissionCounts counts) {
     return counts.routes().stream()
@@ -15,7 +15,7 @@ public record RouteOmissions(String route, @JsonUnwrapped OmissionTotals omissio
         .toList();
   }
 
-  /** Such as {@code 3 filtered on the route 'events/#'}. */
+  /** The counts as a phrase, such as {@code 3 filtered on the route 'events/#'}. */
   public String inWords() {
     return omissions.inWords()
         + switch (route) {

@@ -8,13 +8,13 @@ public final class Text {
   private static final Pattern UNPRINTABLE =
       Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\u202a-\\u202e\\u2066-\\u2069]");
 
-  /** A quote may hold any character, or be cut short, so only the last ' can be taken to end it. */
+  /** A quotation may hold any character or be cut short, so only the last ' can end it. */
   private static final Pattern QUOTES =
       Pattern.compile("(?s)(?<!\\w)'(.*'(?!\\w)( \\(code [^)]*\\))?|.*)");
 
   private Text() {}
 
-  /** The reason with all that it quotes left out. */
+  /** The reason, with {@code '...'} in place of the text that it quotes. */
   public static String withoutQuotes(String reason) {
     return QUOTES.matcher(reason).replaceAll("'...'");
   }

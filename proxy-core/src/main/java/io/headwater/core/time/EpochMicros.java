@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 public final class EpochMicros {
   public static final long PER_DAY = TimeUnit.DAYS.toMicros(1);
 
-  /** Every destination's times run from this one, up to but not including the next. */
+  /** Every destination takes times from {@code YEAR_1} until just before {@code YEAR_10000}. */
   public static final long YEAR_1 = ofMonth(1, 1);
 
   public static final long YEAR_10000 = ofMonth(10_000, 1);
@@ -24,7 +24,7 @@ public final class EpochMicros {
     return LocalDate.of(year, month, 1).toEpochDay() * PER_DAY;
   }
 
-  /** Finer digits are cut off. */
+  /** Converts a UTC time to microseconds since 1970. Finer digits are cut off. */
   public static long ofUtc(LocalDateTime time) {
     return TimeUnit.SECONDS.toMicros(time.toEpochSecond(ZoneOffset.UTC))
         + time.get(ChronoField.MICRO_OF_SECOND);

@@ -3,7 +3,7 @@ package io.headwater.core.time;
 import java.util.List;
 import java.util.Locale;
 
-/** What a time that is a number counts. The names are stored on disk. */
+/** The unit of a time that is written as a number. The names are stored on disk. */
 public enum EpochUnit {
   SECONDS("s", 1_000_000_000L),
   MILLISECONDS("ms", 1_000_000L),
@@ -14,7 +14,7 @@ public enum EpochUnit {
   /** Days since 30 December 1899, on the wall clock. */
   SPREADSHEET_DAYS("spreadsheet_days", 86_400_000_000_000L);
 
-  /** A number gives a time of this century in at most one of these. */
+  /** The units that can be guessed: a number is a time of this century in at most one. */
   public static final List<EpochUnit> GUESSABLE =
       List.of(SECONDS, MILLISECONDS, MICROSECONDS, NANOSECONDS);
 
@@ -26,7 +26,7 @@ public enum EpochUnit {
     this.nanos = nanos;
   }
 
-  /** Throws IllegalArgumentException, with a message for the operator, if it is no unit. */
+  /** Throws IllegalArgumentException, with advice, if the text names no unit. */
   public static EpochUnit parse(String text) {
     String name = text.toLowerCase(Locale.ROOT).replace('µ', 'u');
     for (EpochUnit unit : values()) {
@@ -37,7 +37,7 @@ public enum EpochUnit {
     throw new IllegalArgumentException("write one of s, ms, us, ns, unix_days, spreadsheet_days");
   }
 
-  /** The name that users see and write. */
+  /** The unit's name as users see and write it. */
   public String label() {
     return label;
   }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class IsoText {
   private static final String FRACTION = "(?:[.,](\\d{1,6})\\d*+)?";
 
-  /** Go writes a name after the offset, and Java a region. The offset says it all. */
+  /** Go writes a zone's name after the offset, and Java a region. The offset then decides. */
   private static final String ZONE =
       " ?(?:(%s)(?: (?!DST)[A-Z]{3,5})?|(%s)|([A-Z]{3,5}))?(?:\\[([\\w/+-]++)])?"
           .formatted(ZoneNames.NUMERIC_OFFSET, ZoneNames.UTC);
@@ -48,7 +48,7 @@ public final class IsoText {
 
   private IsoText() {}
 
-  /** Null if it has another form. Throws DateTimeException if there is no such time or zone. */
+  /** Null if the text is not ISO 8601. Throws DateTimeException for no such time or zone. */
   public static @Nullable WrittenTime read(String text) {
     Matcher iso = EXTENDED.matcher(text);
     if (!iso.matches() && !iso.usePattern(BASIC).matches()) {
@@ -72,7 +72,7 @@ public final class IsoText {
         local, second == 60 ? Kind.LEAP_SECOND : Kind.DATE_AND_TIME, zone, iso.group(NAME), false);
   }
 
-  /** Reads only the usual spellings, which show that a column is for times. Null for all else. */
+  /** Reads only the usual spellings, which show that a column holds times. Null for others. */
   public static @Nullable WrittenTime readStrictly(String text) {
     try {
       return STRICT.matcher(text).matches() ? read(text) : null;

@@ -6,7 +6,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The patterns that java.time takes, and that would give no time or a wrong one. */
+/** Finds the patterns that java.time accepts, but that would give no time or a wrong one. */
 final class PatternFaults {
   private static final String EXAMPLE = "as in \"dd/MM/yyyy HH:mm:ss\"";
   static final String UNREADABLE =
@@ -15,7 +15,7 @@ final class PatternFaults {
   private static final String LETTERS =
       "write yyyy for the year, MM the month, dd the day and HH the hour, " + EXAMPLE;
 
-  /** A number's letter that stands alone. */
+  /** Matches a numeric field's letter that stands alone, and so takes any number of digits. */
   private static final String ANY_WIDTH =
       Stream.of("y", "u", "M", "d", "H", "h", "K", "k", "m", "s")
           .map(letter -> "(?<!x)x(?!x)".replace("x", letter))
@@ -34,7 +34,7 @@ final class PatternFaults {
 
   private static final List<Rule> RULES =
       List.of(
-          // Other languages' patterns, which here would mean the week's year and the year's day.
+          // Other languages' patterns. In java.time, Y is the week's year and DD the year's day.
           new Rule("%|Y|(?<!D)DD(?!D)", LETTERS),
           new Rule("[hK]", "[aB]", LETTERS + "; a 12-hour clock needs hh and a"),
           new Rule("", "[yug]", "it has no year, and none is guessed: " + LETTERS),
@@ -53,7 +53,7 @@ final class PatternFaults {
 
   private PatternFaults() {}
 
-  /** What to tell the operator, or null if the pattern is sound. */
+  /** Advice on the pattern's first fault, or null if the pattern is sound. */
   static @Nullable String of(String pattern) {
     String letters = pattern.replaceAll("'[^']*'", " ");
     for (Rule rule : RULES) {

@@ -12,7 +12,7 @@ public record RepeatedHour(ZoneOffsetTransition change) {
   /** How far a live reading's time may be from its receipt. */
   private static final long LIVE_SECONDS = TimeUnit.MINUTES.toSeconds(2);
 
-  /** The hour in whose second pass a reading can be that is live at this instant, or null. */
+  /** The repeated hour whose second pass a live reading could show at this instant, or null. */
   public static @Nullable RepeatedHour inSecondPassAt(Instant now, ZoneId zone) {
     ZoneOffsetTransition last =
         zone.getRules().previousTransition(now.plusSeconds(LIVE_SECONDS + 1));
@@ -24,13 +24,13 @@ public record RepeatedHour(ZoneOffsetTransition change) {
     return now.getEpochSecond() <= end + LIVE_SECONDS ? hour : null;
   }
 
-  /** Whether the first pass of a time is recent, and its second is still well ahead. */
+  /** Whether a local time's first pass is near the receipt, and its second is well ahead. */
   public boolean isSurelyInFirstPass(LocalDateTime time, long received) {
     long age = received - time.toEpochSecond(change.getOffsetBefore());
     return age >= -length() / 4 && age < length() / 2;
   }
 
-  /** Whether the second pass of a time is the moment of its receipt. */
+  /** Whether a local time's second pass is the moment of the receipt. */
   public boolean isLiveInSecondPass(LocalDateTime time, long received) {
     return Math.abs(received - time.toEpochSecond(change.getOffsetAfter())) <= LIVE_SECONDS;
   }

@@ -46,7 +46,7 @@ public final class TimePattern {
   private static final Pattern OFFSET =
       Pattern.compile(ZoneNames.NUMERIC_OFFSET + "|" + ZoneNames.UTC);
 
-  /** A time that has one of these and no time of day is not a bare date. */
+  /** A time that has one of these fields and no time of day is incomplete, not a bare date. */
   private static final List<ChronoField> CLOCK_FIELDS =
       Stream.of(ChronoField.values()).filter(ChronoField::isTimeBased).toList();
 
@@ -91,7 +91,7 @@ public final class TimePattern {
     return new TimePattern(pattern);
   }
 
-  /** Throws IllegalArgumentException, with a message for the operator, unless it is sound. */
+  /** Parses a pattern. Throws IllegalArgumentException, with advice, if it has a fault. */
   public static TimePattern checked(String text) {
     TimePattern pattern;
     try {
@@ -105,12 +105,11 @@ public final class TimePattern {
     return pattern;
   }
 
-  /** The pattern as it was written. */
   public String text() {
     return pattern;
   }
 
-  /** Why what it reads cannot be trusted, or null. */
+  /** Why the times that this pattern reads cannot be trusted, or null. */
   public @Nullable String fault() {
     return fault;
   }
@@ -156,7 +155,7 @@ public final class TimePattern {
     return new WrittenTime(local, kind, zone, zone == null ? name : null, guessed);
   }
 
-  /** Null for a short name. Java's choice of region is sound for a long one. */
+  /** The zone for a name, or null for an abbreviation. Java's region is sound for a long name. */
   private static @Nullable ZoneId zoneOf(
       String name, @Nullable ZoneId region, LocalDateTime local) {
     if (OFFSET.matcher(name).matches()) {
@@ -187,7 +186,7 @@ public final class TimePattern {
     return formatter.parseUnresolved(text, end) == null ? 0 : end.getIndex();
   }
 
-  /** The lenient style that takes 24:00 and second 60 would also take 30 February and 24:30. */
+  /** Refuses 30 February and 24:30, which the lenient style for 24:00 and second 60 allows. */
   private static void requireRolledByOneSecond(
       TemporalAccessor fields, LocalDateTime local, boolean leaps) {
     LocalDateTime before = leaps ? local.minusSeconds(1) : local.minusNanos(1);
@@ -223,14 +222,14 @@ public final class TimePattern {
         default -> builder.appendPattern(token);
       }
     }
-    // Strict, or 30 February would be read as the 28th. That needs an era beside yyyy.
+    // Resolve strictly, or 30 February would be the 28th. Strict parsing of yyyy needs an era.
     return builder
         .parseDefaulting(ChronoField.ERA, 1)
         .toFormatter(Locale.ENGLISH)
         .withResolverStyle(ResolverStyle.STRICT);
   }
 
-  /** Browsers and newer JDKs put a no-break space before AM and PM. */
+  /** Replaces the no-break space that browsers and newer JDKs put before AM and PM. */
   private static String plainSpaces(String text) {
     return text.replace('\u00a0', ' ').replace('\u202f', ' ');
   }

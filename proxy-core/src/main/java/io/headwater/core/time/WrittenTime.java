@@ -19,7 +19,7 @@ public record WrittenTime(
     @Nullable String zoneName,
     boolean centuryGuessed) {
 
-  /** What it says of the time of day. */
+  /** The kind of time of day that the text has, if any. */
   public enum Kind {
     DATE_ONLY,
     DATE_AND_TIME,

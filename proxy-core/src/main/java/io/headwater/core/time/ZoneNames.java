@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * choice, and then ignores whether the name was the summer's or the winter's.
  */
 public final class ZoneNames {
-  /** Three digits are left out: +120 may be minutes. */
+  /** An offset in digits. Three digits do not match, since +120 may be minutes. */
   static final String NUMERIC_OFFSET = "(?:UTC|GMT)?[+\\-\u2212](?:\\d{4}|\\d\\d?(?::\\d\\d){0,2})";
 
   static final String UTC = "(?i:Z|UTC?|GMT)";
@@ -88,7 +88,7 @@ public final class ZoneNames {
     return NAMES.stream().anyMatch(names -> names.format(time).equalsIgnoreCase(name));
   }
 
-  /** A zone with one offset, other than UTC, settles a name that can mean that offset. */
+  /** The stated zone's offset, if it is constant and not UTC, and the name can mean it. */
   private static @Nullable ZoneOffset constantOffset(
       ZoneId stated, List<ZoneId> regions, LocalDateTime local) {
     ZoneOffset offset = stated.getRules().getOffset(local);
@@ -109,7 +109,7 @@ public final class ZoneNames {
     return null;
   }
 
-  /** The regions that a name can mean. Any other name needs a zone that Java calls so. */
+  /** The regions that an abbreviation can mean. Other names need a stated zone of that name. */
   static List<String> regionsOf(String name) {
     return switch (name) {
       case "WET", "WEST" -> List.of("Europe/Lisbon");

@@ -23,7 +23,7 @@ final class DailyRateEstimator {
   private static final int FEWEST_PERIODS = 6;
   private static final int MOST_PERIODS = 14;
 
-  /** A period above this quantile counts as one at it. */
+  /** A period's rate is capped at this quantile of all periods' rates. */
   private static final double CEILING_QUANTILE = 0.7;
 
   private final List<Long> bytesADay = new ArrayList<>();
@@ -33,7 +33,7 @@ final class DailyRateEstimator {
   private long acceptedBefore;
   private long deliveredBefore;
 
-  /** A period is at least a flush period, so that each has its batch. */
+  /** A period lasts at least one flush period, so that every period has a batch. */
   DailyRateEstimator(Duration flushPeriod, RecordCounts counts) {
     long flushMicros = TimeUnit.MICROSECONDS.convert(flushPeriod);
     periodMicros = Math.min(DAY_MICROS, Math.max(SHORTEST_PERIOD_MICROS, flushMicros));
@@ -59,7 +59,7 @@ final class DailyRateEstimator {
     bytesADay.forEach(out::varint);
   }
 
-  /** A night without power is part of the usual day, but weeks without count as one period. */
+  /** Adds bytes and time. A night without power is usual, but weeks count as only one period. */
   void add(long spent, long runMicros, long offMicros) {
     bytes += spent;
     elapsedMicros += runMicros + Math.min(offMicros, periodMicros);
@@ -72,7 +72,7 @@ final class DailyRateEstimator {
     RecordCounts counts = present.get();
     long accepted = Math.max(0, counts.accepted() - acceptedBefore);
     long delivered = counts.delivered() - deliveredBefore;
-    // Records beyond those that arrived were a backlog, which will not come again.
+    // Deliveries beyond the period's arrivals were a backlog, which will not come again.
     double share = delivered > accepted ? (double) accepted / delivered : 1;
     bytesADay.add((long) (bytes * share * DAY_MICROS / elapsedMicros));
     beginPeriod(counts);
@@ -87,7 +87,7 @@ final class DailyRateEstimator {
     }
   }
 
-  /** Empty until enough periods have passed. */
+  /** The estimate, which is empty until enough periods have passed. */
   OptionalLong bytesADay() {
     if (bytesADay.size() < FEWEST_PERIODS) {
       return OptionalLong.empty();

@@ -14,7 +14,7 @@ final class MonthLedger {
   private long endMicros;
   private long bytes;
 
-  /** Less than the month's age if the count began in mid-month. */
+  /** The time that has earned allowance: less than the month's age if counting began late. */
   private long earnedMicros;
 
   MonthLedger(long nowMicros) {
@@ -70,7 +70,7 @@ final class MonthLedger {
     }
   }
 
-  /** Negative when more was spent than allowed. */
+  /** The allowance so far less the bytes spent, which is negative after overspending. */
   long balance(MonthlyBudget budget) {
     return budget.allowance(shareOf(earnedMicros)) - bytes;
   }

@@ -10,27 +10,27 @@ import io.headwater.core.text.Sizes;
 record MonthlyBudget(long monthlyBytes) {
   private static final int DAYS = 30;
 
-  /** Enough to sign in, read a schema, open a stream and send some rows. */
+  /** The least advance: enough to sign in, read a schema, open a stream and send some rows. */
   private static final long LEAST_ADVANCE_BYTES = 64L * Sizes.KB;
 
-  /** Ten times what that set-up usually costs. */
+  /** Ten times the usual cost of setting up a stream. */
   private static final long INSTALMENT_BYTES = 256L * Sizes.KB;
 
   boolean isSet() {
     return monthlyBytes > 0;
   }
 
-  /** What may have been spent when this share of the month has passed. */
+  /** The bytes that may have been spent when this share of the month has passed. */
   long allowance(double share) {
     return advanceBytes() + (long) (spreadBytes() * share);
   }
 
-  /** What a spent allowance must have regained before records go again. */
+  /** The bytes that a spent allowance must regain before records are sent again. */
   long instalmentBytes() {
     return Math.min(INSTALMENT_BYTES, advanceBytes());
   }
 
-  /** The part that is spread evenly. */
+  /** The part of the budget that is spread evenly over the month. */
   long spreadBytes() {
     return monthlyBytes - advanceBytes();
   }

@@ -21,7 +21,7 @@ final class SaveSchedule {
   private long savedMicros;
   private long unsavedMicros;
 
-  /** The queue's writer sets it too, with no lock, when a save has failed. */
+  /** Whether a save is needed. The queue's writer sets this, with no lock, if a save fails. */
   private volatile boolean isRequested;
 
   void add(long bytes, long micros) {
@@ -33,7 +33,7 @@ final class SaveSchedule {
     isRequested = true;
   }
 
-  /** {@code keepsTime} if the time that has passed must outlast a power cut too. */
+  /** Whether to save. {@code keepsTime} says that elapsed time must outlast a power cut too. */
   boolean isDue(boolean keepsTime) {
     long step = Math.min(MOST_BYTES, savedBytes / LOSABLE_FRACTION);
     boolean bytesAreDue = unsavedBytes >= step || unsavedMicros >= BYTES_WAIT_MICROS;

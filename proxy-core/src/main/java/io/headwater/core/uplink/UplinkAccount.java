@@ -65,7 +65,7 @@ public final class UplinkAccount implements UplinkMeter {
     unbookedBytes.addAndGet(bytes);
   }
 
-  /** 0 for no budget. What the month has spent counts against the new one. */
+  /** Sets the budget, or 0 for none. The month's spent bytes count against the new budget. */
   public synchronized void setBudget(long monthlyBytes) {
     if (monthlyBytes != budget.monthlyBytes()) {
       budget = new MonthlyBudget(monthlyBytes);
@@ -77,18 +77,18 @@ public final class UplinkAccount implements UplinkMeter {
     return budget.isSet();
   }
 
-  /** What may be spent now: nothing from {@link #markSpent} until an instalment has built up. */
+  /** The bytes that may be spent now: 0 from {@link #markSpent} until an instalment builds up. */
   public synchronized long availableBytes() {
     update();
     return isSpent ? 0 : Math.max(0, ledger.balance(budget));
   }
 
-  /** The least that is worth the set-up of a stream, for a table with a backlog. */
+  /** The fewest bytes that are worth the set-up of a stream, for a table with a backlog. */
   public long instalmentBytes() {
     return budget.instalmentBytes();
   }
 
-  /** Says that records wait, and that what is available is too little to begin with. */
+  /** Notes that records wait, and that the available bytes are too few to start sending. */
   public synchronized void markSpent() {
     isSpent = true;
   }
@@ -102,7 +102,7 @@ public final class UplinkAccount implements UplinkMeter {
         totalBytes,
         clock.knowsTheDate() ? ledger.month() : null,
         ledger.bytes(),
-        // Records that wait will take all that the budget gives.
+        // The waiting records will use all the bytes that the budget allows.
         isSpent ? Math.max(forecast, ledger.allowanceAtEnd(budget)) : forecast,
         isSpent || bytesADay.isPresent(),
         budget.monthlyBytes(),
@@ -114,7 +114,7 @@ public final class UplinkAccount implements UplinkMeter {
   public synchronized void runOnce() {
     update();
     rate.endPeriodIfDue(this::counts);
-    // With no synced clock, a machine that keeps losing power would never earn its allowance.
+    // Unless time is saved, a machine with no synced clock and many power cuts would earn nothing.
     boolean keepsTime = isSpent && machine.now().clock() != Receipt.ClockState.SYNCED;
     if (saves.isDue(keepsTime)) {
       save();

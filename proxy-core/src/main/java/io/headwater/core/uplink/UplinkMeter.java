@@ -1,6 +1,6 @@
 package io.headwater.core.uplink;
 
-/** Counts the bytes that a destination sends and receives. Any thread may call it; none blocks. */
+/** Counts the bytes that a destination sends and receives. Thread-safe; no call blocks. */
 @FunctionalInterface
 public interface UplinkMeter {
   UplinkMeter NONE = bytes -> {};

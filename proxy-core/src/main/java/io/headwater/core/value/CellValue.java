@@ -41,7 +41,7 @@ public record CellValue(Kind kind, @Nullable String withPoint, @Nullable String 
     NULL,
     BOOLEAN,
     NUMBER,
-    /** It can be read as a number, but is written as an identifier is. */
+    /** The text can be read as a number, but is written like an identifier, such as 007. */
     CODE,
     WORD
   }
@@ -70,17 +70,17 @@ public record CellValue(Kind kind, @Nullable String withPoint, @Nullable String 
     return at < text.length() && isDigit(text.charAt(at));
   }
 
-  /** Whether its value depends on the decimal mark, as that of 1,234 does. */
+  /** Whether the cell's value depends on the decimal mark, as that of 1,234 does. */
   public boolean isAmbiguous() {
     return withPoint != null && withComma != null && !withPoint.equals(withComma);
   }
 
-  /** Whether it has a reading with that decimal mark. The empty mark stands for either. */
+  /** Whether the cell has a reading under this mark. With no mark, whether it is unambiguous. */
   public boolean isWrittenWith(String mark) {
     return mark.isEmpty() ? !isAmbiguous() : (mark.equals(".") ? withPoint : withComma) != null;
   }
 
-  /** Whether it has a fraction and its column is named as a version's, where 1.10 is not 1.1. */
+  /** Whether the cell has a fraction in a column named like a version, where 1.10 is not 1.1. */
   public boolean isVersionIn(String column) {
     return withPoint != null && withPoint.indexOf('.') > 0 && isVersionName(column);
   }
@@ -90,8 +90,8 @@ public record CellValue(Kind kind, @Nullable String withPoint, @Nullable String 
   }
 
   /**
-   * Its only reading, else that with the decimal mark; null if it has none. With no mark to choose
-   * by, the two readings come as an array, which no column of numbers takes.
+   * The cell's only reading, else its reading under the decimal mark; null if it has none. With no
+   * mark to choose by, the two readings come as an array, which no column of numbers takes.
    */
   public @Nullable String json(String mark) {
     if (!isAmbiguous()) {
@@ -148,7 +148,7 @@ public record CellValue(Kind kind, @Nullable String withPoint, @Nullable String 
         + (numeral.group(5) == null ? "" : numeral.group(5));
   }
 
-  /** Whether it is digits with no leading zero: the commonest cell, which needs no pattern. */
+  /** Whether the text is digits with no leading zero: the commonest cell, read with no regex. */
   private static boolean isPlainWhole(String text) {
     for (int i = 0; i < text.length(); i++) {
       if (!isDigit(text.charAt(i))) {

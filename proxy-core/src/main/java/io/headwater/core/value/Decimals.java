@@ -9,7 +9,7 @@ public final class Decimals {
   /** A double holds any decimal of this many digits. */
   public static final int DOUBLE_DIGITS = 15;
 
-  /** Type inference parses no longer number, since parsing takes quadratic time. */
+  /** The longest number that type inference parses, since parsing takes quadratic time. */
   public static final int MAX_INFERRED_CHARS = 100;
 
   private Decimals() {}
@@ -24,7 +24,7 @@ public final class Decimals {
     return new BigDecimal(NumberOutput.toString(nearest, true)).compareTo(value) == 0;
   }
 
-  /** The same, for a double that is shown with as many digits as the value has, as %.17g does. */
+  /** Whether a double, rounded to as many digits as the value has (as by %.17g), equals it. */
   public static boolean roundsTo(double nearest, BigDecimal value) {
     return new BigDecimal(nearest).round(new MathContext(value.precision())).compareTo(value) == 0;
   }

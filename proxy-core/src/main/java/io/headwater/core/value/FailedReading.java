@@ -10,7 +10,7 @@ public enum FailedReading {
   /** Bare words in JSON, which become null. */
   IN_JSON(9, "(?i)[+-]?(nan|inf|infinity)"),
 
-  /** Cells that become null in a column of numbers. Not in every letter case: Nan is a name. */
+  /** Cells that become null in a column of numbers. Letter case matters, since Nan is a name. */
   NULL_CELL(9, "null|NULL|[+-]?(nan|NaN|NAN|inf|Inf|INF|infinity|Infinity|INFINITY)"),
 
   /** Cells that stay text, and do not make their line of CSV a header, a note or units. */
@@ -42,7 +42,7 @@ public enum FailedReading {
     return text.length() <= maxChars && pattern.matcher(text).matches();
   }
 
-  /** No longer text matches. */
+  /** The length of the longest text that can match. */
   public int maxChars() {
     return maxChars;
   }

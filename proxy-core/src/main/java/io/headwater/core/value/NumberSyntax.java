@@ -7,10 +7,10 @@ import java.util.regex.Pattern;
  * spellings with a decimal comma or with thousands.
  */
 public enum NumberSyntax {
-  /** JSON's own. */
+  /** A JSON number. */
   JSON("-?(?:0|[1-9]\\d*+)(?:\\.\\d++)?" + exponent("++")),
 
-  /** JSON's own, and short enough to go into a row unread. */
+  /** A JSON number that is short enough to go into a row unparsed. */
   SHORT_JSON("-?(?:0|[1-9]\\d{0,399})(?:\\.\\d{1,400})?" + exponent("{1,3}")),
 
   /** Text for a column that the table declares as a number, where 007 can only mean 7. */
@@ -19,7 +19,7 @@ public enum NumberSyntax {
   /** Text for a column whose type was inferred. 007 is a code, which 7 would not give back. */
   FOR_INFERRED_COLUMN(decimal("0|[1-9]\\d*+") + exponent("++")),
 
-  /** A value in a route's filter. 007 is an id there too. */
+  /** A value in a route's filter, where 007 is a code and not a number. */
   IN_FILTER(decimal("0|[1-9]\\d*+") + exponent("{1,3}")),
 
   /** Digits alone, with or without a sign. */
@@ -38,7 +38,7 @@ public enum NumberSyntax {
     return pattern.matcher(text).matches();
   }
 
-  /** Unlike JSON, it may have a plus sign, and may lack the digits on one side of the point. */
+  /** A decimal's regex. Unlike JSON, it allows a plus sign, and a point with digits on one side. */
   private static String decimal(String wholePart) {
     return "[+-]?(?:(?:" + wholePart + ")(?:\\.\\d*+)?|\\.\\d++)";
   }

@@ -42,7 +42,7 @@ public final class DeviceRegistry {
   private static final int MAX_ROUTES_OF_DEVICE = 4;
   private static final long ESTABLISHED_AFTER_MICROS = TimeUnit.SECONDS.toMicros(5);
 
-  /** One takeover is a device that reconnects; another this soon after is two devices. */
+  /** One takeover of a client id is a reconnect. A second this soon means two devices. */
   private static final long CLASH_WITHIN_MICROS = TimeUnit.MINUTES.toMicros(2);
 
   private static final long SKEW_EVERY_MICROS = TimeUnit.SECONDS.toMicros(10);
@@ -77,7 +77,7 @@ public final class DeviceRegistry {
       this.lastSeen = seen;
     }
 
-    /** Several senders may share an address, so one cause must not hide all others. */
+    /** Keeps earlier causes too: senders may share an address, and one must not hide the rest. */
     void noteRefusal(Note note) {
       Note last = lastRefusal;
       if (last != null && !last.text().equals(note.text())) {
@@ -147,8 +147,8 @@ public final class DeviceRegistry {
   }
 
   /**
-   * The same for a sender that has not proved who it is, under the client that it claims to be. Its
-   * address goes into the note, since it may be somebody else.
+   * Notes the refusal of an unauthenticated sender, under the client that it claims to be. The
+   * sender's address goes into the note, since the claim may be false.
    *
    * @param claimedClient a name from the list of clients, or empty
    */
@@ -158,13 +158,13 @@ public final class DeviceRegistry {
         claimedClient.isEmpty() ? reason : reason + " (from " + sender.address() + ")");
   }
 
-  /** Counts what was left out of an acknowledged message. Its device has then been heard. */
+  /** Counts an omission from an acknowledged message, and marks its device as heard. */
   public synchronized void omitted(Origin origin, Receipt receipt, Omission kind, long count) {
     omissions.add(origin.route(), kind, count);
     heard(origin.sender(), receipt).omissions.add(origin.route(), kind, count);
   }
 
-  /** Counts fields that were dropped on the way out. A device that is not listed stays so. */
+  /** Counts fields that forwarding dropped. An unlisted device is not added to the list. */
   synchronized void droppedFields(Origin origin, long fields) {
     omissions.add(origin.route(), Omission.DROPPED_FIELDS, fields);
     Entry entry = known(origin.sender());
@@ -173,7 +173,7 @@ public final class DeviceRegistry {
     }
   }
 
-  /** What was left out since the start, for all devices together. */
+  /** The omissions since the start, for all devices together. */
   public synchronized OmissionCounts omissions() {
     return omissions.copy();
   }
@@ -190,7 +190,7 @@ public final class DeviceRegistry {
     entry.lastTakeover = now;
   }
 
-  /** Notes what a destination made of records. A device that is not on the list stays off it. */
+  /** Notes a destination's deliveries and dead letters. Unlisted devices are not added. */
   synchronized void settled(Set<Sender> delivered, List<DeadLetter> letters) {
     Receipt now = clock.get();
     Instant time = now.wallTime();
@@ -236,7 +236,7 @@ public final class DeviceRegistry {
     return Text.shorten(device, MAX_NAME_CHARS);
   }
 
-  /** All listed devices, by name. */
+  /** All listed devices, sorted by name. */
   public List<DeviceSummary> all() {
     List<DeviceSummary> all = new ArrayList<>();
     synchronized (this) {

@@ -30,6 +30,5 @@ public record DeviceSummary(
     @Nullable Duration clockSkew,
     @Nullable Instant lastDelivered) {
 
-  /** Something that happened to a device. */
   public record Note(Instant time, String text) {}
 }

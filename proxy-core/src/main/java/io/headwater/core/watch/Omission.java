@@ -26,12 +26,12 @@ public enum Omission {
     this.phrase = phrase;
   }
 
-  /** Its name in JSON and in metrics. */
+  /** The omission's name in JSON and in metrics. */
   public String label() {
     return name().toLowerCase(Locale.ROOT);
   }
 
-  /** What follows its count in a sentence. */
+  /** The words that follow the omission's count in a sentence. */
   public String phrase() {
     return phrase;
   }

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** Counts of what was left out, by route. Not thread-safe. */
+/** Counts of omissions, by route. Not thread-safe. */
 @SuppressWarnings("EnumOrdinal") // An array is small enough to keep for every device.
 public final class OmissionCounts {
   /** In place of a route's {@code match}, for messages that no route took. */

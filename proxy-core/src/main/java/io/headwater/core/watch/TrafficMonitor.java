@@ -75,7 +75,7 @@ public final class TrafficMonitor implements ForwardObserver {
     return recordsIn.sum();
   }
 
-  /** Their size as decoded, before compression. */
+  /** The size of the stored records and dead letters as decoded, before compression. */
   public long bytesIn() {
     return bytesIn.sum();
   }

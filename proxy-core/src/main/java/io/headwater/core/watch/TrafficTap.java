@@ -33,9 +33,9 @@ public final class TrafficTap {
 
   private record Held(Change change, int records) {}
 
-  /** Takes what a tap has caught. */
+  /** Receives the records and dead letters that a tap has caught. */
   public interface Reader {
-    /** The record's sequence is not known, and is 0. */
+    /** Takes a record. Its sequence is not known, and is 0. */
     void record(TableName table, QueuedRecord record);
 
     void deadLetter(DeadLetter letter);
@@ -47,7 +47,7 @@ public final class TrafficTap {
     this.source = source;
   }
 
-  /** Hands over what it holds, oldest first, and returns how many records it skipped after them. */
+  /** Gives the reader the held records, oldest first. Returns how many more were skipped. */
   public long take(Reader reader) {
     List<Held> taken;
     long missed;

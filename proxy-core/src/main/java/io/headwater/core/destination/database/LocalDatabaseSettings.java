@@ -8,7 +8,6 @@ import java.nio.file.Path;
 public interface LocalDatabaseSettings extends DestinationSettings {
   LocalLimits limits();
 
-  /** Where the database keeps its files. */
   Path directory();
 
   /** Runs one read-only statement while no gateway holds the database. Blocks. */

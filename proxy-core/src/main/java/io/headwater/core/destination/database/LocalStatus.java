@@ -4,7 +4,7 @@ import java.time.Instant;
 import java.util.List;
 
 /**
- * The local database, as last seen.
+ * The last measured state of the local database.
  *
  * @param usedBytes the size of all its files
  * @param deletedByRetention rows, since the database was made

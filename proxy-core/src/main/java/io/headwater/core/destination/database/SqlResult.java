@@ -10,7 +10,7 @@ import java.util.List;
  * @param truncated whether more rows followed, past the bound on rows or bytes
  */
 public record SqlResult(List<String> columns, List<List<Value>> rows, boolean truncated) {
-  /** What a value is in JSON. Times are strings, in ISO 8601 and UTC. */
+  /** A value's JSON type. Times are strings, in ISO 8601 and UTC. */
   public enum Kind {
     NULL,
     BOOLEAN,
@@ -23,7 +23,7 @@ public record SqlResult(List<String> columns, List<List<Value>> rows, boolean tr
   /**
    * One exact value.
    *
-   * @param text for a table: a string's content, else the JSON. It may hold control characters.
+   * @param text for display: a string's content, else the JSON. It may hold control characters.
    */
   public record Value(Kind kind, String text) {
     public static final Value NULL = new Value(Kind.NULL, "null");

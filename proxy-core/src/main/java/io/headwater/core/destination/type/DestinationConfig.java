@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  * One entry of {@code destinations}.
  *
  * @param monthlyBudgetBytes 0 for none
- * @param systemColumns those that every row gets, as if its route asked for them
+ * @param systemColumns the system columns that every row gets, as if its route asked for them
  * @param dropsOldest whether its backlog is given up when the queue is full
  */
 public record DestinationConfig(
@@ -33,7 +33,7 @@ public record DestinationConfig(
         new DestinationContext(forwarding, System.getenv(), MachineClock.system(), meter, null));
   }
 
-  /** Writes the SQL for its tables, with the system columns that it adds to every row. */
+  /** A writer of SQL for the destination's tables, with the system columns of every row. */
   public TableSql tableSql() {
     TableSql sql = settings.tableSql();
     Stream<Column> system =

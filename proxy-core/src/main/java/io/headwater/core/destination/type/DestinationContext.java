@@ -11,7 +11,7 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the gateway gives to a destination that is being made.
+ * The resources that the gateway gives to a new destination.
  *
  * @param forwarding the link and the timeouts of its forwarder, which it must keep to
  * @param meter to which it reports all its traffic
@@ -24,8 +24,7 @@ public record DestinationContext(
     UplinkMeter meter,
     @Nullable QueueView queue) {
   /**
-   * What a destination on this machine may know of the queue, which shares its disk. Any thread may
-   * ask.
+   * A local destination's view of the queue, which shares its disk. Thread-safe.
    *
    * @param progress each table's durable progress, from which a destination that skips resent rows
    *     learns which ones it can forget; null if there is no queue

@@ -8,8 +8,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a type's own keys say. Implement it as a record: a reload replaces the destination when the
- * new settings are not equal to the old.
+ * The values of a destination type's own config keys. Implement this as a record: a reload replaces
+ * the destination when the new settings are not equal to the old.
  */
 public interface DestinationSettings {
   /** Makes the destination without contacting it. The caller closes it. */
@@ -20,12 +20,12 @@ public interface DestinationSettings {
 
   TableSql tableSql();
 
-  /** What {@code check} can tell about the network settings without contacting anything. */
+  /** The findings of {@code check} about the network settings. Nothing is contacted. */
   default NetworkCheck checkNetwork(Map<String, String> environment) {
     return new NetworkCheck(List.of(), List.of(), List.of());
   }
 
-  /** What {@code check --write} adds once its row is acknowledged, or null. */
+  /** A note that {@code check --write} prints once its row is acknowledged, or null. */
   default @Nullable String noteAfterWrite() {
     return null;
   }

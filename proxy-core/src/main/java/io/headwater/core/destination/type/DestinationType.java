@@ -17,16 +17,16 @@ import java.util.List;
 public interface DestinationType {
   String name();
 
-  /** The keys that it takes beside those of every destination. */
+  /** The config keys that this type takes beside those of every destination. */
   List<String> keys();
 
-  /** Reads its own keys. */
+  /** Reads this type's own config keys. */
   DestinationSettings read(Section section, Path dataDir) throws ConfigException;
 
   /** Writes SQL for this type when the config has no such destination. */
   TableSql exampleSql();
 
-  /** What {@code headwater init} says before it lists the commands to run next. */
+  /** The text that {@code headwater init} prints before the commands to run next. */
   default String adviceAfterInit() {
     return "Next:";
   }

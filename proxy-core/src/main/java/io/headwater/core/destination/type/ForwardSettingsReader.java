@@ -41,7 +41,7 @@ final class ForwardSettingsReader {
 
   private static final Duration METERED_FLUSH_PERIOD = Duration.ofMinutes(5);
 
-  /** Below the four minutes after which some NATs forget a silent connection. */
+  /** Shorter than the four minutes after which some NATs forget a silent connection. */
   private static final Duration UPLINK_IDLE_TIMEOUT = Duration.ofSeconds(200);
 
   private static final Duration METERED_IDLE_TIMEOUT = Duration.ofMinutes(15);

@@ -27,9 +27,9 @@ final class CalendarDigits {
   }
 
   /**
-   * Whether a count of seconds since 1970 is also a date. Whatever its unit was, a number's first
-   * ten digits are these. Many true times spell some date, so one that does not begin with the full
-   * year counts only if it is the time of receipt.
+   * Whether the digits of a count of seconds since 1970 also spell a date. In any unit, a number's
+   * first ten digits are these. Many true times spell some date, so a date that does not begin with
+   * the full year counts only if it is near the time of receipt.
    */
   static boolean spellADate(long seconds, EpochUnit unit, TimeContext timeContext) {
     long first = seconds / 100_000_000;

@@ -24,13 +24,13 @@ record EpochConverter(FieldTimeRules rules, TimeContext timeContext) {
   private static final long YEAR_2101 = EpochMicros.ofMonth(2101, 1);
   private static final BigDecimal SERIAL_OF_1970 = BigDecimal.valueOf(25_569);
 
-  /** Spreadsheets disagree about the days before, since some have a 29 February 1900. */
+  /** Spreadsheets disagree about earlier days, since some have a 29 February 1900. */
   private static final long MARCH_1900 = EpochMicros.ofMonth(1900, 3);
 
   private static final int MAX_DIGITS = 21;
   private static final String IMPLAUSIBLE = "between 2000 and ten years after its receipt";
 
-  /** The quick way for the commonest numbers: microseconds, or {@link #NONE} for all else. */
+  /** The fast path for the commonest numbers. Returns microseconds, or else {@link #NONE}. */
   long plainMicros(long number) {
     for (EpochUnit unit : EpochUnit.GUESSABLE) {
       long seconds = number / (EpochUnit.SECONDS.nanos() / unit.nanos());
@@ -45,7 +45,7 @@ record EpochConverter(FieldTimeRules rules, TimeContext timeContext) {
     return NONE;
   }
 
-  /** Whether a route's unit, or with none a guess, gives a plausible time. */
+  /** Whether the number is a plausible time in the route's unit, or else in a guessed unit. */
   boolean isPlausible(BigDecimal number) {
     EpochUnit unit = rules.unit();
     return unit != null
@@ -73,7 +73,7 @@ record EpochConverter(FieldTimeRules rules, TimeContext timeContext) {
     return new WrittenTime(EpochMicros.toUtc(micros), ZoneOffset.UTC);
   }
 
-  /** A date. A count of seconds or less must be a midnight, in UTC or in the route's zone. */
+  /** Reads a date. A count of seconds or finer must be midnight in UTC or the route's zone. */
   WrittenTime date(BigDecimal number) throws Misfit {
     EpochUnit unit = rules.unit();
     long asDays = micros(number, EpochUnit.UNIX_DAYS);
@@ -177,7 +177,7 @@ record EpochConverter(FieldTimeRules rules, TimeContext timeContext) {
 
   /** Microseconds since 1970, or {@link #NONE}. Finer digits are cut off. */
   private static long micros(BigDecimal number, EpochUnit unit) {
-    // Rounding a number with a huge exponent would write out all its zeros.
+    // Give up on a huge exponent, since rounding would write out all the number's zeros.
     if (Math.abs(number.precision() - number.scale()) > MAX_DIGITS) {
       return NONE;
     }
@@ -185,7 +185,7 @@ record EpochConverter(FieldTimeRules rules, TimeContext timeContext) {
     BigDecimal micros =
         (isSerial ? number.subtract(SERIAL_OF_1970) : number)
             .multiply(BigDecimal.valueOf(unit.nanos(), 3));
-    // A second is no decimal fraction of a day, so its last digits are noise.
+    // A second is no decimal fraction of a day, so round a count of days to milliseconds.
     micros =
         unit.countsDays()
             ? micros.setScale(-3, RoundingMode.HALF_EVEN)

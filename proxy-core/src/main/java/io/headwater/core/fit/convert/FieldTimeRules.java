@@ -14,9 +14,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record FieldTimeRules(FitRules rules, Scope scope, @Nullable ZoneOffset fieldOffset) {
 
-  /** How the field stands to the route's {@code time_field}. */
+  /** The field's relation to the route's {@code time_field}. */
   public enum Scope {
-    /** The gateway filled it with microseconds. */
+    /** The gateway filled the field with microseconds. */
     GATEWAY,
     TIME_FIELD,
     /** The route has no {@code time_field}. */

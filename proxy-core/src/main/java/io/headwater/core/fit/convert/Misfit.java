@@ -18,12 +18,12 @@ public final class Misfit extends Exception {
     return because("");
   }
 
-  /** The destination would see the fault too, so a rescue column can take the value. */
+  /** A misfit that the destination would see too, so a rescue column can take the value. */
   public static Misfit because(String why) {
     return new Misfit(why, true);
   }
 
-  /** The destination might take the value, and store something else than was meant. */
+  /** A misfit that the destination might accept, and store as a value that was not meant. */
   public static Misfit misleading(String why) {
     return new Misfit(why, false);
   }
@@ -32,7 +32,7 @@ public final class Misfit extends Exception {
     return misleading(why);
   }
 
-  /** What follows a statement of the fault: a colon and the cause, or nothing. */
+  /** The end of the reason: a colon and the cause, or nothing. */
   public String suffix() {
     return why.isEmpty() ? "" : ": " + why;
   }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Converts between the spellings of a number, and never changes its value. */
 public final class NumberConverter {
-  /** Parsing takes quadratic time, and no column holds more digits. */
+  /** The longest number read. Parsing takes quadratic time, and no column holds more digits. */
   private static final int MAX_CHARS = 1000;
 
   /** With no exponent, a number of this length is within the range of a FLOAT. */
@@ -18,7 +18,7 @@ public final class NumberConverter {
 
   private NumberConverter() {}
 
-  /** Null if the text is not a number. */
+  /** The number that the text spells, or null. */
   static @Nullable BigDecimal parse(String text) {
     String number = text.strip();
     return number.length() <= MAX_CHARS && NumberSyntax.FOR_DECLARED_COLUMN.matches(number)
@@ -48,7 +48,7 @@ public final class NumberConverter {
     return value.longValueExact();
   }
 
-  /** Text as a JSON number, with the same digits where JSON allows them. */
+  /** Converts text to a JSON number, with the same digits where JSON allows them. */
   public static String floating(String text, boolean single) throws Misfit {
     BigDecimal value = require(text);
     requireFloating(text, single);

@@ -8,7 +8,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * When and how a record came, as far as that says which times it can hold. Times are in seconds
+ * When and how a record arrived, as far as that limits the times it can hold. Times are in seconds
  * since 1970.
  *
  * @param clockIsSet if not, nothing is judged by its nearness to the receipt
@@ -27,7 +27,7 @@ public record TimeContext(
   private static final long TEN_YEARS = 3653 * DAY;
   private static final long NEAR = 2 * DAY;
 
-  /** Whether a guess may give this time. */
+  /** Whether the time is plausible enough to be the result of a guess. */
   boolean isPlausible(long time) {
     return time >= YEAR_2000 && time <= latest();
   }

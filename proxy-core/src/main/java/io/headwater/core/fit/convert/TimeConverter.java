@@ -27,7 +27,7 @@ public record TimeConverter(FieldTimeRules rules, TimeContext timeContext) {
   private static final String NO_SUCH_TIME = "there is no such date or time";
   private static final String FIXED_OFFSET = " to its offset, such as \"+01:00\"";
 
-  /** Text with this may be a date in some pattern. Other text is simply not a time. */
+  /** Marks text that may be a date in some pattern. Other text is not a time at all. */
   private static final Pattern DATE_LIKE =
       Pattern.compile("\\d[./-]\\d\\d?[./-]\\d|\\d:\\d\\d|\\d{8}|\\d[ -][A-Za-z]{3,9}[ -]\\d\\d");
 
@@ -46,14 +46,14 @@ public record TimeConverter(FieldTimeRules rules, TimeContext timeContext) {
     }
   }
 
-  /** The same as for the number's text, and quicker. */
+  /** A faster form of {@link #micros(String, boolean)} for a whole number. */
   public long micros(long number, boolean wallClock) throws Misfit {
     boolean isPlain = rules.pattern() == null && (!wallClock || rules.zone() == null);
     long micros = isPlain ? numbers().plainMicros(number) : EpochConverter.NONE;
     return micros != EpochConverter.NONE ? micros : micros(Long.toString(number), wallClock);
   }
 
-  /** Microseconds since 1970, in UTC or else on the wall clock. Finer digits are cut off. */
+  /** Microseconds since 1970, in UTC unless {@code wallClock}. Finer digits are cut off. */
   public long micros(String text, boolean wallClock) throws Misfit {
     long utc = rules.pattern() == null && !wallClock ? UtcText.micros(text) : UtcText.OTHER;
     if (utc != UtcText.OTHER) {
@@ -71,7 +71,7 @@ public record TimeConverter(FieldTimeRules rules, TimeContext timeContext) {
     }
   }
 
-  /** Days since 1970. */
+  /** Reads a date, as days since 1970. */
   public long days(String text) throws Misfit {
     BigDecimal number = NumberConverter.parse(text);
     if (number != null && timeContext.byZerobusApi()) {
@@ -144,7 +144,7 @@ public record TimeConverter(FieldTimeRules rules, TimeContext timeContext) {
     throw needsRouteKey("the route's time_pattern must be corrected: " + pattern.fault());
   }
 
-  /** Null if the number is to be read as a count. */
+  /** Reads a number by the route's pattern. Null if the number is a count of some unit. */
   private @Nullable WrittenTime digitsByPattern(String text, BigDecimal number) throws Misfit {
     if (rules.pattern() == null || (rules.unit() != null && numbers().isPlausible(number))) {
       return null;
@@ -158,7 +158,7 @@ public record TimeConverter(FieldTimeRules rules, TimeContext timeContext) {
     if (time != null) {
       return time;
     }
-    // As a number, 040326 has lost its first digit.
+    // A date such as 040326 loses its leading zero when it is sent as a number.
     time = byPatternIfValid("0" + digits);
     if (time != null && rules.scope() == Scope.ANY_FIELD && numbers().isPlausible(number)) {
       throw Misfit.misleading(
@@ -237,7 +237,7 @@ public record TimeConverter(FieldTimeRules rules, TimeContext timeContext) {
     if (change == null) {
       return zone.getRules().getOffset(local);
     } else if (time.kind() == Kind.DATE_ONLY) {
-      // The day's first instant, whether its midnight is skipped or repeated.
+      // A bare date means the day's first instant, whether its midnight is skipped or repeated.
       return change.getOffsetBefore();
     }
     ZoneOffset offset =
@@ -245,7 +245,7 @@ public record TimeConverter(FieldTimeRules rules, TimeContext timeContext) {
     if (offset != null) {
       return offset;
     }
-    // A sender that names a region gives way to an operator who knows the offset.
+    // The route's fixed offset settles a time that is ambiguous in the sender's region.
     if (rules.zone() instanceof ZoneOffset stated && change.isValidOffset(stated)) {
       return stated;
     }
@@ -253,7 +253,7 @@ public record TimeConverter(FieldTimeRules rules, TimeContext timeContext) {
     throw needsRouteKey("the clocks of " + zone + fault + rules.adviseZone(FIXED_OFFSET));
   }
 
-  /** As in java.time, a leap second is read as the second before it. */
+  /** Refuses second 60 except at the end of a day. As in java.time, it is read as second 59. */
   private static LocalDateTime requireTrueLeap(WrittenTime time, LocalDateTime utc) throws Misfit {
     if (time.kind() == Kind.LEAP_SECOND && utc.toLocalTime().isBefore(LAST_SECOND)) {
       throw Misfit.because(NO_SUCH_TIME);
@@ -262,9 +262,9 @@ public record TimeConverter(FieldTimeRules rules, TimeContext timeContext) {
   }
 
   /**
-   * A misfit that a route's key would mend. It becomes a dead letter that can wait for the key,
-   * since a rescue column would leave the time null for good. A sender to Zerobus's own API gets
-   * what Zerobus would do.
+   * A misfit that a route's key would mend. The record becomes a dead letter that can wait for the
+   * key, since a rescue column would leave the time null for good. A sender to Zerobus's own API
+   * gets Zerobus's own behaviour.
    */
   private Misfit needsRouteKey(String why) {
     return timeContext.byZerobusApi() ? Misfit.because(why) : Misfit.misleading(why);

@@ -6,7 +6,7 @@ import java.time.LocalDateTime;
 
 /** Reads the commonest spelling of a time, 2026-03-01T10:11:12.345Z, with no pattern. */
 public final class UtcText {
-  /** Stands for text in any other spelling. It is no time in the years 1 to 9999. */
+  /** The result for text in any other spelling. The value is outside the years 1 to 9999. */
   public static final long OTHER = Long.MIN_VALUE;
 
   private static final String FORM = "0000-00-00T00:00:00.000000000";
@@ -45,7 +45,7 @@ public final class UtcText {
     }
   }
 
-  /** Digits that the text lacks are zeros. */
+  /** Reads a number of fixed width. Digits past the end of the text count as zeros. */
   private static int number(String text, int start, int digits) {
     int number = 0;
     for (int i = start; i < start + digits; i++) {

@@ -26,7 +26,7 @@ public enum CborFormat implements PayloadFormat {
     return false;
   }
 
-  /** Most other first bytes are also valid CBOR, of a single value. */
+  /** Only an array or a map counts, since most other first bytes are valid CBOR by chance. */
   @Override
   public Resemblance resemblance(String source, byte[] sample) {
     return CborToJson.beginsWithArrayOrMap(sample) ? Resemblance.SYNTAX : Resemblance.NONE;

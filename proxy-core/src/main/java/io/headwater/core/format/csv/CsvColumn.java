@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A tally of one column's cells, from which the decoder judges whether the column is text or
- * numbers, and whether a line is its total.
+ * numbers, and whether a line is the column's total.
  */
 final class CsvColumn {
   private static final Pattern VERSION = Pattern.compile("[vV]\\d+\\.\\d.*|\\d+\\.\\d+\\.\\d.*");
@@ -22,25 +22,25 @@ final class CsvColumn {
   private final String name;
   private final boolean isNamedAsVersion;
 
-  /** Cells that begin as a number, a date or a time does. */
+  /** The number of cells that begin like a number, a date or a time. */
   private int values;
 
-  /** Those among the values that begin as a date or a time does. */
+  /** The number of cells among {@link #values} that begin like a date or a time. */
   private int times;
 
-  /** Words that do not begin as a number does, failed readings aside. */
+  /** The number of words that do not begin like a number, not counting failed readings. */
   private int labels;
 
-  /** Numbers and booleans. */
+  /** The number of cells that are numbers or booleans. */
   private int typed;
 
-  /** Cells that are text in any column, failed readings aside. */
+  /** The number of cells that can only be text, not counting failed readings. */
   private int words;
 
-  /** Numbers and nulls in quotes that they do not need. */
+  /** The number of numbers and nulls that have needless quotes. */
   private int quotedValues;
 
-  /** Words such as NaN. */
+  /** The number of words for null, such as NaN. */
   private int nullWords;
 
   /** Whether a cell is a code or a version, such as 007 or 1.2.3. */
@@ -49,17 +49,17 @@ final class CsvColumn {
   /** Whether a number such as "1.10" is in quotes, as if to keep its zero. */
   private boolean hasQuotedTrailingZero;
 
-  /** With a word such as AB12 in the column, a number such as 12E3 is a hex id too. */
+  /** Whether a cell is a word such as AB12, which makes a number such as 12E3 a hex id too. */
   private boolean hasHexWord;
 
   private boolean hasBareExponent;
 
-  /** Numbers that can be read only with a decimal point; and below, only with a comma. */
+  /** Counts of the numbers that parse only with a decimal point, and only with a comma. */
   private int onlyWithPoint;
 
   private int onlyWithComma;
 
-  /** The column's sum under each decimal mark. It only finds totals, and reaches no row. */
+  /** The column's sum under each decimal mark. The sums only find totals, and reach no row. */
   private double sumWithPoint;
 
   private double sumWithComma;
@@ -88,7 +88,7 @@ final class CsvColumn {
     switch (value.kind()) {
       case EMPTY -> {}
       case NULL -> {
-        // Loggers quote NAN as a matter of course, but null only to say that it is text.
+        // Loggers quote NAN as a matter of course, but quote null only to mark it as text.
         boolean isQuotedNull = isQuoted && cell.equals("null");
         typed += isQuotedNull ? 1 : 0;
         quotedValues += isQuotedNull ? 1 : 0;
@@ -104,7 +104,7 @@ final class CsvColumn {
     }
   }
 
-  /** Whether its cells so far are all numbers and times, so that a word in it cannot be data. */
+  /** Whether the column so far holds only numbers and times, so that a word cannot be data. */
   boolean holdsOnlyValues() {
     return values > 0 && labels == 0;
   }
@@ -120,7 +120,7 @@ final class CsvColumn {
         && (isNear(cell.withPoint(), sumWithPoint) || isNear(cell.withComma(), sumWithComma));
   }
 
-  /** Whether the sum says anything: a sum of one number is only that number repeated. */
+  /** Whether the sum has several terms. A sum of one number could be a repeated reading. */
   boolean sumsSeveralNumbers() {
     return summedNumbers > 1;
   }
@@ -131,12 +131,12 @@ final class CsvColumn {
     summedNumbers = 0;
   }
 
-  /** Whether it is more likely text than numbers, given what the file's quotes mean. */
+  /** Whether the column is more likely text than numbers, given how the file uses quotes. */
   boolean isText(Quotes quotes) {
     boolean quotesMeanText =
         quotes == Quotes.SOME_CELLS || (quotes == Quotes.ALL_BUT_HEADER && hasQuotedTrailingZero);
     int texts = words + (quotesMeanText ? quotedValues : 0);
-    // Text if it has ids, mixes the decimal marks, or has at least as much text as numbers.
+    // A column is text if it has ids, mixes decimal marks, or has as many texts as numbers.
     return hasIdentifier
         || (hasHexWord && hasBareExponent)
         || (onlyWithPoint > 0 && onlyWithComma > 0)
@@ -144,7 +144,7 @@ final class CsvColumn {
         || (words > 0 && words + nullWords > typed);
   }
 
-  /** How many of its numbers can be read only with that decimal mark. */
+  /** How many of the column's numbers can be read only with this decimal mark. */
   int evidenceFor(String mark) {
     return mark.equals(".") ? onlyWithPoint : onlyWithComma;
   }
@@ -163,7 +163,7 @@ final class CsvColumn {
     summedNumbers += byPoint == 0 && byComma == 0 ? 0 : 1;
     hasIdentifier |= isNamedAsVersion && cell.indexOf('.') > 0;
     hasBareExponent |= (cell.contains("E") || cell.contains("e")) && HEX.matcher(cell).matches();
-    // A comma is reason enough for quotes.
+    // A cell with a comma needs its quotes, so they do not mark it as text.
     if (isQuoted && cell.indexOf(',') < 0) {
       quotedValues++;
       hasQuotedTrailingZero |= cell.indexOf('.') > 0 && cell.endsWith("0") && !cell.endsWith(".0");

@@ -29,8 +29,8 @@ final class CsvDecoder {
   private final String shownMark;
 
   /**
-   * The decimal mark to go by. If the file shows both, it is the one that suits the separator or is
-   * commoner, and columns written with the other are taken for text.
+   * The decimal mark to read by. If the file shows both marks, this is the one that suits the
+   * separator or is commoner, and columns written with the other mark are taken for text.
    */
   private final String likelyMark;
 
@@ -141,7 +141,7 @@ final class CsvDecoder {
       return separator != ';' && cell.indexOf(',') < 0 ? "." : "";
     }
     if (separator == ',' && !shownMark.equals(".")) {
-      // Among commas, another column's "1,2" may well be text, and is too little to go by.
+      // If commas separate cells, another column's "1,2" may be text, and is weak evidence.
       return shownMark.isEmpty() && cell.indexOf(',') < 0 ? "." : "";
     }
     return shownMark;

@@ -11,7 +11,7 @@ import io.headwater.core.format.PayloadRecords;
 import io.headwater.core.model.Refusal;
 import java.util.List;
 
-/** A header line, and a record for each line below it. */
+/** CSV: a header line, and a record for each line below it. */
 public enum CsvFormat implements PayloadFormat {
   CSV;
 

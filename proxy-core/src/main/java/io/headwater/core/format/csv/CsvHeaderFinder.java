@@ -107,7 +107,7 @@ final class CsvHeaderFinder {
     if (isProse || below.size() != line.size() || below.isProse()) {
       return false;
     }
-    // Above a line of data it is the header. Above another line of names it may be a comment.
+    // The line is the header if data follows. If more names follow, it may be a comment.
     if (!hasOnlyNames(below)) {
       return true;
     }
@@ -143,8 +143,8 @@ final class CsvHeaderFinder {
     if (isTitle(line, rows)) {
       return false;
     }
-    // A skipped line was surely a title only if it is narrower than this one, and either is a
-    // label or has a sure header below it.
+    // A skipped line was surely a title only if it is narrower than this line, and either it is a
+    // label or this line is surely the header.
     CsvLine above = title;
     if (above != null
         && (above.filledCells() >= line.filledCells() + (lacksFirstName ? 1 : 0) || !isLabel(above))
@@ -196,7 +196,7 @@ final class CsvHeaderFinder {
         .toList();
   }
 
-  /** Whether its first name, or half of its names, stand above numbers or times. */
+  /** Whether the line's first name, or half of its names, stand above numbers or times. */
   private static boolean isSurelyHeader(CsvLine line, List<CsvLine> rows) {
     return hasValueBelow(0, rows) || 2 * columnsWithValues(line, rows) >= line.filledCells();
   }
@@ -210,7 +210,7 @@ final class CsvHeaderFinder {
     return rows.stream().anyMatch(row -> CsvVocabulary.isValue(row.cell(column)));
   }
 
-  /** Whether its cells are like those below them, as door1 is like door2. */
+  /** Whether the line's cells are like the cells below them, as door1 is like door2. */
   private static boolean resemblesRows(CsvLine line, List<CsvLine> rows) {
     boolean isAllText = columnsWithValues(line, rows) == 0;
     // One numbered cell above names, as pump1 above fan, is a device. Numbered columns come

@@ -27,7 +27,7 @@ final class CsvLayout {
   /** A Campbell table has a line of units and one of processing below its names. */
   private static final int MAX_UNITS_LINES = 2;
 
-  /** HOBOware writes its counter, the time and a reading, and may leave out empty cells after. */
+  /** HOBOware writes a counter, the time and a reading, and may omit empty cells after them. */
   private static final int HOBO_CELLS = 3;
 
   private static final Pattern COMMENTED_NAME = Pattern.compile("# +\\S+");
@@ -39,7 +39,7 @@ final class CsvLayout {
   private final CsvOptions options;
   private final Map<String, CsvColumn> byName = new HashMap<>();
 
-  /** The line numbers of the headers; and below, of the rows. Every other line is skipped. */
+  /** The line numbers of the headers and of the rows. Every other line is skipped. */
   private final BitSet headerLines = new BitSet();
 
   private final BitSet rowLines = new BitSet();
@@ -58,7 +58,7 @@ final class CsvLayout {
   private boolean isHobo;
   private boolean hasUnquotedCell;
 
-  /** Lines labelled "total" since the last true total. If there are several, they are rows. */
+  /** Counts lines labelled "total" since the last true total. Several such lines are rows. */
   private int totalLabels;
 
   /** The {@link #opening} of each line above the first header; null until it is needed. */
@@ -125,7 +125,6 @@ final class CsvLayout {
     return byName.values();
   }
 
-  /** Which cells the file puts in quotes. */
   Quotes quotes() {
     if (hasUnquotedCell) {
       return Quotes.SOME_CELLS;
@@ -133,7 +132,7 @@ final class CsvLayout {
     return header == null || header.quoted().get(0) ? Quotes.ALL : Quotes.ALL_BUT_HEADER;
   }
 
-  /** The route's columns, else those of a header. A column with no name has the empty one. */
+  /** The route's columns, or else the header's. An unnamed column has the empty name. */
   List<CsvColumn> columnsOf(@Nullable CsvLine line) {
     List<String> names =
         line == null || !options.columns().isEmpty() ? options.columns() : names(line);
@@ -184,7 +183,7 @@ final class CsvLayout {
     return CsvNonDataLines.isSummary(line, columns, lines) || isTotal(line);
   }
 
-  /** Whether what was taken for the header and its rows may still turn out to be titles. */
+  /** Whether the line is so near the top that the supposed header and rows may be titles. */
   private boolean isNearTop(CsvLine line) {
     return line.number() <= MAX_PREAMBLE_LINES
         && (options.skipLines() == null || rowLines.isEmpty());

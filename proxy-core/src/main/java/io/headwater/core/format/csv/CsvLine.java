@@ -16,7 +16,7 @@ record CsvLine(int number, List<String> cells, BitSet quoted) {
     return cells.get(0);
   }
 
-  /** Empty past the line's end. */
+  /** The cell at an index, or the empty string past the line's end. */
   String cell(int index) {
     return index < cells.size() ? cells.get(index) : "";
   }
@@ -34,22 +34,21 @@ record CsvLine(int number, List<String> cells, BitSet quoted) {
     return width;
   }
 
-  /** The number of cells that are not blank. */
   int filledCells() {
     return (int) cells.stream().filter(cell -> !cell.isBlank()).count();
   }
 
-  /** Whether it begins as a comment does. A header or a row may too. */
+  /** Whether the line begins with #, as a comment does. A header or a row may too. */
   boolean beginsWithHash() {
     return first().startsWith("#");
   }
 
-  /** Whether it begins with # and a space, as a comment in prose does. */
+  /** Whether the line begins with # and a space, as a comment in prose does. */
   boolean isProse() {
     return first().startsWith("# ");
   }
 
-  /** Whether it opens a Campbell Scientific table, whose names are in the next line. */
+  /** Whether the line opens a Campbell Scientific table, whose names are in the next line. */
   boolean opensCampbellTable() {
     return first().equals("TOA5") || first().equals("TOACI1");
   }

@@ -28,7 +28,7 @@ final class CsvLineReader implements Closeable {
   private final Deque<CsvLine> ahead = new ArrayDeque<>();
   private int cellsAhead;
 
-  /** Jackson tells only its subclasses whether a cell was in quotes. */
+  /** A subclass, since Jackson tells only its subclasses whether a cell was in quotes. */
   private static final class Parser extends CsvParser {
     /** Trimming lets a quote after a separator and a space still open a quoted cell. */
     Parser(IOContext context, int features, Reader text) {

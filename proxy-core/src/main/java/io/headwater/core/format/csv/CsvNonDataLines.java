@@ -34,7 +34,7 @@ final class CsvNonDataLines {
     List<String> units =
         aboveValues.stream().map(line::cell).filter(CsvVocabulary::isUnit).toList();
     boolean isAligned = !below.isEmpty() && aboveValues.size() == words.size();
-    // A single one-letter unit is too little beside a device's name: it may be a grade or a phase.
+    // One single-letter unit beside a device's name is weak evidence: it may be a grade or phase.
     boolean isConvincing =
         isAligned
             || units.size() > 1
@@ -54,7 +54,7 @@ final class CsvNonDataLines {
       }
       return true;
     }
-    // Not units. One word beside a device's name may be its state; more words may be a header.
+    // These are no units. One word beside a device's name may be its state; more may be a header.
     long distinctWords = aboveValues.stream().map(line::cell).distinct().count();
     if (distinctWords > (isAligned || mayBeHeader ? 0 : 1)) {
       throw mayBeHeaderOrUnits(line);
@@ -124,7 +124,7 @@ final class CsvNonDataLines {
       if (first.holdsTimes() || !line.hasValue()) {
         return first.holdsTimes();
       }
-      // Among numbers that may be ids, "Max" or "Total flow" may be one too.
+      // If the column's numbers may be ids, "Max" or "Total flow" may be an id too.
       boolean isBelowRows =
           lines.peek(1).stream().noneMatch(next -> CsvVocabulary.isValue(next.first()));
       if (isTotal || (isBelowRows && line.isStatistic()) || hasSum(line, columns)) {

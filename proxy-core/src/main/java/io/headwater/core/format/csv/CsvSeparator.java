@@ -10,13 +10,13 @@ import java.util.List;
 
 /** Picks a file's separator by how well each splits its first lines. */
 final class CsvSeparator {
-  /** For a file of one column. */
+  /** The separator of a file that has one column. */
   static final char NONE = '\0';
 
   private static final String SEPARATORS = ",;\t|";
   private static final int SAMPLE_LINES = 100;
 
-  /** The best separator splits the most lines, and then leaves the fewest others inside cells. */
+  /** The best separator splits the most lines, then leaves the fewest separators in cells. */
   private static final Comparator<Trial> BEST_FIRST =
       Comparator.comparingInt((Trial trial) -> -trial.splitLines)
           .thenComparingInt(trial -> trial.strayCells)
@@ -25,7 +25,7 @@ final class CsvSeparator {
 
   private CsvSeparator() {}
 
-  /** What one separator makes of the first lines. */
+  /** The result of splitting the first lines by one separator. */
   private static final class Trial {
     private final char separator;
     private int lines;
@@ -33,10 +33,10 @@ final class CsvSeparator {
     private int lastSplitLine;
     private int cells;
 
-    /** Cells that hold another separator, and are neither numbers nor in quotes. */
+    /** Counts cells that hold another separator, and are neither numbers nor in quotes. */
     private int strayCells;
 
-    /** Whether each line that it splits is a number, such as {@code 21,5}. */
+    /** Whether every line that the separator splits is one number, such as {@code 21,5}. */
     private boolean splitsOnlyNumbers = true;
 
     private boolean splitsFirstLine;
@@ -48,7 +48,7 @@ final class CsvSeparator {
       try (CsvLineReader reader = new CsvLineReader(text, separator)) {
         CsvLine line = reader.next();
         for (; line != null && lines < SAMPLE_LINES; line = reader.next()) {
-          // The commas of a comment say nothing.
+          // The commas in a comment are no evidence of the separator.
           if (!line.isProse()) {
             add(line, columns);
           }
@@ -98,7 +98,7 @@ final class CsvSeparator {
       return best.splitsOnlyNumbers || 2 * best.splitLines < best.lines ? NONE : best.separator;
     }
     if (best.splitLines == 0 && columns > 0) {
-      // No line has that many cells, which the reader will say in the file's own terms.
+      // No line has that many cells. Find the file's own separator, so the refusal counts by it.
       return of(text, 0);
     }
     if (best.splitLines == 0 || (columns == 0 && best.cutsCells())) {

@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 /**
  * The part of a UTF-8 payload that is read as CSV.
  *
- * @param linesAbove how many lines of the payload lie above it
+ * @param linesAbove how many lines of the payload lie above this part
  * @param declaredSeparator the separator that a {@code sep=;} line names, or empty
  */
 record CsvText(byte[] bytes, int start, int end, int linesAbove, String declaredSeparator) {
@@ -53,7 +53,7 @@ record CsvText(byte[] bytes, int start, int end, int linesAbove, String declared
     return new CsvText(payload, start, end, linesAbove, separator);
   }
 
-  /** UTF-16 with no byte-order mark passes for UTF-8, with a zero byte beside each letter. */
+  /** Refuses UTF-16 with no byte-order mark, which passes for UTF-8 with zero bytes in it. */
   void requireNoWideCharacters() throws Refusal {
     if (end - start > 1 && (bytes[start] == 0 || bytes[start + 1] == 0)) {
       throw Refusal.undecodable(

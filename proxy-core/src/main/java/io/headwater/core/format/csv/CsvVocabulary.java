@@ -18,7 +18,7 @@ enum CsvVocabulary {
           + "|ft|in|inhg|mmhg|mph|kph|knots?|lbs?|gpm|cfs|ntu|psu|met(er|re)s?|units?|unitless|utc|iso"
           + " ?8601|(yy|dd|mm|hh)[-ymdhs:/."
           + " t]+|string|text|float|double|int(eger)?|bool(ean)?|ts|rn|smp|avg|tot|max|std)"),
-  /** Units that begin as a number does. Any other such cell, as 45% is, is a reading. */
+  /** Units that begin like a number. Any other such cell, for example 45%, is a reading. */
   NUMERIC_UNIT("1/\\p{L}+\\d?|10\\^.*"),
   TOTAL("(?i)((grand|sub)[ -]?)?(total[es]?|totaal|sum(me|ma)?|som(me)?|gesamt(summe)?) ?:?"),
   STATISTIC("(?i)(average|avg|mean|median|mittelwert|m(in|ax)(imum)?|count|rows|std(dev)?)\\.?:?");
@@ -39,12 +39,12 @@ enum CsvVocabulary {
     return cell.length() <= MAX_CHARS && !cell.isBlank() && words.matcher(cell.strip()).matches();
   }
 
-  /** Whether a note has a reading in it, as a line with the wrong separator has. */
+  /** Whether a supposed note holds a reading, as a row with the wrong separator does. */
   static boolean hasReading(String note) {
     return READING.matcher(note).find();
   }
 
-  /** Whether it is empty, or dashes that rule a header off or stand for no unit. */
+  /** Whether the cell is empty, or is dashes that underline a header or stand for no unit. */
   static boolean isRule(String cell) {
     return cell.chars().allMatch(character -> "-=: ".indexOf(character) >= 0);
   }
@@ -54,7 +54,7 @@ enum CsvVocabulary {
         && !FailedReading.TEXT_CELL.matches(cell);
   }
 
-  /** Whether it is a number, a time, a boolean or a null, which no name, unit or label is. */
+  /** Whether the cell is a number, time, boolean or null, and so no name, unit or label. */
   static boolean isValue(String cell) {
     return !cell.isBlank()
         && (CellValue.beginsAsNumber(cell.strip())

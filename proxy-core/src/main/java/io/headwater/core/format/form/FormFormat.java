@@ -33,7 +33,7 @@ public enum FormFormat implements PayloadFormat {
 
   private static final String NAME = "[\\w.%\\[\\]+:-]{1,200}+";
 
-  /** Text that begins as a form does. Base64 does not match: its padding has nothing after it. */
+  /** Matches the start of a form. Base64 does not match, as nothing follows its padding. */
   private static final Pattern FIRST_FIELD =
       Pattern.compile(
           "(?s)\\??+&*+(?:NAME&)?NAME=(?!=|$)([^&]*+)(&(?:NAME(?:[=&].*)?|&.*)?)?"
@@ -44,7 +44,7 @@ public enum FormFormat implements PayloadFormat {
     DecodeLimit limit = payload.limit();
     limit.requireRecord(1, payload.bytes().length);
     Charset charset = TextEncoding.charsetOf(payload);
-    // Escapes stand for bytes of the charset, unless it is one that does not write & as ASCII does.
+    // Percent escapes are bytes of the charset, if the charset writes & as ASCII does.
     boolean extendsAscii = new String(new byte[] {'&'}, charset).equals("&");
     byte[] bytes = extendsAscii ? payload.bytes() : TextEncoding.toUtf8(payload);
     int start = Utf8.textStart(bytes);
@@ -120,7 +120,7 @@ public enum FormFormat implements PayloadFormat {
         "the query or form has no fields: write them as a=1&b=2, in a URL after a ?");
   }
 
-  /** Refuses text that would be taken for one value, though it is a form. */
+  /** Refuses text that is a form, and would otherwise be stored as one bare value. */
   public static void requireNone(String text, ContentType type) throws Refusal {
     Matcher form = FIRST_FIELD.matcher(text);
     // One field alone, such as mode=auto, may be meant as text.

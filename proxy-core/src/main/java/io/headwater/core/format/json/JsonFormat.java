@@ -13,7 +13,7 @@ import io.headwater.core.model.Refusal;
 
 /** JSON objects: one, an array or several in a row. On a route, also one bare value. */
 public enum JsonFormat implements PayloadFormat {
-  /** The default, which gives way to the format that a content type names. */
+  /** The default format. A content type that names another format overrides it. */
   JSON;
 
   @Override

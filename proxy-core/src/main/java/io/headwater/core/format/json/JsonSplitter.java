@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Lines. It builds no tree and reads no number, so a record keeps the bytes that were sent.
  */
 public record JsonSplitter(DecodeLimit limit) {
-  /** Jackson's advice on its own features and its view of the source mean nothing to a sender. */
+  /** Matches Jackson's remarks on its features and source, which mean nothing to a sender. */
   private static final Pattern PARSER_ASIDES =
       Pattern.compile(
           "(?s)(: enable `| \\((for|start marker) | \\(not recognized as|: was expecting"

@@ -82,13 +82,12 @@ public enum RawFormat implements PayloadFormat {
     return entry.startsWith("{") || FIELDS.contains(entry.replaceFirst("^\\.", ""));
   }
 
-  /** The bytes as one record. */
   public static PayloadRecords whole(byte[] bytes, DecodeLimit limit) throws Refusal {
     limit.requireFits("the payload", bytes.length);
     return PayloadSlices.first(bytes, bytes.length);
   }
 
-  /** A record's row, with as much of its source and device as its route lets out. */
+  /** A record's row, with its source and device as the route has redacted them. */
   public static byte[] row(QueuedRecord record, String source, String device) {
     ByteArrayOutputStream row = new ByteArrayOutputStream(record.payload().length + 160);
     try (JsonGenerator json = JsonText.generator(row)) {

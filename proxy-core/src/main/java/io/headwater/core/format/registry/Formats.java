@@ -39,7 +39,7 @@ public record Formats(List<PayloadFormat> all) {
         "write one of " + String.join(", ", all.stream().map(PayloadFormat::label).toList()));
   }
 
-  /** The format that a content type names, else JSON. A form's names none: it is curl's default. */
+  /** The format that a content type names, else JSON. curl's default form type names none. */
   public PayloadFormat declaredBy(ContentType type) {
     String mediaType = type.mediaType();
     for (int i = 0; !mediaType.isEmpty() && i < all.size(); i++) {

@@ -21,7 +21,7 @@ import java.util.Set;
 public enum SenmlFormat implements MeasurementFormat {
   SENML;
 
-  /** A measurement holds no object or array. */
+  /** The depth of a pack's records, which hold no object or array. */
   private static final int PACK_DEPTH = 1;
 
   private static final List<Column> COLUMNS =

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Resolves a SenML pack (RFC 8428, section 4.6) into one record for each measurement. */
 final class SenmlResolver {
-  /** CBOR's integer labels from -6 on, by the names that JSON has for them. */
+  /** The JSON names of CBOR's integer labels, in order from -6. */
   static final List<String> LABELS =
       List.of(
           "bs", "bv", "bu", "bt", "bn", "bver", "n", "u", "v", "vs", "vb", "s", "t", "ut", "vd");
@@ -39,7 +39,7 @@ final class SenmlResolver {
   private static final Set<String> COLUMNS =
       SenmlFormat.SENML.fixedColumns().stream().map(Column::name).collect(Collectors.toSet());
 
-  /** A smaller time is relative to the receipt. */
+  /** A time below this many seconds is relative to the receipt. */
   private static final BigDecimal FIRST_ABSOLUTE_SECONDS = BigDecimal.valueOf(1 << 28);
 
   /** The year 2286. A time in milliseconds is above this from April 1970 on. */
@@ -48,7 +48,7 @@ final class SenmlResolver {
   /** The version of RFC 8428, which is also the default. */
   private static final int VERSION = 10;
 
-  /** Adding numbers whose exponents are far apart would write out every digit between them. */
+  /** Bounds the exponent, since adding numbers of distant exponents writes out every digit. */
   private static final int MAX_SCALE = 400;
 
   private static final int MAX_FIELDS = 100;
@@ -82,7 +82,7 @@ final class SenmlResolver {
     return senml.records;
   }
 
-  /** Extensions, such as LwM2M's vlo, hold values too. */
+  /** Whether a label holds a value. Extensions, such as LwM2M's vlo, do too. */
   static boolean isValue(String label) {
     return label.startsWith("v") || label.equals("s");
   }
@@ -182,7 +182,7 @@ final class SenmlResolver {
     return bases.get("bv");
   }
 
-  /** JSON has base64url, and CBOR has bytes. Both become the base64 that BINARY columns take. */
+  /** The data value, from JSON's base64url or CBOR's bytes, as a BINARY column's base64. */
   private @Nullable JsonSlice data() throws Refusal {
     JsonSlice data = fields.get("vd");
     if (data == null || data.isNull()) {
@@ -196,7 +196,7 @@ final class SenmlResolver {
     }
   }
 
-  /** A field plus its base. Either alone keeps its digits. */
+  /** The sum of a field and its base. If only one is present, it keeps its digits. */
   private @Nullable JsonSlice sum(String baseLabel, String label) throws Refusal {
     JsonSlice base = bases.get(baseLabel);
     JsonSlice own = fields.get(label);
@@ -232,7 +232,7 @@ final class SenmlResolver {
         return decimal;
       }
     } catch (NumberFormatException hugeExponent) {
-      // It is refused below.
+      // The number is refused below.
     }
     throw refusal("the number " + Text.quote(value.text()) + " is out of range");
   }

@@ -6,7 +6,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What a Sparkplug birth certificate says of its metrics. It does not change once it is read. */
+/** The metrics' aliases and types from a Sparkplug birth certificate. Immutable once read. */
 final class Birth {
   private static final int VERSION = 1;
   private static final int METRIC_OVERHEAD_BYTES = 160;
@@ -21,7 +21,7 @@ final class Birth {
     }
   }
 
-  /** Returns false if the alias already stands for another name. */
+  /** Defines an alias. Returns false if the alias already stands for another name. */
   boolean alias(long alias, String name) {
     String earlier = names.putIfAbsent(alias, name);
     bytes += earlier == null ? METRIC_OVERHEAD_BYTES / 2 + name.length() : 0;
@@ -36,7 +36,7 @@ final class Birth {
     return types.getOrDefault(name, SparkplugValues.UNKNOWN);
   }
 
-  /** The memory that it takes, roughly. */
+  /** The birth's size in memory, roughly. */
   long bytes() {
     return bytes;
   }
@@ -54,7 +54,7 @@ final class Birth {
     names.forEach((alias, name) -> out.varint(alias).text(name));
   }
 
-  /** Returns null for a version that this one cannot read. */
+  /** Reads a stored birth. Returns null if its version is unknown. */
   static @Nullable Birth read(ByteReader in) {
     if (in.varint() != VERSION) {
       return null;

@@ -5,8 +5,8 @@ import io.headwater.core.model.Envelope;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the Sparkplug decoder asks and tells about births. This base class, for previews, knows no
- * birth and learns none.
+ * The Sparkplug decoder's interface for finding and reporting births. This base class, for
+ * previews, knows no birth and learns none.
  */
 class BirthLookup implements FormatState {
   static final BirthLookup NONE = new BirthLookup();
@@ -14,7 +14,7 @@ class BirthLookup implements FormatState {
   /** Stands for the number of a node's session where its message has no {@code bdSeq}. */
   static final long NO_SESSION = -1;
 
-  /** The birth that holds for this message. */
+  /** The birth that applies to this message, or null. */
   @Nullable Birth find(SparkplugTopic topic, Envelope message) {
     return null;
   }
@@ -23,6 +23,6 @@ class BirthLookup implements FormatState {
 
   void onDeath(SparkplugTopic topic, Envelope message, long session) {}
 
-  /** A message could not be read without its birth. */
+  /** Reports that a message could not be read for lack of its birth. */
   void onMissing(SparkplugTopic topic, Envelope message) {}
 }

@@ -47,7 +47,7 @@ public final class BirthRegistry extends BirthLookup {
   private final RecordQueue queue;
   private final Map<String, Node> nodes = new LinkedHashMap<>(16, 0.75f, true);
 
-  /** Writes that failed, to be made again: after a restart, an outdated birth would misname. */
+  /** The keys whose write failed. An outdated stored birth would misname metrics on a restart. */
   private final Set<Key> unsaved = ConcurrentHashMap.newKeySet();
 
   private final AtomicLong answers = new AtomicLong();
@@ -56,7 +56,7 @@ public final class BirthRegistry extends BirthLookup {
   private long bytes;
   private boolean isLoaded;
 
-  /** A node's client and command topic, and one of its devices or the empty name for itself. */
+  /** A node, as its client and command topic, and a device, which is empty for the node. */
   private record Key(String node, String device) {
     long bytes() {
       return ENTRY_OVERHEAD_BYTES + 2L * (node.length() + device.length());
@@ -97,12 +97,12 @@ public final class BirthRegistry extends BirthLookup {
     }
   }
 
-  /** Sets who publishes commands on our own broker, by topic and payload. It must not block. */
+  /** Sets the publisher of commands (topic, payload) on our own broker. It must not block. */
   public void sendCommandsWith(BiConsumer<String, byte[]> publisher) {
     ownBroker = publisher;
   }
 
-  /** The same for the nodes behind a bridge. Returns what the bridge must run when it stops. */
+  /** Sets the publisher for a bridge's nodes. The bridge must run the result when it stops. */
   public Runnable sendCommandsWith(String bridge, BiConsumer<String, byte[]> publisher) {
     bridges.put(bridge, publisher);
     return () -> bridges.remove(bridge, publisher);
@@ -123,7 +123,7 @@ public final class BirthRegistry extends BirthLookup {
     return answers.get();
   }
 
-  /** A view for messages that were received earlier. It changes nothing and asks no node. */
+  /** A read-only view for messages that were received earlier. It requests no rebirth. */
   @Override
   public BirthLookup forEarlierMessages() {
     return new BirthLookup() {
@@ -179,7 +179,7 @@ public final class BirthRegistry extends BirthLookup {
     if (!key.device().isEmpty()) {
       remove(key, node);
     } else if (!differ(node.session, session)) {
-      // The will of an earlier session can come after the next one's birth.
+      // Sessions are compared, since an old session's will can follow the next session's birth.
       forget(key.node());
     }
   }
@@ -279,7 +279,7 @@ public final class BirthRegistry extends BirthLookup {
     }
   }
 
-  /** Writes keep their order, so this is durable before any record that relies on it. */
+  /** Stores an entry. Writes keep their order, so it is durable before records that need it. */
   private void save(Key key) {
     Entry entry = existing(key);
     byte[] value = null;
@@ -300,7 +300,7 @@ public final class BirthRegistry extends BirthLookup {
   }
 
   private void saveAgain() {
-    // One for each message, so that a disk that stays broken does not multiply the work.
+    // Retry one write for each message, so that a broken disk does not multiply the work.
     Iterator<Key> waiting = unsaved.iterator();
     if (waiting.hasNext()) {
       Key key = waiting.next();

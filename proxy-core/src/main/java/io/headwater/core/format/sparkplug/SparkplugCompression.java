@@ -22,7 +22,7 @@ final class SparkplugCompression {
     return SparkplugValues.utf8(payload.value(SparkplugDecoder.PAYLOAD_UUID)).equals(MARK);
   }
 
-  /** Returns the inner payload. It gets the outer one's time and seq, unless it has its own. */
+  /** The inner payload, with the outer payload's time and seq if it lacks its own. */
   static ProtoView unpack(ProtoView outer, DecodeLimit limit) throws IOException, Refusal {
     ProtoWriter merged = new ProtoWriter();
     for (int field : new int[] {SparkplugDecoder.PAYLOAD_TIMESTAMP, SparkplugDecoder.PAYLOAD_SEQ}) {
@@ -50,7 +50,7 @@ final class SparkplugCompression {
     return merged.view().lenient();
   }
 
-  /** A refusal is not of the kind TOO_LARGE, since a node does not send at QoS 0 again. */
+  /** Never refuses as TOO_LARGE, since a node would not send its QoS 0 message again. */
   private static byte[] inflate(ProtoView body, String algorithm, DecodeLimit limit)
       throws Refusal {
     boolean isGzip = algorithm.equalsIgnoreCase("GZIP");

@@ -151,7 +151,7 @@ final class SparkplugDecoder {
     } else if (type == SparkplugValues.UNKNOWN && !topic.isBirth() && metric.mayBeNegative()) {
       throw missing("whether the metric " + Text.quote(name) + " has a sign");
     }
-    // A data message only repeats which template the birth named.
+    // An instance's own row is skipped if it only repeats the template that the birth named.
     if (!metric.isInstance()
         || metric.saysMoreThanItsMembers()
         || (topic.isBirth() && metric.namesItsTemplate())) {
@@ -196,9 +196,9 @@ final class SparkplugDecoder {
     return Refusal.undecodable("no Sparkplug birth that holds for this message says " + what);
   }
 
-  /** A timestamp of 0 is none. */
+  /** Converts a timestamp to microseconds. A timestamp of 0 gives {@code otherwise}. */
   private long micros(long millis, long otherwise) throws Refusal {
-    // A death's own time is that of the CONNECT that left it as a will.
+    // An NDEATH is a will, so its timestamp is the time of its CONNECT and not of the death.
     if (millis == 0 || topic.type().equals("NDEATH")) {
       return otherwise;
     }

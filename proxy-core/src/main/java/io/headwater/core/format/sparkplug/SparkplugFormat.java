@@ -51,7 +51,7 @@ public enum SparkplugFormat implements MeasurementFormat {
     return new BirthRegistry(queue);
   }
 
-  /** Most data cannot be read alone, but begins with a timestamp's or a metric's tag. */
+  /** Most data needs its birth to decode, so this looks for a timestamp's or a metric's tag. */
   @Override
   public Resemblance resemblance(String source, byte[] sample) {
     if (!("/" + source).contains("/spBv1.0/")) {

@@ -12,7 +12,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One metric of a Sparkplug B payload, and its columns. What has no column of its own goes into
+ * One metric of a Sparkplug B payload, and its columns. A field with no column of its own goes into
  * {@code properties} under a name that begins with {@code hw_}, so that no table must change.
  */
 final class SparkplugMetric {
@@ -95,12 +95,12 @@ final class SparkplugMetric {
     return fields.varint(INT_VALUE) | fields.varint(LONG_VALUE);
   }
 
-  /** Whether only its type tells what its integer is. */
+  /** Whether the metric's integer would be negative in some type, so that the type is needed. */
   boolean mayBeNegative() throws IOException {
     return integer() >>> 7 != 0;
   }
 
-  /** Whether it is a template whose members are readings. */
+  /** Whether the metric is a template instance, whose members are readings. */
   boolean isInstance() throws IOException {
     return template != null && template.varint(TEMPLATE_IS_DEFINITION) == 0;
   }
@@ -116,7 +116,7 @@ final class SparkplugMetric {
         || !(template.has(TEMPLATE_METRICS) || template.has(TEMPLATE_PARAMETERS));
   }
 
-  /** {@code depth} is the number of templates around this one. */
+  /** Visits a template's members and parameters. {@code depth} counts enclosing templates. */
   void forEachMember(int depth, Visitor<Refusal> members, Visitor<Refusal> parameters)
       throws IOException, Refusal {
     if (depth == MAX_TEMPLATE_DEPTH) {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A topic of the form {@code spBv1.0/group/type/node[/device]}.
  *
- * @param prefix all up to the group, which a bridge may have made longer
+ * @param prefix the text before the group, which a bridge may have made longer
  * @param device empty for the node's own messages
  */
 record SparkplugTopic(String prefix, String group, String type, String node, String device) {
@@ -40,7 +40,7 @@ record SparkplugTopic(String prefix, String group, String type, String node, Str
     return type.endsWith("DEATH");
   }
 
-  /** Where the node takes commands. It also tells one node from another. */
+  /** The topic on which the node takes commands. It also identifies the node. */
   String commandTopic() {
     return prefix + group + "/NCMD/" + node;
   }

@@ -109,7 +109,7 @@ record SparkplugValues(DecodeLimit limit) {
   /**
    * A PropertySet as an object. A list of sets becomes an object keyed by index.
    *
-   * @param notes further members, for what a row has no column for
+   * @param notes further members, for the values that have no column
    */
   JsonSlice properties(ProtoView set, Map<String, JsonSlice> notes) throws IOException, Refusal {
     List<String> keys = names(set, 1);

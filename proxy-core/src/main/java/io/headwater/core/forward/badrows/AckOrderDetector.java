@@ -3,13 +3,13 @@ package io.headwater.core.forward.badrows;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Learns whether a server answers in order: whether a batch gets its ack though the next one ends
- * the stream. A server that rejects sooner than it acknowledges does not, and may store the batch
- * all the same. A server that rejects as slowly as it acknowledges is trusted until it first drops
- * an ack.
+ * Learns whether a server answers in order, so that a batch gets its ack even if the next batch
+ * ends the stream. A server that rejects sooner than it acknowledges does not, and may store the
+ * batch all the same. A server that rejects as slowly as it acknowledges is trusted until it first
+ * drops an ack.
  */
 final class AckOrderDetector {
-  /** Quicker answers are mostly noise, and are not worth an overlap. */
+  /** Answers quicker than this are mostly noise, and make overlapping sends not worthwhile. */
   private static final long SLOW_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
   private static final double AS_SLOW = 0.95;
@@ -18,7 +18,7 @@ final class AckOrderDetector {
   private long quickestAckNanos = UNKNOWN;
   private long quickestRejectionNanos = UNKNOWN;
 
-  /** The last record of a batch that got no ack, until a bad row of its own explains that; or 0. */
+  /** The last sequence of a batch that got no ack, until a bad row in it is found; or 0. */
   private long unexplainedEnd;
 
   boolean acksInOrder() {
@@ -36,7 +36,7 @@ final class AckOrderDetector {
     quickestRejectionNanos = Math.min(quickestRejectionNanos, tookNanos);
   }
 
-  /** The batch that ends with this record was rejected together with the suspect behind it. */
+  /** Notes that the batch ending at this sequence failed together with the suspect behind it. */
   void missedAck(long last) {
     unexplainedEnd = last;
   }

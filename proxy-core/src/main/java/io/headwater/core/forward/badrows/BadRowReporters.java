@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The tables that have lately met rejected rows. The event loop writes; any thread reads. */
+/** The reporters of tables that lately had rows rejected. Any thread may read the reports. */
 public final class BadRowReporters {
   private static final Logger LOG = LoggerFactory.getLogger(BadRowReporters.class);
   private static final int QUIET_TIME_GAPS = 5;
   private static final int QUIET_ROW_GAPS = 10;
   private static final long LEAST_QUIET_ROWS = 500;
 
-  /** Rejections that are this many ack timeouts apart have nothing to do with each other. */
+  /** Rejections that are this many ack timeouts apart count as unrelated. */
   private static final int MEMORY_ACK_TIMEOUTS = 15;
 
   private final Map<TableName, TableReporter> byTable = new ConcurrentHashMap<>();
@@ -54,7 +54,7 @@ public final class BadRowReporters {
   }
 
   /**
-   * What rejected rows have lately cost a table.
+   * The recent cost of a table's rejected rows.
    *
    * @param since the first of the rejections, for display only
    * @param rows the bad rows that were found, and are dead letters
@@ -81,7 +81,7 @@ public final class BadRowReporters {
     private long lastEventNanos;
     private long acceptedRows;
 
-    /** The longest recent distances between rejections. They fade as shorter ones come. */
+    /** The longest recent gap between rejections, in time and in rows. Shorter gaps decay it. */
     private long gapNanos;
 
     private long gapRows;
@@ -124,7 +124,7 @@ public final class BadRowReporters {
       age();
     }
 
-    /** The last rejection made a dead letter. */
+    /** Notes that the last rejection made a dead letter. */
     void found() {
       isSearching = false;
       rows++;

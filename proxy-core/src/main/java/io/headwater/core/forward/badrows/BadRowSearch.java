@@ -13,7 +13,7 @@ import io.headwater.core.queue.SequenceRange;
  * flight.
  */
 final class BadRowSearch {
-  /** After a bad row, rows are scanned for this many times its distance from the one before. */
+  /** After a bad row, the scan goes on for this many times the gap since the bad row before. */
   private static final int WATCHED_GAPS = 8;
 
   private static final long MAX_WATCHED_RECORDS = 200_000;
@@ -37,7 +37,7 @@ final class BadRowSearch {
   private long lastBad;
   private long lastGap;
 
-  /** The next bad row, if bad rows that look like good ones keep coming at the same distance. */
+  /** The predicted next bad row, if bad rows that look normal come at a steady distance. */
   private long expectedBad;
 
   /** The last bad row that was not predicted, and the usual distance between such rows. */
@@ -49,7 +49,7 @@ final class BadRowSearch {
     this.batchRecords = batchRecords;
   }
 
-  /** Whether the batch that starts here must be alone in flight. */
+  /** Whether the batch that starts at this sequence must be alone in flight. */
   boolean goesAlone(long first) {
     return first <= oneAtATimeEnd || (oneAtATimeBatchesLeft > 0 && first <= lastBad + batchRecords);
   }
@@ -58,7 +58,7 @@ final class BadRowSearch {
     return sequence <= rejectedWindowEnd;
   }
 
-  /** The most records in the batch that starts here: few, while bad rows come unforeseen. */
+  /** The most records in the batch from this sequence: few, while bad rows are unpredicted. */
   int maxRecords(long first) {
     if (first <= rejectedBatchEnd) {
       return (int) Math.min(batchRecords, rejectedBatchEnd - first + 1);
@@ -112,7 +112,7 @@ final class BadRowSearch {
     }
   }
 
-  /** The row became a dead letter. */
+  /** Learns from a row that became a dead letter. */
   void found(long sequence, long[] features, boolean wasSuspect) {
     long gap = lastBad == 0 ? 0 : sequence - lastBad;
     expectedBad = gap == lastGap && !profile.isSuspect(features) ? sequence + gap : 0;

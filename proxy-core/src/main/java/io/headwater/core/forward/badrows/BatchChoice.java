@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
  * @param features null if the rows were not scanned
  */
 public record BatchChoice(ReadResult result, Role role, long suspect, @Nullable Features features) {
-  /** A short read is tried first, since the next suspect is often near. */
+  /** The size of the first read, which is short since the next suspect is often near. */
   private static final int FIRST_READ_RECORDS = 128;
 
   private static final int READ_GROWTH = 8;
   private static final int MAX_READS_FOR_A_PROBE = 8;
 
-  /** More rows than this are split unevenly: an ack costs less than a rejection. */
+  /** A batch of more rows is split unevenly, since an ack costs less than a rejection. */
   private static final int MAX_HALVED_ROWS = 64;
 
   enum Role {
@@ -38,13 +38,13 @@ public record BatchChoice(ReadResult result, Role role, long suspect, @Nullable 
   /** The features of a batch's first row, and those that its acceptance would show to be good. */
   record Features(long[] firstRow, List<Long> informative) {}
 
-  /** Reads from the start of a range. */
+  /** Reads records from the start of a range, and makes their batch. */
   @FunctionalInterface
   public interface RangeReader {
     ReadResult read(SequenceRange wanted, int maxRecords) throws IOException;
   }
 
-  /** Makes a choice from what the event loop knew when the read began. */
+  /** Chooses a batch on the worker, from the state that the event loop had before the read. */
   @FunctionalInterface
   public interface Chooser {
     BatchChoice choose(RangeReader source, int maxRecords) throws IOException;
@@ -54,7 +54,7 @@ public record BatchChoice(ReadResult result, Role role, long suspect, @Nullable 
     return (source, maxRecords) -> new BatchChoice(source.read(wanted, maxRecords), role, 0, null);
   }
 
-  /** A probe with the first row that is no suspect, or else with the first of all. */
+  /** Chooses as a probe the first row that is no suspect, or else the first row of all. */
   static Chooser likelyProbe(SequenceRange wanted, RowProfile profile) {
     return (source, maxRecords) -> {
       long probe = wanted.first();
@@ -75,7 +75,8 @@ public record BatchChoice(ReadResult result, Role role, long suspect, @Nullable 
   }
 
   /**
-   * A suspect alone, or the rows before it. With no suspect, part of a rejected batch, or else all.
+   * Chooses a suspect alone, or the rows before it. With no suspect, chooses part of a rejected
+   * batch, or else all rows.
    *
    * @param rejectedBatchEnd the last record of a rejected batch that begins the range, or 0
    */

@@ -16,16 +16,16 @@ import org.jspecify.annotations.Nullable;
  * A destination that rejects everything thus makes no dead letter.
  */
 public final class NeighbourCheck {
-  /** Also the most good rows that are blamed if the set-up fails just after a probe. */
+  /** The most rows blamed on one accepted probe, and so the most if the set-up then fails. */
   private static final int MAX_BLAMED_FOR_A_PROBE = 64;
 
-  /** A far probe that is accepted adds a range to the ledger, so past this many none is sent. */
+  /** No far probe is sent past this many settled ranges, since an accepted one adds a range. */
   private static final int MAX_RANGES = 32;
 
-  /** The first probes follow each other at once, and are the next records, to keep the order. */
+  /** This many first probes go without a pause, and use the next records to keep the order. */
   private static final int NEAR_PROBES_FIRST = 3;
 
-  /** The rows in a run that one accepted row stands for, if they look like earlier bad rows. */
+  /** How many rows that look like earlier bad rows may be blamed on one accepted batch. */
   private static final int MAX_SUSPECTS_FOR_AN_ACCEPTANCE = 4;
 
   public enum Decision {
@@ -64,12 +64,12 @@ public final class NeighbourCheck {
   }
 
   /**
-   * Takes a rejection of what was in flight.
+   * Decides what follows a rejection of the records in flight.
    *
-   * @param isProved whether it was one row, which has been rejected before
+   * @param isProved whether they were one row, which has been rejected before
    * @param isFreshStream whether the stream had confirmed nothing
-   * @param wasSuspect whether it was expected to be bad. Its first rejection may then be one that
-   *     it shared with an earlier bad row.
+   * @param wasSuspect whether the row was expected to be bad. Its first rejection may then be one
+   *     that it shared with an earlier bad row.
    */
   Decision rejected(
       SequenceRange inFlight,
@@ -121,7 +121,7 @@ public final class NeighbourCheck {
     return rejectedProbes == 0;
   }
 
-  /** The probe is this record, which may be later than the one that was asked for. */
+  /** Sets the probe's record, which may be later than the record that was asked for. */
   void probeWith(long sequence) {
     if (sequence != probe) {
       probe = sequence;
@@ -139,7 +139,7 @@ public final class NeighbourCheck {
     return probe != 0;
   }
 
-  /** No probe is needed once another lane has had a row accepted. */
+  /** Whether a probe is pending. It is needless once another lane has had a row accepted. */
   boolean needsProbe() {
     return probe != 0 && acceptedBatches.get() == acceptedAtSuspicion;
   }
@@ -148,7 +148,7 @@ public final class NeighbourCheck {
     return batch.range().first() == probe;
   }
 
-  /** The probe's record gave no row to send. */
+  /** Picks another probe, since this probe's record gave no row to send. */
   void skipProbe(TableProgress progress) {
     probe = nextProbe(progress);
   }
@@ -157,7 +157,7 @@ public final class NeighbourCheck {
     probe = 0;
   }
 
-  /** The destination took at least one row of the batch. */
+  /** Notes that the destination took at least one row of the batch. */
   void accepted(RowBatch batch) {
     acceptedBatches.incrementAndGet();
     acceptedProbe = isProbe(batch) ? probe : 0;
@@ -166,7 +166,7 @@ public final class NeighbourCheck {
     blamedSinceAcceptance = 0;
   }
 
-  /** The next record and the newest take turns, so that a long run of bad rows is soon passed. */
+  /** Alternates between the next record and the newest, to get past a long run of bad rows. */
   private long nextProbe(TableProgress progress) {
     long after = Math.max(lastNearProbe, suspect.last());
     long newest = cursor.lastOf(progress);
@@ -184,7 +184,7 @@ public final class NeighbourCheck {
     return near;
   }
 
-  /** The newest record, or else the one below an earlier probe, which adds no range; or 0. */
+  /** The newest record, or else the record below an earlier probe, which adds no range; or 0. */
   private long farProbe(TableProgress progress, long after, long newest) {
     SequenceSet settled = progress.settled();
     if (newest > Math.max(after, lastFarProbe)

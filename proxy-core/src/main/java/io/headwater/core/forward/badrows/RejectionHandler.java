@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * table has gained. If the destination's text is unknown, {@link NeighbourCheck} must agree.
  */
 public final class RejectionHandler {
-  /** A stream that is older than this share of the ack timeout needs a second rejection. */
+  /** A stream older than the ack timeout divided by this must reject a row a second time. */
   private static final int YOUNG_STREAM_DIVISOR = 6;
 
   /** With fewer records behind a suspect, an overlap gains little and may cost a second stream. */
@@ -54,7 +54,7 @@ public final class RejectionHandler {
 
   private @Nullable SuspectStream suspectStream;
 
-  /** A rejection on the suspect's stream, which the lane has yet to hear of. */
+  /** A rejection on the suspect's stream that is judged, but not yet reported by the lane. */
   private @Nullable Judged judged;
 
   /** The newest record at the last rejection that ended the lane's stream. */
@@ -62,7 +62,7 @@ public final class RejectionHandler {
 
   private boolean isTextKnown;
 
-  /** Whether a suspect may follow the last batch on the lane's stream, ahead of that one's ack. */
+  /** Whether a suspect may follow the lane's last batch before that batch has its ack. */
   private boolean overlaps;
 
   /** The first record of the last batch that was sent with such an overlap. */
@@ -84,7 +84,7 @@ public final class RejectionHandler {
     this.neighbours = new NeighbourCheck(cursor, acceptedBatches);
   }
 
-  /** Whether the batch that starts here is part of a search. */
+  /** Whether the batch that starts at this sequence is part of a search for a bad row. */
   public boolean isSearching(long first) {
     return search.goesAlone(first);
   }
@@ -120,7 +120,7 @@ public final class RejectionHandler {
   public BatchChoice.Chooser chooser(SequenceRange unsent) {
     SequenceRange probe = neighbours.probeAheadOf(unsent);
     if (probe == null) {
-      // With an unknown text a row must be rejected twice, and one batch does that for many.
+      // An unknown error text needs two rejections of a row, and one batch gives many their first.
       return search.chooser(unsent, isTextKnown && context.queue().hasRoomForRejections());
     }
     return neighbours.isFirstProbe() && probe.first() < unsent.last()
@@ -128,7 +128,7 @@ public final class RejectionHandler {
         : BatchChoice.plain(probe, Role.PROBE);
   }
 
-  /** Whether the lane may go on with what was read. If not, it reads again when it has room. */
+  /** Whether the lane may send the chosen batch. If not, it reads again when it has room. */
   public boolean admits(BatchChoice choice, SendWindow window) {
     RowBatch batch = choice.result().batch();
     if (choice.role() == Role.PROBE) {
@@ -142,7 +142,7 @@ public final class RejectionHandler {
     return choice.role() != Role.SUSPECT || window.isEmpty() || overlaps;
   }
 
-  /** Sends a batch that the window has just taken. A row that is proved bad comes back named. */
+  /** Sends the window's newest batch. The result names a row that is proved bad. */
   public CompletableFuture<List<RejectedRow>> send(
       BatchChoice choice, RowBatch batch, SendWindow window) {
     List<Row> rows = choice.result().rows();
@@ -153,7 +153,7 @@ public final class RejectionHandler {
       return CompletableFuture.completedFuture(List.of());
     }
     if (choice.suspect() == 0) {
-      // The row that it was opened for is gone, or no longer suspect.
+      // The row that the suspect's stream was opened for is gone, or is no longer suspect.
       closeSuspectStream();
     }
     if (choice.features() != null) {
@@ -177,7 +177,7 @@ public final class RejectionHandler {
         : window.stream.send(rows);
   }
 
-  /** The destination has answered for the window's oldest batch. */
+  /** Notes the destination's answer for the window's oldest batch. */
   public void confirmed(RowBatch batch, List<RejectedRow> rejected) {
     InFlight oldest = inFlight.peek();
     if (oldest != null && oldest.batch().range().equals(batch.range())) {
@@ -198,7 +198,7 @@ public final class RejectionHandler {
   }
 
   /**
-   * The lane's stream has ended with a failure.
+   * Judges a failure that ended the lane's stream.
    *
    * @return what to do about the first unconfirmed batch; null if no row is at fault
    */
@@ -227,7 +227,7 @@ public final class RejectionHandler {
     return judge(unconfirmed, failure, !window.hasConfirmed(), covered, window.openedNanos);
   }
 
-  /** The lane has given up its stream, for any reason. */
+  /** Resets the state of the lane's stream, which the lane has given up for any reason. */
   public void released() {
     inFlight.clear();
     judged = null;
@@ -236,8 +236,8 @@ public final class RejectionHandler {
   }
 
   /**
-   * Whether the suspect may follow this batch on its stream. Not if the destination's text is
-   * unknown, which needs a fresh stream, or if a known schema lets it use another transport.
+   * Whether the suspect may follow this batch on its stream. It may not if the error's text is
+   * unknown, which needs a fresh stream, or if a known schema allows another transport.
    */
   private boolean mayOverlap(BatchChoice choice, SendWindow window) {
     return choice.role() == Role.ORDINARY
@@ -312,7 +312,7 @@ public final class RejectionHandler {
     return verdict;
   }
 
-  /** Whether a rejection of the batch alone would count, on a stream that covers these records. */
+  /** Whether rejecting this batch alone proves a bad row, given its stream's age and coverage. */
   private boolean proves(RowBatch batch, long covered, long openedNanos) {
     long youngNanos = context.settings().ackTimeout().toNanos() / YOUNG_STREAM_DIVISOR;
     return search.wasRejected(batch.range().last())

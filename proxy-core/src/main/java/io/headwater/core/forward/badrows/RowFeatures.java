@@ -17,7 +17,7 @@ import java.util.Arrays;
  * guess, and nothing more.
  */
 final class RowFeatures {
-  /** The rest of a larger row is not described. */
+  /** A row's features past this many are left out. */
   private static final int MAX_FEATURES = 4096;
 
   private static final int ASPECT_SHIFT = 61;
@@ -73,7 +73,7 @@ final class RowFeatures {
     return length == all.length ? all : Arrays.copyOf(all, length);
   }
 
-  /** Whether the feature stands for an exact value. A new value is nothing unusual. */
+  /** Whether the feature stands for an exact value. A new value does not make a row unusual. */
   static boolean isValue(long feature) {
     return is(Aspect.VALUE, feature);
   }
@@ -121,7 +121,7 @@ final class RowFeatures {
     }
   }
 
-  /** Tells apart the ranges of the integer types, and those of DECIMAL. */
+  /** A size class that tells apart the ranges of the integer types and of DECIMAL. */
   private static int sizeOfInteger(String text, int digits) {
     if (digits > MAX_LONG_DIGITS) {
       return digits << 8;
@@ -135,7 +135,7 @@ final class RowFeatures {
     return (int) Math.copySign(Math.max(1, Math.log10(Math.abs(number))), number);
   }
 
-  /** Which characters the text has. All letters count as one, and so do all digits. */
+  /** A hash of the text's set of characters. All letters count as one, and so do all digits. */
   private static int charactersOf(String text) {
     long seen = 0;
     for (int i = 0; i < Math.min(MAX_CHARS, text.length()); i++) {
@@ -146,7 +146,7 @@ final class RowFeatures {
     return Long.hashCode(seen * 0x9E3779B97F4A7C15L);
   }
 
-  /** Whether it begins with a day that exists, as YYYY-MM-DD. */
+  /** Whether the text begins with a date that exists, as YYYY-MM-DD. */
   private static boolean isDate(String text) {
     if (!areDigits(text, 0, 4) || !areDigits(text, 5, 7) || !areDigits(text, 8, 10)) {
       return false;

@@ -9,16 +9,16 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * What a table's accepted and rejected rows look like, in {@link RowFeatures}. It only guides the
+ * The {@link RowFeatures} of a table's accepted and rejected rows. The profile only guides the
  * search, and never makes a dead letter. The event loop writes it, and the worker reads it.
  */
 final class RowProfile {
   private static final int ACCEPTED_BITS_LOG = 16;
 
-  /** Past this many, the accepted features are forgotten, since too many would collide. */
+  /** Past this many accepted features, all are forgotten, since their hashes would collide. */
   private static final int MAX_ACCEPTED = 1 << (ACCEPTED_BITS_LOG - 2);
 
-  /** Past this many, the oldest is forgotten. */
+  /** The most entries in {@link #marks} or {@link #slotScores}. The oldest is forgotten first. */
   private static final int MAX_MARKED = 256;
 
   private static final int MARKS_OF_A_SUSPECT = 2;
@@ -26,10 +26,10 @@ final class RowProfile {
 
   private final BitSet accepted = new BitSet();
 
-  /** The features of rejected rows that no accepted row has had since. */
+  /** The count of marks on each feature of rejected rows, until an accepted row has it too. */
   private final Map<Long, Integer> marks = new LinkedHashMap<>();
 
-  /** How much more often something new in a slot was rejected than accepted. */
+  /** For each slot, how much more often a new feature in it was rejected than accepted. */
   private final Map<Integer, Integer> slotScores = new LinkedHashMap<>();
 
   /** The keys of one accepted row, which include all that the table requires. */
@@ -59,7 +59,7 @@ final class RowProfile {
     return !RowFeatures.isValue(feature) && !accepted.get(bitOf(feature));
   }
 
-  /** Takes the informative features of accepted rows, and the keys of one of them. */
+  /** Learns from the informative features of accepted rows, and from one such row's keys. */
   synchronized void accepted(Collection<Long> informative, long[] keys) {
     if (accepted.cardinality() > MAX_ACCEPTED) {
       accepted.clear();
@@ -75,7 +75,10 @@ final class RowProfile {
     }
   }
 
-  /** What is new in a bad row is suspect at once. If nothing is, a feature must be seen twice. */
+  /**
+   * Learns from a bad row. Its features that no accepted row has had become suspect at once. If it
+   * has no such feature, each of its features becomes suspect only when two bad rows have had it.
+   */
   synchronized void rejected(long[] row) {
     if (Arrays.stream(row).anyMatch(this::isMarked)) {
       return;

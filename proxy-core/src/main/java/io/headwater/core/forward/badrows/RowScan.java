@@ -9,12 +9,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiPredicate;
 
-/** Compares rows with a {@link RowProfile}, up to the first that is sought. Runs on the worker. */
+/** Compares rows with a {@link RowProfile}, up to the first sought row. Runs on the worker. */
 final class RowScan {
   /** Further informative features are left for a later batch. */
   private static final int MAX_INFORMATIVE = 8192;
 
-  /** The first row that has each feature. */
+  /** The index of the first row that has each informative feature. */
   private final Map<Long, Integer> informative = new HashMap<>();
 
   private final List<Integer> unusual = new ArrayList<>();
@@ -43,7 +43,7 @@ final class RowScan {
     }
   }
 
-  /** The index of the row that it stopped at, or -1. */
+  /** The index of the sought row at which the scan stopped, or -1. */
   int end() {
     return end;
   }
@@ -53,7 +53,7 @@ final class RowScan {
     return unusual;
   }
 
-  /** What the acceptance of the first rows would add to the profile. */
+  /** The features that the acceptance of the first {@code rows} would add to the profile. */
   Features featuresOfFirst(int rows) {
     List<Long> theirs =
         informative.entrySet().stream()

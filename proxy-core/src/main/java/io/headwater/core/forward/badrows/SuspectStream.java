@@ -12,11 +12,11 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A second stream of a lane, for one suspect row. It opens while the rows ahead wait for their ack,
- * and its rejection leaves the lane's own stream open. It has a place in the {@code StreamPool}.
+ * A second stream of a lane, for one suspect row. It opens while earlier rows wait for their ack,
+ * and a rejection on it leaves the lane's own stream open. It takes a {@code StreamPool} slot.
  */
 final class SuspectStream {
-  /** The newest record when it was asked for. It knows any column that was added before that. */
+  /** The newest record when the open began. The stream knows all columns added before then. */
   final long coveredSequence;
 
   final long askedNanos;
@@ -30,7 +30,7 @@ final class SuspectStream {
     this.askedNanos = context.scheduler().nanos();
   }
 
-  /** Null if the pool or the link has no room for one now. */
+  /** Begins to open a stream. Returns null if the pool or the link has no room for one. */
   static @Nullable SuspectStream open(TableName table, ForwardContext context, StreamPool pool) {
     SuspectStream suspect = new SuspectStream(table, context, pool);
     if (!pool.lend(suspect)) {
@@ -40,7 +40,7 @@ final class SuspectStream {
     return suspect;
   }
 
-  /** A failure to open is reported here. The window's ack timeout covers an open that hangs. */
+  /** Sends once open, or fails if the open does. The window's ack timeout covers a hung open. */
   CompletableFuture<List<RejectedRow>> send(List<Row> rows) {
     return stream.thenCompose(open -> open.send(rows));
   }

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads records and makes their rows. Blocks, so it runs on the forwarder's one worker. */
 public final class BatchReader {
-  /** The objects around a record's bytes. */
+  /** The memory of the Java objects around a record's bytes. */
   private static final int RECORD_OVERHEAD_BYTES = 96;
 
   private static final int ROW_OVERHEAD_BYTES = 32;
@@ -50,7 +50,7 @@ public final class BatchReader {
   private final boolean keepsRecords;
   private final ForwardObserver observer;
 
-  /** System columns that routes gave to growing tables, ahead of their schemas' next refresh. */
+  /** System columns that routes added to growing tables, and cached schemas may still lack. */
   private final Map<TableName, Set<SystemColumn>> grown = new ConcurrentHashMap<>();
 
   public BatchReader(ForwardContext context, RowMaker rowMaker, ForwardObserver observer) {
@@ -110,12 +110,12 @@ public final class BatchReader {
     return batch.build(0);
   }
 
-  /** Forgets all other tables. Any thread may call it. */
+  /** Forgets every table but these. Thread-safe. */
   public void keepOnly(Set<TableName> tables) {
     grown.keySet().retainAll(tables);
   }
 
-  /** Null if the record does not fit a schema that may be older than itself. */
+  /** The record's row, or null if it does not fit a schema that may predate the record. */
   private @Nullable FittedRow rowOf(TableName table, QueuedRecord record, KnownSchema known)
       throws UnfitException {
     ShapedRecord draft = rowMaker.shape(record);
@@ -177,7 +177,7 @@ public final class BatchReader {
       this.maxBytes = maxBytes;
     }
 
-    /** A reason can be many times the size of its record. */
+    /** Whether dead letters' reasons fill the batch. A reason can far outgrow its record. */
     boolean isFull() {
       return reasonBytes >= maxBytes;
     }
@@ -225,7 +225,7 @@ public final class BatchReader {
     }
 
     private RowBatch batch() {
-      // Any destination can reject a row that it was sent alone.
+      // Keep a lone row's record, since any destination's rejection then identifies the row.
       boolean keeps = keepsRecords || rows.size() == 1;
       long memoryBytes =
           rowBytes

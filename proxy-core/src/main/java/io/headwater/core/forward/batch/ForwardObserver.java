@@ -7,12 +7,12 @@ import io.headwater.core.model.Sender;
 import java.util.List;
 import java.util.Set;
 
-/** Is told what becomes of the records that a forwarder reads. No call may block. */
+/** An observer of the records that a forwarder reads. No call may block. */
 public interface ForwardObserver {
   /** A record was shaped, perhaps not for the first time. Runs on the forwarder's worker. */
   default void drafted(ShapedRecord draft) {}
 
-  /** A batch that has its answer left out fields that its table lacks. Runs on the event loop. */
+  /** Reports fields that an answered batch dropped for lack of columns. On the event loop. */
   default void droppedFields(Origin origin, long fields) {}
 
   /**

@@ -4,7 +4,7 @@ import io.headwater.core.schema.TableSchema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is known of a table's schema.
+ * The forwarder's knowledge of a table's schema.
  *
  * @param schema the newest that the destination showed, or null if it never did
  * @param refused whether the destination's last answer was a refusal to show it, or a part of it

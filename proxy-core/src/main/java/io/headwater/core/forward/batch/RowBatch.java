@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param lost whether the disk no longer has the range; there are no rows then
  * @param records the record behind each row, or none if no row can come back as a dead letter
  * @param unfit the records in the range that can never be sent as they are
- * @param memoryBytes what it costs to hold until it is confirmed, the destination's copy included
+ * @param memoryBytes the batch's memory until it is confirmed, the destination's copy included
  * @param droppedFields the fields that routes dropped from its rows because the table lacks them
  */
 public record RowBatch(
@@ -45,7 +45,7 @@ public record RowBatch(
     return range.size() - rows - unfit.size();
   }
 
-  /** The start of the oldest batch that the ack confirms, or null if it is for no such part. */
+  /** The first part of the oldest batch, if the partial ack confirms such a part; or null. */
   public static @Nullable RowBatch confirmedPart(
       List<RowBatch> unconfirmed, @Nullable PartialAck ack) {
     if (ack == null || unconfirmed.isEmpty()) {
@@ -57,7 +57,7 @@ public record RowBatch(
         : null;
   }
 
-  /** Bytes and dropped fields are not kept for each row, so the part has its share of them. */
+  /** The confirmed part. Bytes and dropped fields are prorated, as rows keep no counts. */
   private RowBatch upTo(PartialAck ack) {
     Map<Origin, Long> dropped = new HashMap<>(droppedFields);
     dropped.replaceAll((origin, fields) -> fields * ack.rows() / rows);

@@ -36,7 +36,7 @@ public record ForwardSettings(
     SchemaPeriods schemaPeriods,
     DrainSettings draining,
     boolean metered) {
-  /** For a destination whose streams, retries and schemas cost no bytes. */
+  /** The defaults for a destination whose streams, retries and schemas cost no bytes. */
   public static final ForwardSettings DEFAULTS =
       new ForwardSettings(
           5000,
@@ -73,7 +73,7 @@ public record ForwardSettings(
    * @param quiet once it has long refused a table that gets no new records
    */
   public record RetryWaits(Duration quick, Duration withTraffic, Duration quiet) {
-    /** For a destination where each attempt costs a token and handshakes. */
+    /** The waits for a destination where each attempt costs a token and handshakes. */
     public static final RetryWaits OVER_UPLINK =
         new RetryWaits(Duration.ofSeconds(30), Duration.ofMinutes(5), Duration.ofHours(2));
 

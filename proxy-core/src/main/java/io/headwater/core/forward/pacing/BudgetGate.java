@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * turns than low ones.
  */
 public final class BudgetGate {
-  /** A schema, a token and their handshakes. */
+  /** The cost of a stream's set-up: a schema, a token and their handshakes. */
   private static final long SET_UP_BYTES = 24L * Sizes.KB;
 
   private static final long USUAL_RECORD_BYTES = 400;
@@ -41,7 +41,7 @@ public final class BudgetGate {
   private final DeadlineTimer timer;
   private final FairLaneQueue waiting = new FairLaneQueue();
 
-  /** The lanes that may send, each with what it has reserved and not yet sent. */
+  /** The lanes that may send, each with the bytes that it has reserved and not yet sent. */
   private final Map<ScheduledLane, Long> reserved = new HashMap<>();
 
   private long reservedBytes;
@@ -55,7 +55,7 @@ public final class BudgetGate {
   }
 
   /**
-   * Whether the lane must do without a stream. If so, it is stepped until it need not.
+   * Whether the budget denies the lane a stream. If so, the lane is stepped until that ends.
    *
    * @param window null if it has no stream
    */
@@ -66,7 +66,7 @@ public final class BudgetGate {
       return false;
     }
     if (reserved.containsKey(lane)) {
-      // What the batches in flight cost is not known exactly until their acks have come.
+      // The exact cost of the batches in flight is known only when their acks have come.
       if ((window != null && !window.isEmpty()) || bytesFor(lane) >= LEAST_BATCH_BYTES) {
         return false;
       }
@@ -92,7 +92,7 @@ public final class BudgetGate {
         : (int) (Math.max(LEAST_BATCH_BYTES, bytes) / window.stream.wireCost().ratio());
   }
 
-  /** The lane's set-up is paid for, and its batch now counts as in flight. */
+  /** Takes a sent batch and its set-up out of the lane's reservation. They are now in flight. */
   public void sent(ScheduledLane lane, SendWindow window, RowBatch batch) {
     Long before = reserved.get(lane);
     if (before != null) {
@@ -104,7 +104,7 @@ public final class BudgetGate {
     }
   }
 
-  /** The lane gives up what it has reserved, or its place in the queue. */
+  /** Frees the lane's reserved bytes, or its place among the waiting lanes. */
   public void release(ScheduledLane lane) {
     waiting.remove(lane);
     Long bytes = reserved.remove(lane);
@@ -150,7 +150,7 @@ public final class BudgetGate {
 
   private void check() {
     waiting.lanes().forEach(ScheduledLane::step);
-    // The priorities take turns, so a lane may have come first only after its step.
+    // Step the first lane again: priorities take turns, so it may be first only since its step.
     for (ScheduledLane stepped = null, first = waiting.first();
         first != null && first != stepped;
         stepped = first, first = waiting.first()) {

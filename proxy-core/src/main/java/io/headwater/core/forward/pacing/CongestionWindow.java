@@ -10,30 +10,30 @@ import io.headwater.core.text.Sizes;
  * and little is left to send twice when a stream is given up.
  */
 final class CongestionWindow {
-  /** 32 kbit/s, which is assumed until acks show more. */
+  /** The speed that is assumed until acks show more: 32 kbit/s. */
   private static final double FIRST_BYTES_A_NANO = 4000 / 1e9;
 
   private static final long SMALLEST_BYTES = 4L * Sizes.KB;
 
-  /** For a destination on this machine, whose slow acks say nothing of a link. */
+  /** The least window for a local destination, whose slow acks say nothing of a link. */
   private static final long SMALLEST_LOCAL_BYTES = 4L * Sizes.MB;
 
-  /** Enough for batches that compress well. More would only be more to send twice. */
+  /** A window for batches that compress well. A larger one would only mean more to resend. */
   private static final long LARGE_BYTES = 96L * Sizes.KB;
 
-  /** A busy machine delays acks this long, which under a short timeout would look like a queue. */
+  /** A busy machine delays acks this long. Under a short timeout that would look like queueing. */
   private static final long JITTER_NANOS = 200_000_000;
 
-  /** A policer lets a first burst through at any speed, so a round trip only triples the window. */
+  /** A round trip at most triples the window, since a policer lets a first burst through. */
   private static final int GROWTH = 2;
 
-  /** For the same reason, quick acks of small batches prove no window of many times their size. */
+  /** Because of policers, quick acks justify at most this many times the bytes in flight. */
   private static final int MOST_TIMES_USED = 8;
 
   /** An ack is late when it takes this many times as long as the speed predicts. */
   private static final double LATE = 1.5;
 
-  /** More than a handshake's packets explain. */
+  /** An ack is very late at this factor, which is more than a handshake's packets explain. */
   private static final double VERY_LATE = 2;
 
   private static final double RISE = 1.25;
@@ -84,7 +84,7 @@ final class CongestionWindow {
     double rateOfAByte = bytesANano / bytes();
     double step = rateOfAByte * batch.bytes();
     double delivered = (double) (confirmedBytes - batch.confirmedBefore()) / tookNanos;
-    // Acks that come in a bunch show no more than what was on the link.
+    // Acks that come in a bunch prove no more speed than the bytes in flight allow.
     double mostPerByte = Math.min(1.0 / tookNanos, MOST_TIMES_USED * rateOfAByte);
     double proved = Math.min(delivered, batch.inFlight() * mostPerByte);
     long windowNanos = nanosFor(Math.max(batch.window(), batch.inFlight()));
@@ -108,7 +108,7 @@ final class CongestionWindow {
     return nowNanos - risingUntilNanos < 0;
   }
 
-  /** Forgets a speed that no ack has shown for an ack timeout, since the link may be another. */
+  /** Forgets a speed that no ack has shown for an ack timeout, as the link may have changed. */
   void age(long nowNanos) {
     long periods = (nowNanos - periodStartNanos) / timeoutNanos;
     if (periods > 0) {
@@ -119,7 +119,7 @@ final class CongestionWindow {
     }
   }
 
-  /** The link was lost, and may come back as another. */
+  /** Goes back to the first speed, since a lost link may come back slower. */
   void restart() {
     bytesANano = Math.min(bytesANano, FIRST_BYTES_A_NANO);
     risenFrom = 0;

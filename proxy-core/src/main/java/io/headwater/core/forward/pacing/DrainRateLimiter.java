@@ -3,12 +3,12 @@ package io.headwater.core.forward.pacing;
 import io.headwater.core.forward.context.ForwardSettings.DrainSettings;
 import java.util.concurrent.TimeUnit;
 
-/** Limits the rate of rows. It saves up no credit, so neither a pause nor a restart bursts. */
+/** Limits the rate of rows. No credit is saved up, so no burst follows a pause or a restart. */
 final class DrainRateLimiter {
   private static final double NANOS_A_SECOND = 1e9;
   private static final int BATCHES_A_SECOND = 4;
 
-  /** The time that reading a batch takes is not held against the next. */
+  /** Slack, so that the time spent on reading a batch does not delay the next batch. */
   private static final long SLACK_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
   private final DrainSettings limits;

@@ -13,12 +13,12 @@ import java.util.Map;
  * on a slow link many at once would all time out, and on a full one they would crowd out the rows.
  */
 final class OpenLimiter {
-  /** The rows that a full link carries for each open: about eight times what the open sends. */
+  /** The bytes of rows that a full link carries per open: about eight times the open's own. */
   private static final long BYTES_FOR_AN_OPEN = 48L * Sizes.KB;
 
   private static final int FIRST_AT_ONCE = 2;
 
-  /** An SDK's open takes 200 KB, and all metered tables may fall back to it at the same moment. */
+  /** An SDK's open takes 200 KB, and all metered tables may fall back to the SDK at once. */
   private static final int MOST_METERED_AT_ONCE = 20;
 
   /** Stands for no limit, and is small enough to be added to. */
@@ -49,9 +49,9 @@ final class OpenLimiter {
   }
 
   /**
-   * How long packets may wait behind the rows. A handshake takes about seven round trips, and each
-   * waits so. The nearer an open is to its timeout, the less is allowed, down to the queue that the
-   * rows need to fill the link, if a handshake can bear that.
+   * How long packets may queue behind the rows. A handshake takes about seven round trips, and each
+   * one queues. The nearer an open is to its timeout, the shorter the queue, down to the queue that
+   * the rows need to fill the link, if a handshake can bear that.
    */
   long allowedQueueNanos(long neededNanos, boolean isReadingSchema) {
     // An open that is put off should not find a long queue when it begins.
@@ -64,7 +64,7 @@ final class OpenLimiter {
         (timeoutNanos - ageNanos * 3 / 2) / 20, Math.min(neededNanos, timeoutNanos / 16));
   }
 
-  /** Whether a stream may begin to open. If time alone will allow it, the timer will fire. */
+  /** Whether a stream may begin to open. If it only has to wait, the timer is set. */
   boolean admits(DeadlineTimer timer) {
     isOpenPutOff = !isEarned() && pacer.isBusy(timer);
     if (isOpenPutOff) {
@@ -78,7 +78,7 @@ final class OpenLimiter {
         || timer.isDue(starts.get(starts.size() - most).nanos() + timeoutNanos * 3 / 4);
   }
 
-  /** The opener is a lane, or the second stream that a lane has borrowed. */
+  /** Notes that an open began. The opener is a lane, or a lane's borrowed second stream. */
   void started(Object opener) {
     underWay.put(opener, new Start(scheduler.nanos(), underWay.size() + 1));
     long confirmed = pacer.confirmedBytes();
@@ -86,7 +86,7 @@ final class OpenLimiter {
     spentBytes = confirmed - Math.max(0, saved - BYTES_FOR_AN_OPEN);
   }
 
-  /** The schema has come, and the stream has a timeout of its own. */
+  /** Restarts the open's clock when its schema has come, since the stream has its own timeout. */
   void schemaKnown(Object opener) {
     Start start = underWay.remove(opener);
     if (start != null) {
@@ -94,7 +94,7 @@ final class OpenLimiter {
     }
   }
 
-  /** Aims for opens that take half of their timeout, and at most quadruples their number. */
+  /** Adapts the number of opens at once, at most fourfold, so each takes half its timeout. */
   void ended(Object opener) {
     Start start = underWay.remove(opener);
     if (start == null) {

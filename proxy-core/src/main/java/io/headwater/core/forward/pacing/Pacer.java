@@ -22,7 +22,7 @@ import java.util.function.BooleanSupplier;
 public final class Pacer {
   private static final int BATCHES_IN_A_WINDOW = 4;
 
-  /** Fewer, since small batches compress badly. */
+  /** A window has fewer compressed batches, since small batches compress badly. */
   private static final int COMPRESSED_BATCHES_IN_A_WINDOW = 3;
 
   /** A compressed batch's rows take at least this many times its fixed cost. */
@@ -30,13 +30,13 @@ public final class Pacer {
 
   private static final int SMALLEST_BATCH_BYTES = 2 * Sizes.KB;
 
-  /** What the link carries in the time that a stream takes to open. */
+  /** The link carries about this many windows while a stream opens. */
   private static final int WINDOWS_DURING_AN_OPEN = 3;
 
   /** The framing of gRPC, HTTP/2 and TLS. */
   private static final int BATCH_OVERHEAD_BYTES = 64;
 
-  /** A batch in flight, with the bytes on the link and the window once it was sent. */
+  /** A batch in flight, with the bytes in flight and the window's size when it was sent. */
   record Departure(
       long number,
       long bytes,
@@ -75,7 +75,7 @@ public final class Pacer {
     this.usualAckNanos = ackTimeoutNanos / 20.0;
   }
 
-  /** Whether the stream may send now. If time alone will change that, the timer will fire. */
+  /** Whether the stream may send now. If it only has to wait, the timer is set. */
   boolean admits(SendWindow window, DeadlineTimer timer) {
     size.age(scheduler.nanos());
     return window.isEmpty()
@@ -95,27 +95,27 @@ public final class Pacer {
   }
 
   /**
-   * Whether the open streams fill the window, and have the records to go on while another opens. If
-   * time alone will end that, the timer will fire.
+   * Whether the open streams fill the window, and have enough records to keep it full while another
+   * stream opens. If so, the timer is set for when that may end.
    */
   boolean isBusy(DeadlineTimer timer) {
     return unsentRecords * lastRowBytes >= WINDOWS_DURING_AN_OPEN * size.bytes()
         && !timer.isDue(busyUntilNanos);
   }
 
-  /** Adds to the records that wait for the open streams, or takes from them. */
+  /** Changes the count of records that wait for the open streams. The change may be negative. */
   void addUnsent(long records) {
     unsentRecords += records;
   }
 
-  /** While a stream for high records opens, the others leave no queue on the link. */
+  /** While a high-priority stream opens, the other streams leave no queue on the link. */
   void setUrgentOpen(boolean isUnderWay) {
     isUrgentOpen = isUnderWay;
   }
 
   long windowBytes() {
     if (isUrgentOpen && !roundTrip.isTiming()) {
-      // On a near link, half a round trip would cost the others much and gain little.
+      // Keep a floor: half of a short round trip would cost other streams much, and gain little.
       return size.bytesWithin(Math.max(roundTrip.nanos() / 2, ackTimeoutNanos / 240));
     }
     long tripNanos = roundTrip.nanos();
@@ -136,7 +136,7 @@ public final class Pacer {
     return confirmedBytes;
   }
 
-  /** Call it before the batch joins its window. */
+  /** Counts a batch as in flight. Call it before the batch joins its window. */
   Departure sent(SendWindow window, RowBatch batch) {
     WireCost cost = window.stream.wireCost();
     long rowBytes = (long) (batch.rowBytes() * cost.ratio());
@@ -158,7 +158,7 @@ public final class Pacer {
         batchesSent++, bytes, inFlight, windowBytes(), confirmedBytes, lastEventNanos, isTimed);
   }
 
-  /** The stream's oldest batch has its answer, and has left the window. */
+  /** Notes that the stream's oldest batch has its answer, and has left the window. */
   void confirmed(SendWindow window, Departure departure) {
     lastEventNanos = scheduler.nanos();
     inFlightBytes += (window.isStalled ? window.linkBytes : 0) - departure.bytes();
@@ -175,7 +175,7 @@ public final class Pacer {
     }
   }
 
-  /** The stream has ended, with or without batches in flight. */
+  /** Forgets a stream that has ended, with or without batches in flight. */
   void remove(SendWindow window) {
     if (awaitingAcks.remove(window) && !window.isStalled) {
       inFlightBytes -= window.linkBytes;
@@ -186,14 +186,14 @@ public final class Pacer {
     }
   }
 
-  /** Call it before the stream is removed. */
+  /** Notes that the stream's ack timed out. Call it before {@link #remove}. */
   public void timedOut(SendWindow window) {
     if (!window.isStalled) {
       size.restart();
     }
   }
 
-  /** A connection broke, or none could be made. */
+  /** Notes that a connection broke, or that none could be made. */
   public void connectionFailed() {
     if (inFlightBytes == 0) {
       size.restart();
@@ -203,7 +203,7 @@ public final class Pacer {
   private void measure(Departure departure) {
     long tookNanos = Math.max(1, lastEventNanos - departure.nanos());
     confirmedBytes += departure.bytes();
-    // One large row may take the link for longer than the round trip.
+    // Subtract the time of sending, which for one large row may exceed the round trip.
     long sendingNanos =
         departure.isTimed() ? Math.min(size.nanosFor(departure.bytes()), tookNanos * 3 / 4) : 0;
     roundTrip.acknowledged(tookNanos - sendingNanos, departure.isTimed(), lastEventNanos);
@@ -214,7 +214,7 @@ public final class Pacer {
     usualAckNanos += (tookNanos - usualAckNanos) * departure.bytes() / departure.inFlight();
   }
 
-  /** Marks a stream as overtaken or stalled, if the batch that was confirmed left after its own. */
+  /** Marks a stream as overtaken or stalled if a batch sent after its oldest was confirmed. */
   private void inferFromAck(SendWindow window, Departure confirmed) {
     if (window.oldestDeparture().number() > confirmed.number()) {
       window.progressNanos = lastEventNanos;

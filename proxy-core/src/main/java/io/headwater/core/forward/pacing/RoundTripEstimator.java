@@ -8,7 +8,7 @@ package io.headwater.core.forward.pacing;
  * pacer lets the link's queue run empty and times a batch.
  */
 final class RoundTripEstimator {
-  /** Timing costs the link up to one round trip, so this many pass between two timings. */
+  /** The round trips between two timings, since each timing idles the link for up to one. */
   private static final int TRIPS_IN_A_PERIOD = 8;
 
   private final long ackTimeoutNanos;
@@ -21,17 +21,17 @@ final class RoundTripEstimator {
     this.ackTimeoutNanos = ackTimeoutNanos;
   }
 
-  /** 0 before the first ack. */
+  /** The estimated round trip, or 0 before the first ack. */
   long nanos() {
     return nanos;
   }
 
-  /** Whether the link's queue must be kept empty. */
+  /** Whether a timing is under way, for which the link's queue must be kept empty. */
   boolean isTiming() {
     return isTiming;
   }
 
-  /** {@code wasTimed} if the batch was sent while {@link #isTiming}. */
+  /** Learns from an ack. {@code wasTimed} says that its batch left while {@link #isTiming}. */
   void acknowledged(long tookNanos, boolean wasTimed, long nowNanos) {
     if (nanos == 0) {
       nanos = tookNanos;

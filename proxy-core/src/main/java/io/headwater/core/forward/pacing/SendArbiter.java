@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class SendArbiter {
   private static final long HIGH_BURST_BYTES = 16L * Sizes.KB;
 
-  /** What a batch costs beside its rows, so that tiny ones take turns too. */
+  /** A fixed charge for each batch, so that tiny batches use up their turn too. */
   private static final long BATCH_BYTES = 64;
 
   final Pacer pacer;
@@ -50,7 +50,7 @@ public final class SendArbiter {
     return rate.maxRecords();
   }
 
-  /** The most bytes of rows in the stream's next batch that the rate and the link allow. */
+  /** The most bytes of rows that the rate and the link allow in the stream's next batch. */
   public int maxBytes(SendWindow window) {
     return Math.min(rate.maxBytes(), pacer.batchBytes(window));
   }
@@ -90,7 +90,7 @@ public final class SendArbiter {
     memoryBytes += bytes;
   }
 
-  /** Gives the waiting lanes another try: by share, then live records, then the longest wait. */
+  /** Steps the waiting lanes in order: by fair share, live before backlog, then longest wait. */
   public void wakeReaders() {
     if (reader == null && !waiting.isEmpty()) {
       List<ScheduledLane> waited = waiting.stream().sorted(order).toList();

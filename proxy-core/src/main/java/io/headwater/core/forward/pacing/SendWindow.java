@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class SendWindow {
   public final TableStream stream;
 
-  /** The schema that was known when the stream was asked for. A stream keeps the one it saw. */
+  /** The schema that was known when the open began. A stream keeps its first schema. */
   public final @Nullable TableSchema schema;
 
   public final long openedNanos;
@@ -35,12 +35,11 @@ public final class SendWindow {
   private boolean hasConfirmed;
   private boolean isRetiring;
 
-  /** A batch in flight. */
   public static final class Sent {
     private final RowBatch batch;
     private final Pacer.Departure departure;
 
-    /** Null until the destination has answered. */
+    /** The rows that the destination rejected; null until it has answered. */
     private @Nullable List<RejectedRow> rejected;
 
     private Sent(RowBatch batch, Pacer.Departure departure) {
@@ -72,7 +71,7 @@ public final class SendWindow {
     return sent;
   }
 
-  /** Takes a batch's answer, and hands on the oldest batches as far as they have theirs. */
+  /** Stores a batch's answer, and confirms the oldest batches, in order, that have answers. */
   public void answer(
       Sent sent, List<RejectedRow> rejected, BiConsumer<RowBatch, List<RejectedRow>> onConfirmed) {
     sent.rejected = rejected;
@@ -98,7 +97,7 @@ public final class SendWindow {
     return progressNanos;
   }
 
-  /** From now on the stream takes no more batches. Its lane closes it once it is drained. */
+  /** Stops the stream from taking more batches. Its lane closes it once it is drained. */
   public void retire() {
     isRetiring = true;
   }
@@ -115,7 +114,7 @@ public final class SendWindow {
     return batches.isEmpty();
   }
 
-  /** Ends the stream, and returns what was left unconfirmed. */
+  /** Ends the stream, and returns the unconfirmed batches. */
   public List<RowBatch> close() {
     List<RowBatch> unconfirmed = batches.stream().map(sent -> sent.batch).toList();
     batches.clear();

@@ -4,8 +4,8 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /**
- * The age at which a stream is drained and replaced. A server that ends a stream itself costs a
- * window of duplicates, so its timer is learned from the first time, and beaten from then on.
+ * The age at which a stream is drained and replaced. A stream that the server ends costs a window
+ * of duplicates, so the server's timer is learned once, and later streams are replaced before it.
  */
 final class StreamLifetime {
   private static final long SHORTEST_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
@@ -15,7 +15,7 @@ final class StreamLifetime {
 
   private static final int REPLACEMENTS_BEFORE_DOUBT = 50;
 
-  /** A longer life may have been a restart too, but costs fewer streams, so is tested rarely. */
+  /** A longer life may also have been a restart, but costs fewer streams, so is rarely retested. */
   private static final int REPLACEMENTS_BEFORE_RETEST = 1000;
 
   private final long configuredNanos;
@@ -24,7 +24,7 @@ final class StreamLifetime {
   private int replacements;
 
   StreamLifetime(Duration configured, Duration ackTimeout) {
-    // A window crosses the link in a tenth of the timeout.
+    // A quarter of the timeout is enough to drain, as a window crosses the link in a tenth.
     this.drainNanos = ackTimeout.toNanos() / 4;
     this.configuredNanos = configured.toNanos();
     this.nanos = configuredNanos;

@@ -20,7 +20,7 @@ public final class StreamPool {
   /** The least flush period with more than {@link #CROWDED_STREAMS}, or while tables take turns. */
   private static final long CROWDED_FLUSH_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-  /** More urgent opens at once would slow each other as any others do. */
+  /** More urgent opens than this would slow each other, as ordinary opens do. */
   private static final int MOST_URGENT_OPENS = 2;
 
   /** How long a stream is kept while other tables wait for one, when busy and when idle. */
@@ -50,7 +50,7 @@ public final class StreamPool {
     this.timer = new DeadlineTimer(context.scheduler(), this::admit);
   }
 
-  /** Opens the lane's stream when its turn comes. Call it again if its priority changes. */
+  /** Opens the lane's stream in its turn. Call this again if the lane's priority changes. */
   public void requestStream(ScheduledLane lane) {
     if (!waiting.place(lane)) {
       return;
@@ -65,13 +65,13 @@ public final class StreamPool {
     opens.schemaKnown(lane);
   }
 
-  /** The open of a lane's stream or of a lent one has its outcome. */
+  /** Notes that the open of a lane's own or borrowed stream has succeeded or failed. */
   public void opened(Object opener) {
     endOpen(opener);
     admit();
   }
 
-  /** Frees the slot of a lane, or one that was lent. */
+  /** Frees the slot of a lane's own or borrowed stream. */
   public void release(Object opener) {
     endOpen(opener);
     holders.remove(opener);
@@ -115,9 +115,9 @@ public final class StreamPool {
   }
 
   /**
-   * Whether a lane must give up a sound stream: it is idle, old, or another lane's turn. If so, the
-   * pool counts on it, and the lane must retire the stream. If time alone will make it so, the
-   * lane's timer will fire.
+   * Whether a lane must give up a sound stream, because the stream is idle or old, or another lane
+   * has its turn. If so, the pool counts on the slot, and the lane must retire the stream. If not,
+   * the lane's timer is set for when that may change.
    */
   public boolean reclaims(
       ScheduledLane lane, SendWindow window, boolean hasUnsent, DeadlineTimer laneTimer) {
@@ -145,7 +145,7 @@ public final class StreamPool {
     return false;
   }
 
-  /** The server has ended a stream of this age on its own timer. */
+  /** Notes that the server has ended a stream of this age on its own timer. */
   public void serverEndedAt(long ageNanos) {
     lifetime.serverEndedAt(ageNanos);
   }
@@ -176,7 +176,7 @@ public final class StreamPool {
     return next != null && next.mayOpenFirst();
   }
 
-  /** Up to half of the streams stay with high lanes, so that the next alarm finds its own open. */
+  /** High-priority lanes may keep half of the streams, so the next alarm finds its stream open. */
   private boolean mayHighKeepItsStreams() {
     return !waiting.has(Priority.HIGH)
         && holders.stream().filter(lane -> lane.priority() == Priority.HIGH).count()

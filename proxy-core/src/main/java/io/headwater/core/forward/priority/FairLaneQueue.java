@@ -14,7 +14,7 @@ public final class FairLaneQueue {
 
   private final WeightedFairOrder share = new WeightedFairOrder(HIGH_BURST_STREAMS);
 
-  /** No set is empty. */
+  /** The waiting lanes. A priority with no lanes has no entry. */
   private final Map<Priority, Set<ScheduledLane>> byPriority = new EnumMap<>(Priority.class);
 
   /** Adds a lane, or moves one whose priority has changed. Returns false if it did neither. */
@@ -33,7 +33,7 @@ public final class FairLaneQueue {
         .orElse(null);
   }
 
-  /** The lane got its turn. That counts against its priority only if another waits. */
+  /** Removes a lane that got its turn. Its priority is charged only if another one waits. */
   public void served(ScheduledLane lane) {
     if (byPriority.size() > 1) {
       share.took(lane.priority(), 1);

@@ -13,10 +13,10 @@ import org.jspecify.annotations.Nullable;
  * records out of both, as {@link PrioritySplit} says.
  */
 public final class LaneCursor {
-  /** The newest records stay in front: they came while the stream was about to open. */
+  /** Up to this many new records stay in the front lane: they came just before its open. */
   private static final int MAX_KEPT_IN_FRONT = 100;
 
-  /** Each backlog left behind is a range in the ledger. Past this many, order is strict again. */
+  /** Past this many settled ranges, order is strict again, since each backlog adds a range. */
   private static final int MAX_RANGES = 32;
 
   private final PrioritySplit split;
@@ -25,7 +25,7 @@ public final class LaneCursor {
   private long firstUnconfirmed = 1;
   private long firstUnsent = 1;
 
-  /** Where the lane's part ends. Only the backlog lane's has an end. */
+  /** The last sequence of the lane's part. Only the backlog lane's part has an end. */
   long last;
 
   LaneCursor(PrioritySplit split, boolean isUrgent, long last) {
@@ -34,7 +34,7 @@ public final class LaneCursor {
     this.last = last;
   }
 
-  /** The priority of the last range that {@link #unsent} gave. A high range has only high rows. */
+  /** The priority of the last range from {@link #unsent}. A high range has only high rows. */
   public Priority priority() {
     return priority;
   }
@@ -44,14 +44,14 @@ public final class LaneCursor {
     return isUrgent ? split.highRoutes() : Set.of();
   }
 
-  /** Which records the next batch takes. A search for a bad row halves ranges, and not rows. */
+  /** The next batch's filter. A search for a bad row halves ranges, so it does not read on. */
   public RecordFilter filter(TableProgress progress, boolean isProbe, boolean isSearching) {
     boolean isSparse = isUrgent || !progress.ahead().isEmpty();
     return new RecordFilter(
         progress, isProbe ? Set.of() : routes(), isSparse && !isProbe && !isSearching);
   }
 
-  /** Whether the lane must wait, since another has a part of its next range in flight. */
+  /** Whether the lane must wait, since another lane has a part of this range in flight. */
   public boolean mustWaitWith(SequenceRange unsent) {
     return isUrgent && split.isSentInOrder(unsent);
   }
@@ -62,7 +62,7 @@ public final class LaneCursor {
     return first <= Math.min(last, range.last()) && first < firstUnsent;
   }
 
-  /** The newest high record that waits in the table, or 0. */
+  /** The sequence of the newest high-priority record that waits in the table, or 0. */
   public long lastHigh() {
     return split.lastHigh();
   }
@@ -114,7 +114,7 @@ public final class LaneCursor {
     firstUnsent = firstUnconfirmed;
   }
 
-  /** Looks at the whole table again. Nothing may be in flight or unsaved. */
+  /** Moves back to the table's first record. No batch may be in flight or unsaved. */
   void restart() {
     firstUnconfirmed = 1;
     firstUnsent = 1;

@@ -37,7 +37,7 @@ public final class PrioritySplit {
   /** No high record waits before this sequence, which spares a search of the queue's ranges. */
   private long highFrom = 1;
 
-  /** Only grows until the priorities change, so it has the routes of every batch in flight. */
+  /** The high routes. The set only grows until priorities change, to cover batches in flight. */
   private Set<String> highRoutes = Set.of();
 
   public PrioritySplit(ForwardContext context, BooleanSupplier isUrgentLaneBusy) {
@@ -63,7 +63,7 @@ public final class PrioritySplit {
     return new SequenceRange(first, end - 1);
   }
 
-  /** The priority of what a lane in order sends next, between two sequences. */
+  /** The priority of the next records that the front or backlog lane sends from a range. */
   Priority priorityInOrder(long from, long last, TableProgress progress) {
     long high = mix.nextHigh(from, progress.settled());
     return high < mix.firstLower() && high <= last && !isUrgentLaneBusy.getAsBoolean()
@@ -71,12 +71,12 @@ public final class PrioritySplit {
         : mix.lower();
   }
 
-  /** The sequence at which a lane in order must stop, when it sends at this priority. */
+  /** The sequence at which the front or backlog lane must stop, at this priority. */
   long endInOrder(long from, Priority priority, TableProgress progress) {
     return priority == Priority.HIGH ? mix.firstLower() : mix.nextHigh(from, progress.settled());
   }
 
-  /** Whether a lane in order has a part of this unsettled range in flight, or not yet saved. */
+  /** Whether the front or backlog lane has part of this unsettled range in flight or unsaved. */
   boolean isSentInOrder(SequenceRange range) {
     return backlog.hasSent(range, 1) || front.hasSent(range, backlog.last + 1);
   }
@@ -110,7 +110,7 @@ public final class PrioritySplit {
     }
   }
 
-  /** The newest high record that waits, or 0. */
+  /** The sequence of the newest high-priority record that waits, or 0. */
   long lastHigh() {
     return mix.lastHigh();
   }

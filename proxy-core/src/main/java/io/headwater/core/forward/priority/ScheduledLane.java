@@ -3,25 +3,25 @@ package io.headwater.core.forward.priority;
 import io.headwater.core.model.Priority;
 import io.headwater.core.model.TableName;
 
-/** What the stream pool, the send arbiter and the budget know of a lane. */
+/** A lane, as the stream pool, the send arbiter and the budget see it. */
 public interface ScheduledLane {
   TableName table();
 
-  /** The priority of its next batch, as of its last step. A high batch has only high records. */
+  /** The next batch's priority, as of the lane's last step. A high batch has only high rows. */
   Priority priority();
 
-  /** Whether it sends the backlog that new records have overtaken. */
+  /** Whether the lane sends the backlog that new records have overtaken. */
   boolean isBacklogLane();
 
-  /** Whether its stream may open ahead of the others, which then make room on the link. */
+  /** Whether the lane's stream may open ahead of the others, which then make room on the link. */
   boolean mayOpenFirst();
 
-  /** Does what is due. It is harmless when nothing is. */
+  /** Does whatever work is due. A call with no work due is harmless. */
   void step();
 
-  /** Its turn for a stream has come. Returns true if it has no use for one any more. */
+  /** Offers the lane its turn for a stream. Returns true if the lane no longer needs one. */
   boolean declinesStream();
 
-  /** Begins to open the stream that it was given a slot for. */
+  /** Begins to open a stream, in the slot that the pool has given the lane. */
   void open();
 }

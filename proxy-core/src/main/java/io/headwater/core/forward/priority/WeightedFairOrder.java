@@ -12,10 +12,10 @@ import java.util.Map;
 public final class WeightedFairOrder implements Comparator<Priority> {
   private final double highBurst;
 
-  /** How far each priority's weighted use is ahead of the one that was served last. */
+  /** How far each priority's weighted use is ahead of the priority that was served last. */
   private final Map<Priority, Double> leads = new EnumMap<>(Priority.class);
 
-  /** High may take {@code highBurst} before its weight counts, so that a few alarms never wait. */
+  /** High priority gets {@code highBurst} before weights count, so a few alarms never wait. */
   public WeightedFairOrder(long highBurst) {
     this.highBurst = highBurst / weightOf(Priority.HIGH);
   }

@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
  * rare misfit gets a read of its own and a steady stream of them shares one every few minutes.
  */
 final class MisfitReadLimiter {
-  /** Also the longest pause for which records are held back. */
+  /** The first pause, and also the longest pause for which records are held back. */
   private static final long FIRST_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
   private static final long LONGEST_PAUSE_NANOS = TimeUnit.MINUTES.toNanos(10);
@@ -24,7 +24,7 @@ final class MisfitReadLimiter {
   private long nextNanos;
   private boolean isReadPending;
 
-  /** {@code read} starts a read that nothing waits for. */
+  /** {@code read} starts a schema read in the background. */
   MisfitReadLimiter(Duration longest, Scheduler scheduler, Runnable read) {
     this.scheduler = scheduler;
     this.longestNanos = Math.min(LONGEST_PAUSE_NANOS, longest.toNanos());
@@ -46,7 +46,7 @@ final class MisfitReadLimiter {
     return pauseNanos > FIRST_PAUSE_NANOS && !isDue();
   }
 
-  /** Call it as a read for a misfit begins. */
+  /** Doubles the pause. Call it when a schema read for a misfit begins. */
   void began() {
     long nowNanos = scheduler.nanos();
     boolean wasCalm = nowNanos - nextNanos > longestNanos;
@@ -56,7 +56,7 @@ final class MisfitReadLimiter {
     isReadPending = false;
   }
 
-  /** A record was judged by a schema that may be old, so a read follows when the pause ends. */
+  /** Schedules a read for the pause's end, as a record was judged by a possibly old schema. */
   void readWhenDue() {
     isReadPending = true;
     readIfPending();

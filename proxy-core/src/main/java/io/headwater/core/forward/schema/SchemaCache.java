@@ -56,7 +56,7 @@ public final class SchemaCache {
     this.queue = queue;
   }
 
-  /** Reads the kept schemas. Blocks. */
+  /** Loads the stored schemas. Blocks. */
   public void load(Scheduler scheduler) throws IOException {
     this.scheduler = scheduler;
     SideState.readEach(
@@ -128,7 +128,7 @@ public final class SchemaCache {
     return ageNanos(table) >= age.toNanos();
   }
 
-  /** Whether nobody has asked for the schema since the start, or since it was expired. */
+  /** Whether no read of the schema has begun since the start, or since {@link #expire}. */
   boolean isExpired(TableName table) {
     return !askedNanos.containsKey(table);
   }
@@ -141,7 +141,6 @@ public final class SchemaCache {
     askedNanos.clear();
   }
 
-  /** Whether the last read failed. */
   public boolean hasFailed(TableName table) {
     return failed.contains(table);
   }
@@ -154,17 +153,17 @@ public final class SchemaCache {
     used.add(table);
   }
 
-  /** Whether the table has had traffic since its last read. */
+  /** Whether the table has had traffic since the last read of its schema. */
   boolean isUsed(TableName table) {
     return used.contains(table);
   }
 
-  /** Like {@link #isUsed}, and clears the mark. */
+  /** Whether the table has had traffic, as in {@link #isUsed}. Also clears the mark. */
   boolean takeUsed(TableName table) {
     return used.remove(table);
   }
 
-  /** Forgets all other tables, on disk too. */
+  /** Forgets every table but these, on disk too. */
   public void keepOnly(Set<TableName> tables) {
     known.keySet().retainAll(tables);
     askedNanos.keySet().retainAll(tables);
@@ -199,7 +198,7 @@ public final class SchemaCache {
     return after;
   }
 
-  /** A write that fails is tried again at the next occasion. */
+  /** Stores the schema, or deletes it if null. A failed write is retried at the next occasion. */
   private void save(List<TableName> tables, @Nullable TableSchema schema) {
     if (tables.isEmpty()) {
       return;

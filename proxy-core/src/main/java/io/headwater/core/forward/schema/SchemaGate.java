@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides when one lane needs its table's schema read again, and whether it may go on without.
  *
- * <p>A stream takes rows by the table as it was at the open, so one that does not check the schema
- * itself needs a read near its open.
+ * <p>A stream takes rows by the table as it was at the open, so a stream that does not check the
+ * schema itself needs a read near its open.
  *
  * <p>A misfit waits for a schema that is newer than itself. Once such reads keep showing no change,
  * it becomes a dead letter at once and a read follows; the retrier of dead letters takes the letter
@@ -36,7 +36,7 @@ public final class SchemaGate {
   private final DeadlineTimer followUp;
   private final Runnable onRead;
 
-  /** A record that does not fit, and waits for a schema that is newer than itself. */
+  /** The sequence of a record that does not fit, and waits for a schema newer than itself. */
   private long misfitSequence;
 
   private @Nullable TableSchema lastSeen;
@@ -58,7 +58,7 @@ public final class SchemaGate {
     this.onRead = onRead;
   }
 
-  /** The schema to open a stream with. A kept one will do, unless a record waits for a newer. */
+  /** The schema for a new stream. The cached one will do, unless a record needs a newer one. */
   public CompletableFuture<KnownSchema> beforeOpen() {
     KnownSchema known = schemas.known(table);
     boolean keptWillDo = known.isUsable() && !awaitsNewerSchema();
@@ -98,7 +98,7 @@ public final class SchemaGate {
     long covered = schemas.known(table).coveredSequence();
     long newerRecords = batch.range().last() - covered;
     boolean drops = !batch.droppedFields().isEmpty();
-    // Whoever mends a refusal may change the table.
+    // An operator who mends a refusal may also change the table.
     boolean needsRecent = leavesMisfits || (drops && newerRecords > 0) || refusedSinceLastBatch;
     boolean followsFailure = failedSinceLastBatch;
     failedSinceLastBatch = false;
@@ -114,7 +114,7 @@ public final class SchemaGate {
     if (schemas.isExpired(table) || (schemas.hasFailed(table) ? followsFailure : isTooOld)) {
       refreshThen(succeeded -> onRead.run());
     } else if (isTooOld || (isOld && newerRecords >= periods.busyRecords())) {
-      // Rows wait neither for a routine read, nor for one after another while the catalog is down.
+      // Rows do not wait for a routine read, nor for repeated reads while the catalog is down.
       refreshInBackground();
     }
     if (!batch.unfit().isEmpty() && newerRecords > 0 && judgesAtOnce()) {
@@ -128,13 +128,13 @@ public final class SchemaGate {
     rejected = true;
   }
 
-  /** {@code isRefusal} unless the link is at fault. */
+  /** Notes a failure of the lane. {@code isRefusal} is false if the link is at fault. */
   public void failed(boolean isRefusal) {
     failedSinceLastBatch = true;
     refusedSinceLastBatch |= isRefusal;
   }
 
-  /** The next misfit gets a read of its own. */
+  /** Ends the pause between schema reads, so that the next misfit gets a read of its own. */
   public void reset() {
     misfitReads.reset();
   }
@@ -147,7 +147,7 @@ public final class SchemaGate {
     return refreshing || awaitsNewerSchema();
   }
 
-  /** Starts the refresh that a record waits for, when it is due. Reports whether it succeeded. */
+  /** Starts the read that a record waits for, when due, and tells {@code onDone} its success. */
   public void refreshWhenDue(DeadlineTimer timer, Consumer<Boolean> onDone) {
     if (refreshing || (!misfitReads.isPutOff() && !timer.isDue(misfitReads.nextNanos()))) {
       return;
@@ -167,7 +167,7 @@ public final class SchemaGate {
         });
   }
 
-  /** A stream that opened on a kept schema may have seen a newer table, so a read follows. */
+  /** Schedules a read, since a stream opened on a cached schema may have seen a newer table. */
   private void followUpOpen() {
     if (periods.isFixed() || schemas.isExpired(table)) {
       return;

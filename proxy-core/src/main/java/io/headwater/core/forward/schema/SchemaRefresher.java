@@ -50,14 +50,14 @@ public final class SchemaRefresher {
     readEach(due().iterator(), () -> scheduler.after(periods.shortest().toNanos(), this::start));
   }
 
-  /** Reads the schemas of tables with dead letters now, and the others before their next batch. */
+  /** Rereads the schemas of tables with dead letters now, and others before their next batch. */
   public void readAllAgain() {
     schemas.expireAll();
     letterPeriods.clear();
     readEach(due().iterator(), () -> {});
   }
 
-  /** Somebody is mending tables, so the next ones are worth an early look. */
+  /** Brings the next reads forward, since an operator who changed one table may mend others. */
   public void schemaChanged(TableName table) {
     letterPeriods.remove(table);
     nextQuietNanos = scheduler.nanos();

@@ -32,7 +32,7 @@ final class ShapeRulesReader {
   private static final Set<ForeignSyntax> IN_DROP =
       ForeignSyntax.but(ForeignSyntax.IN_PATH, ForeignSyntax.LEADING_DOT);
 
-  /** A field that is given one column is neither a list nor a condition. */
+  /** The syntax refused in a field that is mapped to one column, and so is no list or condition. */
   private static final Set<ForeignSyntax> IN_SOURCE =
       ForeignSyntax.but(ForeignSyntax.IN_PATH, ForeignSyntax.NAMES, ForeignSyntax.COMPARISON);
 
@@ -90,14 +90,14 @@ final class ShapeRulesReader {
     return List.copyOf(drop);
   }
 
-  /** A heading such as Wind Speed is one name. */
+  /** Whether an entry looks like several names. A heading such as Wind Speed is one name. */
   private static boolean lacksCommas(String entry) {
     return WORDS.matcher(entry).matches()
         && (!Character.isUpperCase(entry.charAt(0))
             || Stream.of(entry.split("[\\s.]+")).anyMatch(Credentials::isListed));
   }
 
-  /** A name in drop would leave the gateway after all, by a capture or a header. */
+  /** Refuses a name in drop that would still leave the gateway, as a capture or a header. */
   private static void requireNothingDroppedAdded(
       Section route, SourcePattern match, ShapeRules rules) throws ConfigException {
     for (String entry : rules.drop()) {
@@ -117,7 +117,7 @@ final class ShapeRulesReader {
     }
   }
 
-  /** An entry that was meant for the top would also take a nested field that the route needs. */
+  /** Refuses an entry in drop that would also take a nested field that keep or rename needs. */
   private static void requireNothingNeededDropped(Section route, ShapeRules rules)
       throws ConfigException {
     DropList drop = new DropList(rules);

@@ -16,10 +16,10 @@ public final class DecodedMessage {
   /** A longer field is not taken for a device's id. */
   private static final int MAX_DEVICE_BYTES = 256;
 
-  /** What a further envelope costs in memory beside its bytes. */
+  /** The memory of a further envelope, beside its bytes. */
   private static final int ENVELOPE_OVERHEAD_BYTES = 256;
 
-  /** Past so many in one message, a filtered record counts for the message's sender. */
+  /** Past this many devices in a message, a filtered record counts for the message's sender. */
   private static final int MAX_FILTERED_DEVICES = 1024;
 
   private final PayloadRecords records;
@@ -35,7 +35,6 @@ public final class DecodedMessage {
   private int seen;
   private long bytes;
 
-  /** Takes one record. */
   @FunctionalInterface
   public interface Visitor {
     void visit(Envelope envelope, byte[] from, int offset, int length);
@@ -53,12 +52,11 @@ public final class DecodedMessage {
     return records.count() - filtered();
   }
 
-  /** The number of records that the filter took out. */
   public int filtered() {
     return filtered.cardinality();
   }
 
-  /** The same number, by the device that the records name; empty stands for none. */
+  /** The number of filtered records, by the device that they name; empty stands for none. */
   public Map<String, Integer> filteredByDevice() {
     return filteredByDevice;
   }
@@ -68,7 +66,7 @@ public final class DecodedMessage {
     return records.skippedLines();
   }
 
-  /** What the records add to the queue, roughly. */
+  /** The bytes that the records add to the queue, roughly. */
   public long bytes() {
     return bytes;
   }
@@ -117,7 +115,7 @@ public final class DecodedMessage {
     }
   }
 
-  /** Empty if the route names no field, or the field names no device. */
+  /** The device's id in the record; empty if the route names no field or the field has none. */
   private static String deviceId(JsonSlice record, String path) {
     JsonSlice field = path.isEmpty() ? null : AlternateReadings.asWritten(record, path);
     if (field == null || field.length() > MAX_DEVICE_BYTES) {

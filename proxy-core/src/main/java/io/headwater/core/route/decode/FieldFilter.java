@@ -9,7 +9,7 @@ import java.util.Map;
 
 /** Compares a record's fields with the values of a route's {@code filter}. */
 final class FieldFilter {
-  /** Reading a number takes time that grows with the square of its digits. */
+  /** The longest number compared by value, since parsing takes quadratic time. */
   private static final int MAX_NUMBER_CHARS = 1000;
 
   private FieldFilter() {}
@@ -23,7 +23,7 @@ final class FieldFilter {
     return true;
   }
 
-  /** Whether the field, in either of its readings, has any of the values. */
+  /** Whether the field, in either of its readings, equals any of the values. */
   private static boolean hasAny(JsonSlice record, String path, List<FilterValue> values) {
     JsonSlice field = record.find(path);
     JsonSlice other = AlternateReadings.find(record, path);
