@@ -182,7 +182,7 @@ final class LocalStore {
     return batch.rejected();
   }
 
-  /** One round of upkeep. With nothing due it only looks at the files' sizes. */
+  /** Runs a round of upkeep. With nothing due it only looks at the files' sizes. */
   LocalStatus maintain() {
     try {
       load();

@@ -99,7 +99,7 @@ public final class MqttSourceType implements SourceType {
       List<ConnectorConfig> connectors,
       SparkplugHost.@Nullable Settings sparkplug)
       implements SourceConfig {
-    /** One broker serves all the ports. */
+    /** Makes a single listener, since one broker serves all the ports. */
     @Override
     public List<Listener> createListeners(SourceContext context) throws IOException {
       if (sparkplug != null) {

@@ -27,7 +27,7 @@ record CounterSnapshot(
   /** The size of the backlog is before compression. */
   record Disk(long usedBytes, long roomBytes, long backlogBytes) {}
 
-  /** One destination, which is {@code held} while it is paused or failing. */
+  /** One destination's counts. It is {@code held} while it is paused or failing. */
   record DestinationCounts(long accepted, long delivered, long queued, boolean held) {}
 
   static CounterSnapshot of(GatewayStatus status, double seconds) {

@@ -31,7 +31,7 @@ public final class Json {
     return value instanceof JsonNode json ? json : MAPPER.valueToTree(value);
   }
 
-  /** One line for a terminal. It also escapes the control characters that JSON allows. */
+  /** A value as one line for a terminal, with even the control characters of JSON escaped. */
   public static String line(Object value) {
     return Text.printable(tree(value).toString());
   }

@@ -78,7 +78,7 @@ function chart({ title, format, lines, base }) {
     h("div.axis", points.length > 0 && [points[0], points.at(-1)].map((end) => h("span", clock(timeOf(end))))));
 }
 
-/** A point with no value leaves a gap. */
+/** The SVG path of a series. A point with no value leaves a gap. */
 function trace(name, top) {
   return points.map((point, index) => {
     if (point[name] == null) return "";

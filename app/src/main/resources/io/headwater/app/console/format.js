@@ -16,14 +16,14 @@ export function bytes(number) {
   return `${short(number)} ${units[unit]}`;
 }
 
-/** In one unit, since no estimate here deserves two. */
+/** A duration in one unit, since no estimate here is exact enough for two. */
 export function duration(seconds, round = Math.round) {
   const units = [["year", 365 * 86400], ["day", 86400], ["hour", 3600], ["minute", 60]];
   const [name, size] = units.find(([, size]) => seconds >= 2 * size) ?? ["second", 1];
   return plural(round(seconds / size), name);
 }
 
-/** With the date, unless it is today. */
+/** A time of day, with its date unless it is today. */
 export function moment(time) {
   const date = new Date(time);
   const isToday = date.toDateString() === new Date().toDateString();

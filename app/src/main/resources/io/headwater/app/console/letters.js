@@ -9,7 +9,7 @@ const PATIENCE_MILLIS = 140_000;
 
 let found = null;
 
-// The gateway reads the letters from disk for this, so it is fetched only when asked for.
+// The gateway reads the dead letters from disk to group them, so they are fetched only when asked for.
 async function load() {
   found = await call("api/console/dead-letters", {}, PATIENCE_MILLIS);
 }

@@ -80,7 +80,7 @@ async function ask() {
   }
 }
 
-/** Apart from the polling, so that a slow view never hides a lost connection. */
+/** Loads the view's data apart from the polling, so that a slow view never hides a lost connection. */
 function loadView() {
   const isDue = loadedAt === null || performance.now() - loadedAt >= (view.everyMillis ?? Infinity);
   if (!session.signedIn || !view.load || !isDue) return;
@@ -94,7 +94,7 @@ function loadView() {
   });
 }
 
-/** One request at a time, and none while the tab is hidden. */
+/** Polls the gateway: one request at a time, and none while the tab is hidden. */
 async function poll() {
   clearTimeout(timer);
   pollAgain = isPolling;

@@ -4,7 +4,7 @@ import { count, moment, plural } from "./format.js";
 
 const MAX_NAMED_TABLES = 3;
 
-/** Each is {tone, title, detail, fix}, the worst first. */
+/** The problems in a status, each as {tone, title, detail, fix}, the worst first. */
 export function problems(status) {
   const all = [...ofQueue(status), ...status.destinations.flatMap((each) => ofDestination(each, status)), ...ofBadRows(status), ...ofBridges(status)];
   return all.filter(Boolean).sort((a, b) => (b.tone === "bad") - (a.tone === "bad"));
@@ -86,7 +86,7 @@ function ofBridges({ bridges }) {
   }));
 }
 
-/** For the health of a destination or a table, or the state of a bridge. */
+/** The tone for the health of a destination or a table, or the state of a bridge. */
 export function toneOf(health) {
   return { ok: "good", connected: "good", paused: "idle", blocked: "bad", disconnected: "bad" }[health] ?? "warn";
 }

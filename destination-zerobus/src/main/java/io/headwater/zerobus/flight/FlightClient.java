@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
 
 /** Opens Flight streams. Any thread may call it, but none after {@link #close}. */
 public final class FlightClient implements AutoCloseable {
-  /** One worker may wait for DNS while the other encodes. */
+  /** Two workers, so that one may wait for DNS while the other encodes. */
   private static final int WORKERS = 2;
 
   private static final long CLOSE_TIMEOUT_SECONDS = 2;

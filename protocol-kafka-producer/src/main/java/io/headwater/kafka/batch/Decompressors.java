@@ -104,7 +104,7 @@ final class Decompressors {
     }
   }
 
-  /** One raw block, or the Java library's framing: a header, then blocks with their lengths. */
+  /** Reads snappy: one raw block, or the Java library's header and length-prefixed blocks. */
   private static final class SnappyBlocks implements Pieces {
     private static final long FRAMED_MAGIC = 0x82534e4150505900L;
     private static final int FRAMED_HEADER_BYTES = 16;

@@ -39,7 +39,7 @@ final class ReadRegulator {
   private final ByteBudget.Account account;
   private final long openedAtNanos = System.nanoTime();
 
-  /** Null once the sender has signed in. */
+  /** The connection's account of memory before sign-in, or null once it has signed in. */
   private PreAuthMemory.@Nullable Account preAuth;
 
   private boolean overdrawing;

@@ -42,7 +42,7 @@ public final class SparkplugHost {
     }
   }
 
-  /** One period of the host on a broker. A node pairs its online and offline by the timestamp. */
+  /** The host's time online at a broker. A node pairs its two STATEs by their timestamp. */
   public record Session(Settings settings, long millis) {
     /** The STATE messages, one in the form of each version. */
     public List<State> states(boolean online) {

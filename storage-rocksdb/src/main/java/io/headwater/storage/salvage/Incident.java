@@ -62,7 +62,7 @@ public record Incident(
     return losses.stream().mapToLong(loss -> loss.records() + loss.deadLetters()).sum();
   }
 
-  /** One line for the operator. */
+  /** Describes the incident in one line for the operator. */
   public String summary() {
     return "The queue was damaged, and all that was readable is saved: "
         + damage
