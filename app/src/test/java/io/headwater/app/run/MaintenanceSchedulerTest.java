@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.headwater.app.log.RecentLogs;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -26,6 +27,24 @@ class MaintenanceSchedulerTest {
             .filteredOn(line -> line.message().contains(fault))
             .hasSize(1);
       }
+    }
+  }
+
+  @Test
+  void anErrorInATaskReachesTheHandlerForAThreadThatDies() {
+    Error error = new NoClassDefFoundError("a class that failed to load");
+    List<Throwable> reported = new CopyOnWriteArrayList<>();
+    Thread.UncaughtExceptionHandler before = Thread.getDefaultUncaughtExceptionHandler();
+    Thread.setDefaultUncaughtExceptionHandler((thread, cause) -> reported.add(cause));
+    try (MaintenanceScheduler maintenance = new MaintenanceScheduler()) {
+      maintenance.every(
+          Duration.ofDays(1),
+          () -> {
+            throw error;
+          });
+      await().dontCatchUncaughtExceptions().until(() -> reported.contains(error));
+    } finally {
+      Thread.setDefaultUncaughtExceptionHandler(before);
     }
   }
 }

@@ -14,15 +14,15 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A table's columns, and the judgement of a row against them. */
-record StandInSchema(StandInType.Struct row, @Nullable String rescueColumn) {
+public record StandInSchema(StandInType.Struct row, @Nullable String rescueColumn) {
   static final JsonFactory JSON = new JsonFactory();
 
-  static StandInSchema parse(String columns) {
+  public static StandInSchema parse(String columns) {
     return new Ddl(columns).schema();
   }
 
   /** Why Zerobus would refuse the row, or null. */
-  @Nullable String fault(String json) {
+  public @Nullable String fault(String json) {
     try (JsonParser parser = JSON.createParser(json)) {
       parser.nextToken();
       if (rescueColumn == null) {

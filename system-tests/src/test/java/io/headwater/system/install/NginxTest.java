@@ -10,7 +10,7 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.testing.Await;
 import io.headwater.core.testing.Needs;
 import io.headwater.core.testing.Program;
-import io.headwater.system.Docs;
+import io.headwater.system.docs.Docs;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;
