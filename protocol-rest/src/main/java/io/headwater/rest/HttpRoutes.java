@@ -64,9 +64,14 @@ final class HttpRoutes {
 
   void route(HttpServerRequest request) {
     String path = LenientRequest.pathAsSent(request);
-    // Firmware that forgets the ? puts its credentials in the path, even after /insert.
-    String redacted = Credentials.outOfPath(path).value();
-    router.handle(new LenientRequest(request, redacted.startsWith("/zerobus/") ? redacted : path));
+    if (path.startsWith("/ingest/")) {
+      // HeadReader reads the source itself, so the Router need not copy and decode it.
+      path = "/ingest/";
+    } else if (path.startsWith("/zerobus/")) {
+      // Firmware that forgets the ? puts its credentials in the path, even after /insert.
+      path = Credentials.outOfPath(path).value();
+    }
+    router.handle(new LenientRequest(request, path));
   }
 
   /** Routes by a regular expression, since a plain path would also match with a slash after it. */

@@ -39,6 +39,7 @@ final class MessageMeter {
   /** Gives {@code messages} each message that the chunk completes. */
   void feed(Buffer chunk, Consumer<ReceivedMessage> messages) throws Refusal {
     int fed = 0;
+    boolean continuesAMessage = unfinishedBytes > 0;
     try {
       long chargedBytes = heldBytes();
       for (int end = scan(chunk, 0); end >= 0; end = scan(chunk, end)) {
@@ -55,8 +56,9 @@ final class MessageMeter {
       }
     }
     if (fed < chunk.length()) {
-      // Pass a copy, since the library would keep the whole chunk behind a slice.
-      deframer.handle(chunk.getBuffer(fed, chunk.length()));
+      // The library keeps a message's first piece as it is, and with it all that lies behind a
+      // slice.
+      deframer.handle(continuesAMessage && fed == 0 ? chunk : chunk.getBuffer(fed, chunk.length()));
     }
   }
 
