@@ -32,6 +32,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -100,6 +101,7 @@ class RequestsTest {
   }
 
   @Test
+  @Tag("slow")
   void takesWhatCurlSends() throws Exception {
     Needs.program("curl");
     Path packed = Files.write(directory.resolve("rows.gz"), HttpGateway.gzip("{\"n\":1}"));
