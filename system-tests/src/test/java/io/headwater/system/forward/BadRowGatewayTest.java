@@ -1,6 +1,5 @@
 package io.headwater.system.forward;
 
-import static io.headwater.system.forward.Pipeline.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -17,6 +16,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The packaged gateway and the real SDK, with a hidden schema and one bad row in twenty. */
 class BadRowGatewayTest {
+  private static final String TABLE = "main.iot.readings";
+
   @Test
   void badRowsCostAboutAStreamEachAndShowUntilTheyStop(@TempDir Path directory) throws IOException {
     try (ZerobusStandIn standIn = ZerobusStandIn.start().table(TABLE, BadRows.COLUMNS);

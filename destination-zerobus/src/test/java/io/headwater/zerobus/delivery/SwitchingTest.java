@@ -1,7 +1,7 @@
-package io.headwater.system.forward;
+package io.headwater.zerobus.delivery;
 
-import static io.headwater.system.forward.Pipeline.TABLE;
-import static io.headwater.system.forward.Pipeline.records;
+import static io.headwater.zerobus.delivery.Pipeline.TABLE;
+import static io.headwater.zerobus.delivery.Pipeline.records;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.testing.Await;
@@ -12,8 +12,6 @@ import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
 import io.vertx.grpc.common.GrpcStatus;
 import io.vertx.junit5.VertxExtension;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,26 +19,30 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The queue and the forwarder in front of a metered destination, as its tables change ways. */
+/**
+ * The queue and the forwarder in front of a metered destination, as its tables change between Arrow
+ * and JSON.
+ */
+@Tag("slow")
 @ExtendWith(VertxExtension.class)
 class SwitchingTest {
   private Pipeline pipeline;
   private ZerobusStandIn standIn;
 
   @BeforeEach
-  void start(Vertx vertx, @TempDir Path directory) throws IOException {
-    pipeline = new Pipeline(vertx, directory);
+  void start(Vertx vertx) {
+    pipeline = new Pipeline(vertx);
     standIn = pipeline.standIn;
   }
 
   @AfterEach
-  void close() throws IOException {
+  void close() {
     pipeline.close();
   }
 

@@ -1,4 +1,4 @@
-package io.headwater.system.link;
+package io.headwater.zerobus.sdk;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,7 +7,6 @@ import io.headwater.core.destination.Row;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.model.TableName;
 import io.headwater.core.testing.Await;
-import io.headwater.zerobus.sdk.SdkDestination;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.util.Collections;
 import java.util.Set;
@@ -15,11 +14,11 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class SdkConnectionsTest {
-  private static final TableName TABLE = new TableName(Pumps.table(0));
+  private static final TableName TABLE = new TableName("main.iot.pumps");
 
   @Test
   void streamsShareAConnectionUnlessMuchIsUnconfirmed() {
-    try (ZerobusStandIn standIn = ZerobusStandIn.start().table(TABLE.name(), Pumps.COLUMNS);
+    try (ZerobusStandIn standIn = ZerobusStandIn.start().table(TABLE.name(), "device STRING");
         SdkDestination destination = standIn.destination()) {
       TableStream first = destination.open(TABLE).join();
       openFour(destination);

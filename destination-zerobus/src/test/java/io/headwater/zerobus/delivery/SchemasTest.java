@@ -1,7 +1,7 @@
-package io.headwater.system.forward;
+package io.headwater.zerobus.delivery;
 
-import static io.headwater.system.forward.Pipeline.TABLE;
-import static io.headwater.system.forward.Pipeline.records;
+import static io.headwater.zerobus.delivery.Pipeline.TABLE;
+import static io.headwater.zerobus.delivery.Pipeline.records;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,21 +14,20 @@ import io.headwater.zerobus.standin.TokenAnswer;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import io.vertx.core.Vertx;
 import io.vertx.junit5.VertxExtension;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** When schemas are read, and what the forwarder does with and without them. */
+@Tag("slow")
 @ExtendWith(VertxExtension.class)
 class SchemasTest {
   private static final TableName NAME = new TableName(TABLE);
@@ -38,13 +37,13 @@ class SchemasTest {
   private ZerobusStandIn standIn;
 
   @BeforeEach
-  void open(Vertx vertx, @TempDir Path directory) throws IOException {
-    pipeline = new Pipeline(vertx, directory);
+  void open(Vertx vertx) {
+    pipeline = new Pipeline(vertx);
     standIn = pipeline.standIn;
   }
 
   @AfterEach
-  void close() throws IOException {
+  void close() {
     pipeline.close();
   }
 

@@ -1,7 +1,7 @@
-package io.headwater.system.forward;
+package io.headwater.zerobus.delivery;
 
-import static io.headwater.system.forward.Pipeline.TABLE;
-import static io.headwater.system.forward.Pipeline.records;
+import static io.headwater.zerobus.delivery.Pipeline.TABLE;
+import static io.headwater.zerobus.delivery.Pipeline.records;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -21,33 +21,33 @@ import io.headwater.zerobus.standin.ZerobusStandIn;
 import io.vertx.core.Vertx;
 import io.vertx.grpc.common.GrpcStatus;
 import io.vertx.junit5.VertxExtension;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+/** Batches, windows, turns and retries, from the queue through the SDK to the stand-in. */
+@Tag("slow")
 @ExtendWith(VertxExtension.class)
 class ForwarderTest {
   private Pipeline pipeline;
   private ZerobusStandIn standIn;
 
   @BeforeEach
-  void open(Vertx vertx, @TempDir Path directory) throws IOException {
-    pipeline = new Pipeline(vertx, directory);
+  void open(Vertx vertx) {
+    pipeline = new Pipeline(vertx);
     standIn = pipeline.standIn;
   }
 
   @AfterEach
-  void close() throws IOException {
+  void close() {
     pipeline.close();
   }
 
@@ -169,7 +169,7 @@ class ForwarderTest {
     standIn.releaseAcks();
     pipeline.fixture.gate().awaitHeld();
     pipeline.fixture.gate().fail();
-    Await.until("the write fails", () -> pipeline.fixture.queue().fault() != null);
+    Await.until("the write fails", () -> !pipeline.fixture.queue().isWritable());
     pipeline.fixture.gate().release();
 
     pipeline.awaitDrained();

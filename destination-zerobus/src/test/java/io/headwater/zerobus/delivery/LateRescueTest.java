@@ -1,6 +1,6 @@
-package io.headwater.system.forward;
+package io.headwater.zerobus.delivery;
 
-import static io.headwater.system.forward.Pipeline.TABLE;
+import static io.headwater.zerobus.delivery.Pipeline.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.backlog.DeadLetterRetrier;
@@ -9,20 +9,19 @@ import io.headwater.core.queue.RecordCounts;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import io.vertx.core.Vertx;
 import io.vertx.junit5.VertxExtension;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A rescue column whose tag shows at once, and acts minutes later. */
+@Tag("slow")
 @ExtendWith(VertxExtension.class)
 class LateRescueTest {
   private static final int LETTERS = 200;
@@ -33,8 +32,8 @@ class LateRescueTest {
   private Duration now = Duration.ZERO;
 
   @BeforeEach
-  void makeDeadLetters(Vertx vertx, @TempDir Path directory) throws Exception {
-    pipeline = new Pipeline(vertx, directory);
+  void makeDeadLetters(Vertx vertx) throws Exception {
+    pipeline = new Pipeline(vertx);
     standIn = pipeline.standIn;
     pipeline.forward("flush_period: 0ms");
     pipeline.send(TABLE, List.of("{\"added\":1}"));
@@ -45,7 +44,7 @@ class LateRescueTest {
   }
 
   @AfterEach
-  void close() throws IOException {
+  void close() {
     pipeline.close();
   }
 

@@ -1,6 +1,6 @@
-package io.headwater.system.forward;
+package io.headwater.zerobus.delivery;
 
-import static io.headwater.system.forward.Pipeline.TABLE;
+import static io.headwater.zerobus.delivery.Pipeline.TABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,20 +22,19 @@ import io.headwater.core.testing.Await;
 import io.vertx.core.Vertx;
 import io.vertx.core.json.JsonObject;
 import io.vertx.junit5.VertxExtension;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A box that starts with the wrong time. */
+@Tag("slow")
 @ExtendWith(VertxExtension.class)
 class LateClockTest {
   private static final long SECOND = 1_000_000;
@@ -47,14 +46,14 @@ class LateClockTest {
   private Pipeline pipeline;
 
   @BeforeEach
-  void open(Vertx vertx, @TempDir Path directory) throws IOException {
-    pipeline = new Pipeline(vertx, directory);
+  void open(Vertx vertx) {
+    pipeline = new Pipeline(vertx);
     pipeline.clock = now::get;
     pipeline.standIn.table(TABLE, "hw_received_at TIMESTAMP, hw_clock STRING");
   }
 
   @AfterEach
-  void close() throws IOException {
+  void close() {
     pipeline.close();
   }
 

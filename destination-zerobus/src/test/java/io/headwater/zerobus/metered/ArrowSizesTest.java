@@ -1,4 +1,4 @@
-package io.headwater.system.link;
+package io.headwater.zerobus.metered;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -9,7 +9,6 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.testing.Await;
 import io.headwater.core.testing.TestLink;
 import io.headwater.core.uplink.UplinkMeter;
-import io.headwater.zerobus.metered.MeteredDestination;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.time.Duration;
 import java.util.Collections;
@@ -20,6 +19,10 @@ import org.junit.jupiter.api.Test;
 
 /** What an Arrow stream tells the pacing about its batches. */
 class ArrowSizesTest {
+  private static final String COLUMNS =
+      "n BIGINT, device STRING, time TIMESTAMP, pressure DOUBLE, flow DOUBLE, celsius DOUBLE,"
+          + " rpm INT, state STRING, hw_id STRING, hw_store STRING, hw_sequence BIGINT,"
+          + " hw_received_at TIMESTAMP, hw_clock STRING, hw_gateway STRING";
   private static final Duration TIMEOUT = Duration.ofMinutes(1);
 
   @Test
@@ -48,8 +51,9 @@ class ArrowSizesTest {
 
   private static TableStream open(
       ZerobusStandIn standIn, MeteredDestination destination, int number) {
-    standIn.table(Pumps.table(number), Pumps.COLUMNS);
-    TableName table = new TableName(Pumps.table(number));
+    String name = "main.iot.pumps_" + number;
+    standIn.table(name, COLUMNS);
+    TableName table = new TableName(name);
     return destination.open(table, destination.schema(table).join().schema()).join();
   }
 }

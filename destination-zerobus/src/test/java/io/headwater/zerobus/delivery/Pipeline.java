@@ -1,16 +1,17 @@
-package io.headwater.system.forward;
+package io.headwater.zerobus.delivery;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.app.config.Config;
-import io.headwater.app.config.ConfigLoader;
 import io.headwater.core.backlog.DeadLetterRetrier;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.config.ConfigException;
+import io.headwater.core.config.ConfigFile;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.type.DestinationConfig;
+import io.headwater.core.destination.type.DestinationsReader;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.forward.DeliveryHold;
@@ -26,63 +27,83 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.testing.Await;
 import io.headwater.core.testing.FixedRoutes;
+import io.headwater.core.testing.MemoryFixture;
+import io.headwater.core.testing.TestQueue;
 import io.headwater.core.uplink.UplinkAccount;
 import io.headwater.core.uplink.UplinkMeter;
-import io.headwater.storage.QueueFixture;
-import io.headwater.system.rig.GatewayProcess;
+import io.headwater.zerobus.ZerobusDestinationType;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import io.vertx.core.Vertx;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.IntStream;
 
-/** The real queue, forwarder and SDK in this process, with the stand-in at the far end. */
+/** A queue in memory, and the real forwarder and clients, with the stand-in at the far end. */
 final class Pipeline implements AutoCloseable {
   static final String TABLE = "main.iot.readings";
+  private static final UUID STORE_ID = new UUID(1, 2);
 
   final ZerobusStandIn standIn = ZerobusStandIn.start().table(TABLE, "n BIGINT");
-  final QueueFixture fixture;
+  final MemoryFixture fixture = new MemoryFixture();
   private final Vertx vertx;
-  private final Path configFile;
   Destination destination;
   Forwarder forwarder;
   MachineClock clock = MachineClock.system();
   private String deployment;
 
-  Pipeline(Vertx vertx, Path directory) throws IOException {
+  Pipeline(Vertx vertx) {
     this.vertx = vertx;
-    this.configFile = directory.resolve("headwater.yaml");
-    this.fixture = new QueueFixture(directory.resolve("queue"));
   }
 
   /** Starts forwarding, with these keys of the destination's config. */
   void forward(String... keys) throws IOException, ConfigException {
-    Files.writeString(configFile, GatewayProcess.zerobus(standIn, keys));
-    Config config = ConfigLoader.load(configFile, Map.of());
-    ForwardSettings settings = config.destinations().get(0).forwarding();
+    DestinationConfig config = config(keys);
+    ForwardSettings settings = config.forwarding();
     destination =
-        settings.metered()
-            ? config.destinations().get(0).createForCheck(UplinkMeter.NONE)
-            : standIn.destination();
+        settings.metered() ? config.createForCheck(UplinkMeter.NONE) : standIn.destination();
     forwarder =
         new Forwarder(
-            QueueFixture.DESTINATION,
+            TestQueue.DESTINATION,
             destination,
             settings,
             fixture.queue(),
             new RowMaker(
                 Shaper.open(List.of(), fixture.queue()),
                 ClockHistory.open(clock, fixture.queue()),
-                new GatewayIdentity("test", fixture.queue()::id, Set.of()),
+                new GatewayIdentity("test", () -> STORE_ID, Set.of()),
                 destination.traits().timeColumn()),
-            new UplinkAccount(QueueFixture.DESTINATION, 0, Duration.ZERO, fixture.queue(), clock),
+            new UplinkAccount(TestQueue.DESTINATION, 0, Duration.ZERO, fixture.queue(), clock),
             new ForwardObserver() {});
     deployment = vertx.deployVerticle(forwarder).await();
+  }
+
+  private DestinationConfig config(String... keys) throws ConfigException {
+    String yaml =
+        """
+        destinations:
+          main:
+            type: zerobus
+            workspace_url: %s
+            endpoint: %s
+            client_id: %s
+            client_secret: %s
+            %s
+        """
+            .formatted(
+                standIn.workspaceUrl(),
+                standIn.endpoint(),
+                ZerobusStandIn.CLIENT_ID,
+                ZerobusStandIn.CLIENT_SECRET,
+                String.join("\n    ", keys));
+    return new DestinationsReader(
+            List.of(new ZerobusDestinationType()), Path.of("unused"), /* queueDiscards= */ false)
+        .read(new ConfigFile(Path.of("test.yaml"), Map.of()).parse(yaml))
+        .get(0);
   }
 
   /** A new retrier for the forwarder, whose routes never change. */
@@ -126,7 +147,7 @@ final class Pipeline implements AutoCloseable {
   }
 
   @Override
-  public void close() throws IOException {
+  public void close() {
     stopForwarding();
     fixture.close();
     standIn.close();
