@@ -1,6 +1,6 @@
 package io.headwater.zerobus.delivery;
 
-import static io.headwater.zerobus.delivery.Pipeline.TABLE;
+import static io.headwater.zerobus.delivery.DeliveryFixture.TABLE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -43,58 +43,58 @@ class LateClockTest {
   private static final UUID BOOT = new UUID(1, 1);
 
   private final AtomicReference<Receipt> now = new AtomicReference<>();
-  private Pipeline pipeline;
+  private DeliveryFixture delivery;
 
   @BeforeEach
   void open(Vertx vertx) {
-    pipeline = new Pipeline(vertx);
-    pipeline.clock = now::get;
-    pipeline.standIn.table(TABLE, "hw_received_at TIMESTAMP, hw_clock STRING");
+    delivery = new DeliveryFixture(vertx);
+    delivery.clock = now::get;
+    delivery.standIn.table(TABLE, "hw_received_at TIMESTAMP, hw_clock STRING");
   }
 
   @AfterEach
   void close() {
-    pipeline.close();
+    delivery.close();
   }
 
   @ParameterizedTest
   @CsvSource({"UNSYNCED, SYNCED", "UNKNOWN, UNKNOWN", "UNSYNCED, UNSYNCED"})
   void queuedRecordsAreRepairedAlsoAfterAReboot(ClockState before, ClockState after)
       throws Exception {
-    pipeline.standIn.down();
+    delivery.standIn.down();
     now.set(new Receipt(STALE, BOOT, 10 * SECOND, before));
-    pipeline.forward();
+    delivery.forward();
     receive(JsonFormat.JSON);
     now.set(new Receipt(TRUE, BOOT, 70 * SECOND, after));
     receive(JsonFormat.JSON);
     Await.until(
         "the step is on disk",
         () ->
-            pipeline.fixture.queue().state("clock").values().stream()
+            delivery.store.queue().state("clock").values().stream()
                 .anyMatch(offset -> new ByteReader(offset).signed() == TRUE - 70 * SECOND));
-    pipeline.stopForwarding();
-    pipeline.fixture.restart();
+    delivery.stopForwarding();
+    delivery.store.restart();
 
     now.set(new Receipt(STALE, new UUID(2, 2), SECOND, ClockState.UNSYNCED));
     receive(JsonFormat.JSON);
-    pipeline.standIn.up();
-    pipeline.forward();
-    pipeline.awaitDrained();
-    assertThat(pipeline.rows(TABLE))
+    delivery.standIn.up();
+    delivery.forward();
+    delivery.awaitDrained();
+    assertThat(delivery.rows(TABLE))
         .containsExactly(
             row(TRUE - 60 * SECOND, "repaired"), row(TRUE, "synced"), row(STALE, "unsynced"));
   }
 
   @Test
   void aRawRowIsRepairedWhenTheClockWasSetWhileTheGatewayWasStopped() throws Exception {
-    pipeline.standIn.table(
+    delivery.standIn.table(
         TABLE, "source STRING, device STRING, received_at TIMESTAMP, payload STRING");
     now.set(new Receipt(5 * SECOND, BOOT, 10 * SECOND, ClockState.UNSYNCED));
     receive(RawFormat.RAW);
     now.set(new Receipt(TRUE, BOOT, 70 * SECOND, ClockState.UNKNOWN));
-    pipeline.forward();
-    pipeline.awaitDrained();
-    assertThat(new JsonObject(pipeline.rows(TABLE).get(0)).getLong("received_at"))
+    delivery.forward();
+    delivery.awaitDrained();
+    assertThat(new JsonObject(delivery.rows(TABLE).get(0)).getLong("received_at"))
         .isEqualTo(TRUE - 60 * SECOND);
   }
 
@@ -104,9 +104,9 @@ class LateClockTest {
     receive(JsonFormat.JSON);
     now.set(new Receipt(TRUE + 3600 * SECOND, BOOT, 11 * SECOND, ClockState.UNKNOWN));
     receive(JsonFormat.JSON);
-    pipeline.forward();
-    pipeline.awaitDrained();
-    assertThat(pipeline.rows(TABLE))
+    delivery.forward();
+    delivery.awaitDrained();
+    assertThat(delivery.rows(TABLE))
         .containsExactly(row(TRUE, "synced"), row(TRUE + 3600 * SECOND, "synced"));
   }
 
@@ -120,7 +120,7 @@ class LateClockTest {
             now.get());
     RecordGroup group =
         RecordGroup.of(new RecordId(UUID.randomUUID(), 1), envelope, "{}".getBytes(UTF_8));
-    pipeline.fixture.queue().write(List.of(new Change.Enqueue(new TableName(TABLE), group))).join();
+    delivery.store.queue().write(List.of(new Change.Enqueue(new TableName(TABLE), group))).join();
   }
 
   private static String row(long micros, String clock) {

@@ -1,6 +1,6 @@
 package io.headwater.zerobus.delivery;
 
-import static io.headwater.zerobus.delivery.Pipeline.TABLE;
+import static io.headwater.zerobus.delivery.DeliveryFixture.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.backlog.DeadLetterRetrier;
@@ -26,26 +26,26 @@ import org.junit.jupiter.params.provider.ValueSource;
 class LateRescueTest {
   private static final int LETTERS = 200;
 
-  private Pipeline pipeline;
+  private DeliveryFixture delivery;
   private ZerobusStandIn standIn;
   private DeadLetterRetrier retrier;
   private Duration now = Duration.ZERO;
 
   @BeforeEach
   void makeDeadLetters(Vertx vertx) throws Exception {
-    pipeline = new Pipeline(vertx);
-    standIn = pipeline.standIn;
-    pipeline.forward("flush_period: 0ms");
-    pipeline.send(TABLE, List.of("{\"added\":1}"));
-    pipeline.send(TABLE, Collections.nCopies(LETTERS, "{\"odd\":1}"));
-    pipeline.awaitDrained();
-    retrier = pipeline.retrier();
+    delivery = new DeliveryFixture(vertx);
+    standIn = delivery.standIn;
+    delivery.forward("flush_period: 0ms");
+    delivery.send(TABLE, List.of("{\"added\":1}"));
+    delivery.send(TABLE, Collections.nCopies(LETTERS, "{\"odd\":1}"));
+    delivery.awaitDrained();
+    retrier = delivery.retrier();
     retryFor(Duration.ofMinutes(1));
   }
 
   @AfterEach
   void close() {
-    pipeline.close();
+    delivery.close();
   }
 
   @ParameterizedTest
@@ -56,14 +56,14 @@ class LateRescueTest {
     tag();
     retryFor(Duration.ofMinutes(5));
     assertThat(standIn.counts().streamsOpened()).isLessThan(30);
-    assertThat(pipeline.rows(TABLE)).containsExactly("{\"added\":1}");
+    assertThat(delivery.rows(TABLE)).containsExactly("{\"added\":1}");
 
     if (restarts) {
-      retrier = pipeline.retrier();
+      retrier = delivery.retrier();
     }
     standIn.heal();
     retryFor(Duration.ofMinutes(2));
-    assertThat(pipeline.fixture.counts())
+    assertThat(delivery.store.counts())
         .isEqualTo(new RecordCounts(LETTERS + 1, LETTERS + 1, 0, 0, 0));
     assertThat(standIn.counts().streamsOpened()).isLessThan(35);
   }
@@ -72,7 +72,7 @@ class LateRescueTest {
   void deadLettersAreDeliveredAtOnceIfTheTagActsAtOnce() throws Exception {
     tag();
     retryFor(Duration.ofSeconds(30));
-    assertThat(pipeline.fixture.deadLetters()).isEmpty();
+    assertThat(delivery.store.deadLetters()).isEmpty();
   }
 
   @Test
@@ -82,22 +82,22 @@ class LateRescueTest {
     retryFor(Duration.ofMinutes(16));
     long batches = standIn.counts().batchesReceived();
 
-    retrier = pipeline.retrier();
+    retrier = delivery.retrier();
     retryFor(Duration.ofMinutes(16));
     assertThat(standIn.counts().batchesReceived()).isEqualTo(batches);
-    assertThat(pipeline.fixture.deadLetters()).hasSize(LETTERS);
+    assertThat(delivery.store.deadLetters()).hasSize(LETTERS);
   }
 
   private void tag() {
     standIn.table(TABLE, "n BIGINT, added BIGINT, rest VARIANT RESCUE");
-    pipeline.forwarder.schemas().refresh(new TableName(TABLE)).join();
+    delivery.forwarder.schemas().refresh(new TableName(TABLE)).join();
   }
 
   /** The retrier's time alone is simulated. */
   private void retryFor(Duration length) throws Exception {
     for (Duration end = now.plus(length); now.compareTo(end) < 0; now = now.plusSeconds(10)) {
       retrier.runOnce(now.toNanos());
-      pipeline.awaitDrained();
+      delivery.awaitDrained();
     }
   }
 }

@@ -1,7 +1,7 @@
 package io.headwater.zerobus.delivery;
 
-import static io.headwater.zerobus.delivery.Pipeline.TABLE;
-import static io.headwater.zerobus.delivery.Pipeline.records;
+import static io.headwater.zerobus.delivery.DeliveryFixture.TABLE;
+import static io.headwater.zerobus.delivery.DeliveryFixture.records;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -30,20 +30,20 @@ class UnexplainedRejectionTest {
   private static final String WORDS = "The request was not understood";
   private static final String BAD = "{\"n\":\"72F\"}";
 
-  private Pipeline pipeline;
+  private DeliveryFixture delivery;
   private ZerobusStandIn standIn;
 
   @BeforeEach
   void open(Vertx vertx) {
-    pipeline = new Pipeline(vertx);
-    standIn = pipeline.standIn;
+    delivery = new DeliveryFixture(vertx);
+    standIn = delivery.standIn;
     standIn.hideSchemas();
     standIn.rejectRowsWith(WORDS);
   }
 
   @AfterEach
   void close() {
-    pipeline.close();
+    delivery.close();
   }
 
   @ParameterizedTest
@@ -51,14 +51,14 @@ class UnexplainedRejectionTest {
   void badRowsBecomeDeadLettersAndTheOthersArriveOnce(int from, int to) throws Exception {
     List<String> sent = new ArrayList<>(records(0, 200));
     sent.subList(from, to).replaceAll(good -> BAD);
-    pipeline.send(TABLE, sent);
-    pipeline.forward("max_backoff: 20ms");
-    pipeline.awaitDrained();
+    delivery.send(TABLE, sent);
+    delivery.forward("max_backoff: 20ms");
+    delivery.awaitDrained();
 
-    assertThat(pipeline.rows(TABLE))
+    assertThat(delivery.rows(TABLE))
         .containsExactlyInAnyOrderElementsOf(
             sent.stream().filter(row -> !row.equals(BAD)).toList());
-    assertThat(pipeline.fixture.deadLetters())
+    assertThat(delivery.store.deadLetters())
         .hasSize(to - from)
         .allSatisfy(
             letter -> {
@@ -72,55 +72,55 @@ class UnexplainedRejectionTest {
   void aLongRunOfBadRowsIsPassedWithNoNewRecord() throws Exception {
     List<String> sent = new ArrayList<>(records(0, 220));
     sent.subList(0, 200).replaceAll(good -> BAD);
-    pipeline.send(TABLE, sent);
+    delivery.send(TABLE, sent);
 
-    pipeline.forward("max_backoff: 20ms");
-    pipeline.awaitDrained();
+    delivery.forward("max_backoff: 20ms");
+    delivery.awaitDrained();
 
-    assertThat(pipeline.rows(TABLE)).containsExactlyInAnyOrderElementsOf(records(200, 220));
+    assertThat(delivery.rows(TABLE)).containsExactlyInAnyOrderElementsOf(records(200, 220));
     assertThat(standIn.counts().streamsOpened()).isLessThan(250);
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"strict", "live_first"})
   void aLoneRowIsHeldUntilANeighbourIsAccepted(String order) throws Exception {
-    pipeline.forward("max_backoff: 20ms", "drain_order: " + order);
-    pipeline.send(TABLE, List.of(BAD));
-    Await.until("it is held", () -> pipeline.problem(TABLE) == DeliveryFailure.Problem.OTHER);
-    assertThat(pipeline.fixture.counts()).isEqualTo(new RecordCounts(1, 0, 1, 0, 0));
+    delivery.forward("max_backoff: 20ms", "drain_order: " + order);
+    delivery.send(TABLE, List.of(BAD));
+    Await.until("it is held", () -> delivery.problem(TABLE) == DeliveryFailure.Problem.OTHER);
+    assertThat(delivery.store.counts()).isEqualTo(new RecordCounts(1, 0, 1, 0, 0));
 
-    pipeline.send(TABLE, records(0, 1));
-    pipeline.awaitDrained();
-    assertThat(pipeline.fixture.counts()).isEqualTo(new RecordCounts(2, 1, 0, 1, 0));
-    assertThat(pipeline.problem(TABLE)).isNull();
+    delivery.send(TABLE, records(0, 1));
+    delivery.awaitDrained();
+    assertThat(delivery.store.counts()).isEqualTo(new RecordCounts(2, 1, 0, 1, 0));
+    assertThat(delivery.problem(TABLE)).isNull();
   }
 
   @Test
   void aFaultThatRejectsEveryRowMakesNoDeadLetter() throws Exception {
-    pipeline.forward("max_backoff: 20ms");
-    pipeline.send(TABLE, records(0, 5));
-    pipeline.awaitDrained();
+    delivery.forward("max_backoff: 20ms");
+    delivery.send(TABLE, records(0, 5));
+    delivery.awaitDrained();
 
     standIn.failStreamsAfter(0, GrpcStatus.INVALID_ARGUMENT, WORDS);
-    pipeline.send(TABLE, records(5, 15));
+    delivery.send(TABLE, records(5, 15));
     Await.until(
         "every row has been tried",
-        () -> standIn.counts().streamsOpened() > 40 || pipeline.fixture.counts().queued() == 0);
-    assertThat(pipeline.fixture.counts()).isEqualTo(new RecordCounts(15, 5, 10, 0, 0));
-    assertThat(pipeline.problem(TABLE)).isEqualTo(DeliveryFailure.Problem.OTHER);
+        () -> standIn.counts().streamsOpened() > 40 || delivery.store.counts().queued() == 0);
+    assertThat(delivery.store.counts()).isEqualTo(new RecordCounts(15, 5, 10, 0, 0));
+    assertThat(delivery.problem(TABLE)).isEqualTo(DeliveryFailure.Problem.OTHER);
 
     standIn.heal();
-    pipeline.awaitDrained();
-    assertThat(pipeline.rows(TABLE)).containsExactlyInAnyOrderElementsOf(records(0, 15));
+    delivery.awaitDrained();
+    assertThat(delivery.rows(TABLE)).containsExactlyInAnyOrderElementsOf(records(0, 15));
   }
 
   @Test
   void aFaultThatEndsEveryStreamAfterOneBatchMakesNoDeadLetter() throws Exception {
     standIn.failStreamsAfter(1, GrpcStatus.INVALID_ARGUMENT, WORDS);
-    pipeline.send(TABLE, records(0, 12));
-    pipeline.forward("max_backoff: 20ms", "batch_records: 2", "window_batches: 1");
-    pipeline.awaitDrained();
+    delivery.send(TABLE, records(0, 12));
+    delivery.forward("max_backoff: 20ms", "batch_records: 2", "window_batches: 1");
+    delivery.awaitDrained();
 
-    assertThat(pipeline.rows(TABLE)).isEqualTo(records(0, 12));
+    assertThat(delivery.rows(TABLE)).isEqualTo(records(0, 12));
   }
 }

@@ -38,7 +38,7 @@ final class Campaign {
     AT_RANDOM
   }
 
-  private record Blow(Sink sink, Sink.Fault fault) {}
+  private record PlannedFault(Sink sink, Sink.Fault fault) {}
 
   private static final int MOST_SYNCS_INTO_RECOVERY = 10;
 
@@ -49,7 +49,7 @@ final class Campaign {
   private final Random random;
   private final Map<Moment, Integer> cuts = new EnumMap<>(Moment.class);
   private final Map<String, Integer> faults = new TreeMap<>();
-  private final List<Blow> faultsToCome = new ArrayList<>();
+  private final List<PlannedFault> faultsToCome = new ArrayList<>();
 
   Campaign(Plan plan, CampaignGateway gateway, List<Sink> sinks, Load load) {
     this.plan = plan;
@@ -94,17 +94,19 @@ final class Campaign {
     while (sum(faults) < total) {
       if (faultsToCome.isEmpty()) {
         sinks.forEach(
-            sink -> sink.faults().forEach(fault -> faultsToCome.add(new Blow(sink, fault))));
+            sink ->
+                sink.faults().forEach(fault -> faultsToCome.add(new PlannedFault(sink, fault))));
         Collections.shuffle(faultsToCome, random);
       }
-      Blow blow = faultsToCome.remove(0);
-      Sink sink = blow.sink();
-      String name = sink.name() + " " + blow.fault().name();
+      PlannedFault planned = faultsToCome.remove(0);
+      Sink sink = planned.sink();
+      String name = sink.name() + " " + planned.fault().name();
       gateway.until(sink.name() + " is healthy", () -> gateway.problems(sink).isEmpty());
       sink.storeUnacknowledged(random.nextBoolean());
-      blow.fault().begin().run();
+      planned.fault().begin().run();
       gateway.until(
-          "status shows: " + name, () -> gateway.problems(sink).contains(blow.fault().problem()));
+          "status shows: " + name,
+          () -> gateway.problems(sink).contains(planned.fault().problem()));
       faults.merge(name, 1, Integer::sum);
       sink.heal();
     }

@@ -28,25 +28,26 @@ final class SimulatedDevices {
 
   /** Whether the uplink or the disk explains a refusal just now. */
   @FunctionalInterface
-  interface Excuse {
+  interface RefusalExpected {
     boolean holds();
   }
 
   private final SimulatedGateway gateway;
   private final Audit audit;
   private final Random random;
-  private final Excuse excuse;
+  private final RefusalExpected refusalExpected;
   private String metersNewFields = "";
   private int nextNumber = 1;
   private int names;
   private long acknowledgedBytes;
   private long refused;
 
-  SimulatedDevices(SimulatedGateway gateway, Audit audit, Random random, Excuse excuse) {
+  SimulatedDevices(
+      SimulatedGateway gateway, Audit audit, Random random, RefusalExpected refusalExpected) {
     this.gateway = gateway;
     this.audit = audit;
     this.random = random;
-    this.excuse = excuse;
+    this.refusalExpected = refusalExpected;
   }
 
   long acknowledgedBytes() {
@@ -194,7 +195,7 @@ final class SimulatedDevices {
     private void refusedFor(Refusal why) {
       isWhole = false;
       refused++;
-      if (isInnocent && !excuse.holds()) {
+      if (isInnocent && !refusalExpected.holds()) {
         throw new AssertionError(
             "the innocent sender %s is refused: %s".formatted(sender.device(), why.reason()));
       }

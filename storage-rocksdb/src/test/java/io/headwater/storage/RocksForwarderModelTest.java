@@ -9,7 +9,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The forwarder's model on RocksDB, whose failed syncs and crashes are real. */
 @Tag("slow")
-class ModelTest extends ForwardingModel {
+class RocksForwarderModelTest extends ForwardingModel {
   @TempDir Path directory;
 
   @Override

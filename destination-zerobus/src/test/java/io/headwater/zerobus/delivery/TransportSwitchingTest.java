@@ -1,7 +1,7 @@
 package io.headwater.zerobus.delivery;
 
-import static io.headwater.zerobus.delivery.Pipeline.TABLE;
-import static io.headwater.zerobus.delivery.Pipeline.records;
+import static io.headwater.zerobus.delivery.DeliveryFixture.TABLE;
+import static io.headwater.zerobus.delivery.DeliveryFixture.records;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.testing.Await;
@@ -31,19 +31,19 @@ import org.junit.jupiter.params.provider.CsvSource;
  */
 @Tag("slow")
 @ExtendWith(VertxExtension.class)
-class SwitchingTest {
-  private Pipeline pipeline;
+class TransportSwitchingTest {
+  private DeliveryFixture delivery;
   private ZerobusStandIn standIn;
 
   @BeforeEach
   void start(Vertx vertx) {
-    pipeline = new Pipeline(vertx);
-    standIn = pipeline.standIn;
+    delivery = new DeliveryFixture(vertx);
+    standIn = delivery.standIn;
   }
 
   @AfterEach
   void close() {
-    pipeline.close();
+    delivery.close();
   }
 
   @Test
@@ -61,10 +61,10 @@ class SwitchingTest {
             "m":{"a":1.5},"st":{"x":-2,"y":""}}\
             """,
             "{\"s\":null,\"list\":[],\"m\":{},\"st\":{},\"v\":\"text\"}");
-    pipeline.send(TABLE, records);
-    pipeline.send(other, records);
+    delivery.send(TABLE, records);
+    delivery.send(other, records);
     forward();
-    pipeline.awaitDrained();
+    delivery.awaitDrained();
     assertThat(standIn.rows(TABLE)).hasSize(2).allMatch(StoredRow::isArrow);
     assertThat(standIn.rows(other)).noneMatch(StoredRow::isArrow);
     assertThat(standIn.values(TABLE)).isEqualTo(standIn.values(other));
@@ -76,25 +76,25 @@ class SwitchingTest {
     records.add(3, "{\"n\":\"unfit\"}");
     records.add(15, "{\"n\":\"unfit\"}");
     standIn.failArrowStreamAtRow(7, GrpcStatus.INVALID_ARGUMENT, "No more");
-    pipeline.send(TABLE, records);
+    delivery.send(TABLE, records);
     forward();
-    pipeline.awaitDrained();
-    assertThat(pipeline.rows(TABLE)).isEqualTo(records(0, 20));
+    delivery.awaitDrained();
+    assertThat(delivery.rows(TABLE)).isEqualTo(records(0, 20));
     assertThat(standIn.rows(TABLE).stream().filter(StoredRow::isArrow)).hasSize(7);
-    assertThat(pipeline.fixture.counts().delivered()).isEqualTo(20);
-    assertThat(pipeline.fixture.counts().deadLetters()).isEqualTo(2);
+    assertThat(delivery.store.counts().delivered()).isEqualTo(20);
+    assertThat(delivery.store.counts().deadLetters()).isEqualTo(2);
   }
 
   @Test
   void aRefusedSchemaIsReadAgainAndKeepsItsTableOnArrow() throws Exception {
     standIn.table(TABLE, "n BIGINT, old STRING");
-    pipeline.send(TABLE, records(0, 1));
+    delivery.send(TABLE, records(0, 1));
     forward();
-    pipeline.awaitDrained();
+    delivery.awaitDrained();
     standIn.table(TABLE, "n BIGINT");
     standIn.failStreams(GrpcStatus.UNAVAILABLE, "Restarting");
-    pipeline.send(TABLE, records(1, 2));
-    pipeline.awaitDrained();
+    delivery.send(TABLE, records(1, 2));
+    delivery.awaitDrained();
     assertThat(standIn.rows(TABLE)).hasSize(2).allMatch(StoredRow::isArrow);
     assertThat(standIn.counts().arrowCalls()).isEqualTo(3);
   }
@@ -103,11 +103,11 @@ class SwitchingTest {
   void withHiddenTagsTheRescueColumnActsAsItDoesForJson() throws Exception {
     standIn.table(TABLE, "n BIGINT, rest VARIANT RESCUE");
     standIn.answerTags(new TokenAnswer(403, "{}"));
-    pipeline.send(TABLE, List.of("{\"n\":1,\"rest\":5}", "{\"n\":2,\"z\":1}"));
-    pipeline.forward("link: metered", "flush_period: 1ms", "batch_records: 1");
-    pipeline.awaitDrained();
-    assertThat(pipeline.rows(TABLE)).containsExactly("{\"n\":2,\"z\":1}");
-    assertThat(pipeline.fixture.counts().deadLetters()).isEqualTo(1);
+    delivery.send(TABLE, List.of("{\"n\":1,\"rest\":5}", "{\"n\":2,\"z\":1}"));
+    delivery.forward("link: metered", "flush_period: 1ms", "batch_records: 1");
+    delivery.awaitDrained();
+    assertThat(delivery.rows(TABLE)).containsExactly("{\"n\":2,\"z\":1}");
+    assertThat(delivery.store.counts().deadLetters()).isEqualTo(1);
   }
 
   /** Only a reset can lose an ack, so without resets every row must arrive exactly once. */
@@ -124,7 +124,8 @@ class SwitchingTest {
     while (sent < 1400) {
       int first = sent;
       sent += 1 + random.nextInt(80);
-      pipeline.send(TABLE, IntStream.range(first, sent).mapToObj(SwitchingTest::padded).toList());
+      delivery.send(
+          TABLE, IntStream.range(first, sent).mapToObj(TransportSwitchingTest::padded).toList());
       switch (random.nextInt(resets ? 6 : 5)) {
         case 0 -> standIn.rotateStreams(Duration.ofMillis(random.nextInt(2) * 500 + 1));
         case 1 -> standIn.failArrowStreamAtRow(1 + random.nextInt(99), GrpcStatus.UNAVAILABLE, "");
@@ -135,15 +136,15 @@ class SwitchingTest {
         }
         default -> {}
       }
-      Await.until("most rows have gone", () -> pipeline.fixture.counts().queued() < 100);
+      Await.until("most rows have gone", () -> delivery.store.counts().queued() < 100);
     }
-    pipeline.awaitDrained();
+    delivery.awaitDrained();
     List<StoredRow> rows = standIn.rows(TABLE);
     List<Integer> numbers =
         rows.stream().map(row -> new JsonObject(row.json()).getInteger("n")).toList();
     assertThat(resets ? numbers.stream().distinct().toList() : numbers)
         .isEqualTo(IntStream.range(0, sent).boxed().toList());
-    assertThat(pipeline.fixture.counts().deadLetters()).isZero();
+    assertThat(delivery.store.counts().deadLetters()).isZero();
     long returns =
         IntStream.range(1, rows.size())
             .filter(i -> rows.get(i).isArrow() && !rows.get(i - 1).isArrow())
@@ -157,7 +158,7 @@ class SwitchingTest {
   }
 
   private void forward() throws Exception {
-    pipeline.forward(
+    delivery.forward(
         "link: metered", "flush_period: 1ms", "max_backoff: 20ms", "batch_records: 30");
   }
 }

@@ -1,7 +1,7 @@
 package io.headwater.zerobus.delivery;
 
-import static io.headwater.zerobus.delivery.Pipeline.TABLE;
-import static io.headwater.zerobus.delivery.Pipeline.records;
+import static io.headwater.zerobus.delivery.DeliveryFixture.TABLE;
+import static io.headwater.zerobus.delivery.DeliveryFixture.records;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -29,22 +29,22 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** When schemas are read, and what the forwarder does with and without them. */
 @Tag("slow")
 @ExtendWith(VertxExtension.class)
-class SchemasTest {
+class SchemaRefreshTest {
   private static final TableName NAME = new TableName(TABLE);
   private static final String NEW_COLUMN = "{\"added\":\"x\"}";
 
-  private Pipeline pipeline;
+  private DeliveryFixture delivery;
   private ZerobusStandIn standIn;
 
   @BeforeEach
   void open(Vertx vertx) {
-    pipeline = new Pipeline(vertx);
-    standIn = pipeline.standIn;
+    delivery = new DeliveryFixture(vertx);
+    standIn = delivery.standIn;
   }
 
   @AfterEach
   void close() {
-    pipeline.close();
+    delivery.close();
   }
 
   @Test
@@ -53,15 +53,15 @@ class SchemasTest {
     for (int n = 7; n < 5000; n += 50) {
       sent.set(n, "{\"n\":\"72F\"}");
     }
-    pipeline.forward("batch_records: 500");
-    pipeline.send(TABLE, sent.subList(0, 2500));
-    pipeline.awaitDrained();
+    delivery.forward("batch_records: 500");
+    delivery.send(TABLE, sent.subList(0, 2500));
+    delivery.awaitDrained();
     deliver(sent.subList(2500, 5000).toArray(String[]::new));
 
-    assertThat(pipeline.fixture.counts()).isEqualTo(new RecordCounts(5000, 4900, 0, 100, 0));
-    assertThat(pipeline.rows(TABLE))
+    assertThat(delivery.store.counts()).isEqualTo(new RecordCounts(5000, 4900, 0, 100, 0));
+    assertThat(delivery.rows(TABLE))
         .isEqualTo(sent.stream().filter(row -> !row.contains("F")).toList());
-    assertThat(pipeline.fixture.deadLetters())
+    assertThat(delivery.store.deadLetters())
         .hasSize(100)
         .allSatisfy(letter -> assertThat(letter.reason()).contains("'n'", "72F", "BIGINT"));
     assertThat(standIn.counts().streamsOpened()).isEqualTo(1);
@@ -71,59 +71,59 @@ class SchemasTest {
 
   @Test
   void aTrickleOfUnfitRowsSharesItsRefreshes() throws Exception {
-    pipeline.forward("flush_period: 0ms");
+    delivery.forward("flush_period: 0ms");
     deliver("{\"n\":0}");
     long began = System.nanoTime();
     Await.until(
         "forty are sent",
         () -> {
-          pipeline.send(TABLE, List.of(NEW_COLUMN, "{\"n\":1}"));
-          return pipeline.fixture.counts().accepted() > 80;
+          delivery.send(TABLE, List.of(NEW_COLUMN, "{\"n\":1}"));
+          return delivery.store.counts().accepted() > 80;
         });
-    pipeline.awaitDrained();
-    assertThat(pipeline.fixture.counts()).isEqualTo(new RecordCounts(81, 41, 0, 40, 0));
+    delivery.awaitDrained();
+    assertThat(delivery.store.counts()).isEqualTo(new RecordCounts(81, 41, 0, 40, 0));
     assertThat((long) standIn.schemaRequests())
         .isLessThanOrEqualTo(2 + TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - began) / 2);
   }
 
   @Test
   void aNewColumnIsSeenBeforeARowIsCalledUnfitAndGetsANewStream() throws Exception {
-    pipeline.forward();
+    delivery.forward();
     deliver("{\"n\":0}");
     standIn.table(TABLE, "n BIGINT, added STRING");
     deliver(NEW_COLUMN);
-    assertThat(pipeline.fixture.counts()).isEqualTo(new RecordCounts(2, 2, 0, 0, 0));
+    assertThat(delivery.store.counts()).isEqualTo(new RecordCounts(2, 2, 0, 0, 0));
     assertThat(standIn.counts().streamsOpened()).isEqualTo(2);
     assertThat(standIn.counts().batchesReceived()).isEqualTo(2);
   }
 
   @Test
   void aRejectionRefreshesTheSchema() throws Exception {
-    pipeline.forward("idle_timeout: 50ms");
+    delivery.forward("idle_timeout: 50ms");
     deliver("{\"n\":0}");
     Await.until("the stream is closed", () -> standIn.counts().streamsOpen() == 0);
     standIn.table(TABLE, "n STRING");
     deliver("{\"n\":1}");
-    assertThat(pipeline.rows(TABLE)).containsExactly("{\"n\":0}", "{\"n\":\"1\"}");
+    assertThat(delivery.rows(TABLE)).containsExactly("{\"n\":0}", "{\"n\":\"1\"}");
   }
 
   @Test
   void theKeptSchemaServesAfterARestartButCallsNoRowUnfit() throws Exception {
-    pipeline.forward();
+    delivery.forward();
     deliver("{\"n\":0}");
-    pipeline.stopForwarding();
-    pipeline.fixture.restart();
+    delivery.stopForwarding();
+    delivery.store.restart();
     standIn.answerSchemas(TokenAnswer.SERVER_ERROR);
     standIn.table(TABLE, "n BIGINT, added STRING");
-    pipeline.forward("max_backoff: 100ms");
+    delivery.forward("max_backoff: 100ms");
     deliver("{\"N\":1.0}");
 
-    pipeline.send(TABLE, List.of(NEW_COLUMN));
-    Await.until("it is held", () -> pipeline.problem(TABLE) == DeliveryFailure.Problem.OTHER);
-    assertThat(pipeline.fixture.counts()).isEqualTo(new RecordCounts(3, 2, 1, 0, 0));
+    delivery.send(TABLE, List.of(NEW_COLUMN));
+    Await.until("it is held", () -> delivery.problem(TABLE) == DeliveryFailure.Problem.OTHER);
+    assertThat(delivery.store.counts()).isEqualTo(new RecordCounts(3, 2, 1, 0, 0));
     standIn.heal();
-    pipeline.awaitDrained();
-    assertThat(pipeline.rows(TABLE)).containsExactly("{\"n\":0}", "{\"n\":1}", NEW_COLUMN);
+    delivery.awaitDrained();
+    assertThat(delivery.rows(TABLE)).containsExactly("{\"n\":0}", "{\"n\":1}", NEW_COLUMN);
   }
 
   @ParameterizedTest
@@ -143,32 +143,32 @@ class SchemasTest {
   void holdsWhileNoSchemaIsKnown(int status, String body, DeliveryFailure.Problem problem)
       throws Exception {
     standIn.answerSchemas(new TokenAnswer(status, body));
-    pipeline.forward("max_backoff: 50ms");
-    pipeline.send(TABLE, records(0, 1));
-    Await.until("it is held", () -> pipeline.problem(TABLE) != null);
-    assertThat(pipeline.problem(TABLE)).isEqualTo(problem);
+    delivery.forward("max_backoff: 50ms");
+    delivery.send(TABLE, records(0, 1));
+    Await.until("it is held", () -> delivery.problem(TABLE) != null);
+    assertThat(delivery.problem(TABLE)).isEqualTo(problem);
     assertThat(standIn.counts().streamsOpened()).isZero();
     standIn.heal();
-    pipeline.awaitDrained();
+    delivery.awaitDrained();
   }
 
   @Test
   void anOversizeReplyIsRefused() throws Exception {
     standIn.answerSchemas(new TokenAnswer(200, " ".repeat(5 * Sizes.MB)));
-    pipeline.forward();
-    assertThatThrownBy(() -> pipeline.forwarder.schemas().refresh(NAME).join())
+    delivery.forward();
+    assertThatThrownBy(() -> delivery.forwarder.schemas().refresh(NAME).join())
         .hasMessageContaining("more than 4MB");
   }
 
   @Test
   void whenTheRefreshIsRefusedZerobusJudgesWhatDoesNotFit() throws Exception {
-    pipeline.forward("idle_timeout: 50ms");
+    delivery.forward("idle_timeout: 50ms");
     deliver("{\"n\":0}");
     standIn.hideSchemas();
     standIn.table(TABLE, "n BIGINT, added STRING");
     deliver("{\"N\":1,\"added\":\"x\"}", "{\"n\":\"72F\"}");
-    assertThat(pipeline.rows(TABLE)).containsExactly("{\"n\":0}", "{\"n\":1,\"added\":\"x\"}");
-    assertThat(pipeline.fixture.deadLetters())
+    assertThat(delivery.rows(TABLE)).containsExactly("{\"n\":0}", "{\"n\":1,\"added\":\"x\"}");
+    assertThat(delivery.store.deadLetters())
         .singleElement()
         .satisfies(letter -> assertThat(letter.reason()).contains("4044"));
   }
@@ -177,32 +177,32 @@ class SchemasTest {
   void aRescueTagThatIsNotShownRefusesNoRow() throws Exception {
     standIn.table(TABLE, "n BIGINT, rest VARIANT RESCUE");
     standIn.answerTags(new TokenAnswer(403, "{}"));
-    pipeline.forward();
+    delivery.forward();
     deliver(NEW_COLUMN);
-    assertThat(pipeline.rows(TABLE)).containsExactly(NEW_COLUMN);
+    assertThat(delivery.rows(TABLE)).containsExactly(NEW_COLUMN);
   }
 
   @Test
   void theTimerWatchesATableWithDeadLettersAndLeavesAnIdleOneAlone() throws Exception {
     TableName idle = new TableName("main.iot.idle");
     standIn.table(idle.name(), "n BIGINT");
-    pipeline.forward();
-    pipeline.send(idle.name(), records(0, 1));
+    delivery.forward();
+    delivery.send(idle.name(), records(0, 1));
     deliver(NEW_COLUMN);
-    pipeline.stopForwarding();
-    pipeline.forward("schema_refresh: 100ms");
+    delivery.stopForwarding();
+    delivery.forward("schema_refresh: 100ms");
     List<TableName> changed = new CopyOnWriteArrayList<>();
-    pipeline.forwarder.schemas().onChange(changed::add);
+    delivery.forwarder.schemas().onChange(changed::add);
 
     standIn.table(idle.name(), "n STRING").table(TABLE, "added STRING");
     int before = standIn.schemaRequests();
     Await.until("several rounds have passed", () -> standIn.schemaRequests() > before + 4);
     assertThat(changed).containsExactly(NAME);
-    assertThat(pipeline.forwarder.schemas().kept(NAME).ddl()).isEqualTo("added STRING");
+    assertThat(delivery.forwarder.schemas().kept(NAME).ddl()).isEqualTo("added STRING");
   }
 
   private void deliver(String... rows) {
-    pipeline.send(TABLE, List.of(rows));
-    pipeline.awaitDrained();
+    delivery.send(TABLE, List.of(rows));
+    delivery.awaitDrained();
   }
 }

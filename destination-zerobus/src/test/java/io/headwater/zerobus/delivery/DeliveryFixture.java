@@ -44,19 +44,19 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 
 /** A queue in memory, and the real forwarder and clients, with the stand-in at the far end. */
-final class Pipeline implements AutoCloseable {
+final class DeliveryFixture implements AutoCloseable {
   static final String TABLE = "main.iot.readings";
   private static final UUID STORE_ID = new UUID(1, 2);
 
   final ZerobusStandIn standIn = ZerobusStandIn.start().table(TABLE, "n BIGINT");
-  final MemoryFixture fixture = new MemoryFixture();
+  final MemoryFixture store = new MemoryFixture();
   private final Vertx vertx;
   Destination destination;
   Forwarder forwarder;
   MachineClock clock = MachineClock.system();
   private String deployment;
 
-  Pipeline(Vertx vertx) {
+  DeliveryFixture(Vertx vertx) {
     this.vertx = vertx;
   }
 
@@ -71,13 +71,13 @@ final class Pipeline implements AutoCloseable {
             TestQueue.DESTINATION,
             destination,
             settings,
-            fixture.queue(),
+            store.queue(),
             new RowMaker(
-                Shaper.open(List.of(), fixture.queue()),
-                ClockHistory.open(clock, fixture.queue()),
+                Shaper.open(List.of(), store.queue()),
+                ClockHistory.open(clock, store.queue()),
                 new GatewayIdentity("test", () -> STORE_ID, Set.of()),
                 destination.traits().timeColumn()),
-            new UplinkAccount(TestQueue.DESTINATION, 0, Duration.ZERO, fixture.queue(), clock),
+            new UplinkAccount(TestQueue.DESTINATION, 0, Duration.ZERO, store.queue(), clock),
             new ForwardObserver() {});
     deployment = vertx.deployVerticle(forwarder).await();
   }
@@ -108,7 +108,7 @@ final class Pipeline implements AutoCloseable {
 
   /** A new retrier for the forwarder, whose routes never change. */
   DeadLetterRetrier retrier() throws IOException {
-    return FixedRoutes.retrier(fixture.queue(), fixture.ingest(), forwarder);
+    return FixedRoutes.retrier(store.queue(), store.ingest(), forwarder);
   }
 
   void stopForwarding() {
@@ -124,7 +124,7 @@ final class Pipeline implements AutoCloseable {
   }
 
   void send(String table, List<String> records) {
-    Intake intake = fixture.ingest().begin(new Sender(Protocol.HTTP, "test"));
+    Intake intake = store.ingest().begin(new Sender(Protocol.HTTP, "test"));
     assertThat(
             intake.add(
                 new Message(table, null, List.of(), String.join("\n", records).getBytes(UTF_8))))
@@ -143,13 +143,13 @@ final class Pipeline implements AutoCloseable {
   }
 
   void awaitDrained() {
-    Await.until("the queue is drained", () -> fixture.counts().queued() == 0);
+    Await.until("the queue is drained", () -> store.counts().queued() == 0);
   }
 
   @Override
   public void close() {
     stopForwarding();
-    fixture.close();
+    store.close();
     standIn.close();
   }
 }

@@ -1,4 +1,4 @@
-package io.headwater.system.forward;
+package io.headwater.system.badrows;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,7 +1,7 @@
 package io.headwater.zerobus.delivery;
 
-import static io.headwater.zerobus.delivery.Pipeline.TABLE;
-import static io.headwater.zerobus.delivery.Pipeline.records;
+import static io.headwater.zerobus.delivery.DeliveryFixture.TABLE;
+import static io.headwater.zerobus.delivery.DeliveryFixture.records;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -36,19 +36,19 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Batches, windows, turns and retries, from the queue through the SDK to the stand-in. */
 @Tag("slow")
 @ExtendWith(VertxExtension.class)
-class ForwarderTest {
-  private Pipeline pipeline;
+class ZerobusForwarderTest {
+  private DeliveryFixture delivery;
   private ZerobusStandIn standIn;
 
   @BeforeEach
   void open(Vertx vertx) {
-    pipeline = new Pipeline(vertx);
-    standIn = pipeline.standIn;
+    delivery = new DeliveryFixture(vertx);
+    standIn = delivery.standIn;
   }
 
   @AfterEach
   void close() {
-    pipeline.close();
+    delivery.close();
   }
 
   @ParameterizedTest
@@ -58,38 +58,38 @@ class ForwarderTest {
   })
   void fillsItsWindowAndNoMoreAndMovesTheCursorOnlyOnAcks(
       String batch, String window, int inFlight, int batches) throws Exception {
-    pipeline.send(TABLE, records(1000, 4000));
+    delivery.send(TABLE, records(1000, 4000));
     standIn.holdAcks();
-    pipeline.forward(batch, window);
+    delivery.forward(batch, window);
     Await.until("the window is full", () -> standIn.counts().batchesReceived() >= inFlight);
-    assertThat(pipeline.fixture.counts().delivered()).isZero();
+    assertThat(delivery.store.counts().delivered()).isZero();
 
     standIn.ackDelay(Duration.ofMillis(30));
     standIn.releaseAcks();
-    pipeline.awaitDrained();
-    assertThat(pipeline.rows(TABLE)).isEqualTo(records(1000, 4000));
+    delivery.awaitDrained();
+    assertThat(delivery.rows(TABLE)).isEqualTo(records(1000, 4000));
     assertThat(standIn.counts().mostUnacknowledged()).isEqualTo(inFlight);
     assertThat(standIn.counts().batchesReceived()).isEqualTo(batches);
   }
 
   @Test
   void aBatchWaitsForItsFlushPeriodUnlessItFills() throws Exception {
-    pipeline.forward("flush_period: 1h", "batch_records: 10");
-    pipeline.send(TABLE, records(0, 1));
-    pipeline.awaitDrained();
+    delivery.forward("flush_period: 1h", "batch_records: 10");
+    delivery.send(TABLE, records(0, 1));
+    delivery.awaitDrained();
     for (int n = 1; n <= 10; n++) {
-      pipeline.send(TABLE, records(n, n + 1));
+      delivery.send(TABLE, records(n, n + 1));
     }
-    pipeline.awaitDrained();
+    delivery.awaitDrained();
     assertThat(standIn.counts().batchesReceived()).isEqualTo(2);
   }
 
   @Test
   void opensAStreamOnDemandAndClosesItWhenIdle() throws Exception {
-    pipeline.forward("idle_timeout: 200ms");
+    delivery.forward("idle_timeout: 200ms");
     for (int round = 1; round <= 2; round++) {
-      pipeline.send(TABLE, records(round, round + 1));
-      pipeline.awaitDrained();
+      delivery.send(TABLE, records(round, round + 1));
+      delivery.awaitDrained();
       Await.until("the stream is closed", () -> standIn.counts().streamsOpen() == 0);
       assertThat(standIn.counts().streamsOpened()).isEqualTo(round);
     }
@@ -98,49 +98,49 @@ class ForwarderTest {
   @Test
   void tablesTakeTurnsAndABacklogDoesNotStarveTheOthers() throws Exception {
     standIn.ackDelay(Duration.ofMillis(100));
-    pipeline.send(TABLE, records(0, 100_000));
-    pipeline.forward("max_streams: 1", "batch_records: 10", "window_batches: 2");
+    delivery.send(TABLE, records(0, 100_000));
+    delivery.forward("max_streams: 1", "batch_records: 10", "window_batches: 2");
     Await.until("the backlog has the stream", () -> standIn.counts().batchesReceived() > 0);
     List<String> others = List.of("main.iot.a", "main.iot.b", "main.iot.c");
     for (String table : others) {
       standIn.table(table, "n BIGINT");
-      pipeline.send(table, records(0, 5));
+      delivery.send(table, records(0, 5));
     }
     Await.until(
         "the others had their turns",
-        () -> others.stream().allMatch(table -> pipeline.rows(table).equals(records(0, 5))));
-    int before = pipeline.rows(TABLE).size();
-    Await.until("the backlog goes on", () -> pipeline.rows(TABLE).size() > before);
+        () -> others.stream().allMatch(table -> delivery.rows(table).equals(records(0, 5))));
+    int before = delivery.rows(TABLE).size();
+    Await.until("the backlog goes on", () -> delivery.rows(TABLE).size() > before);
 
-    assertThat(pipeline.rows(TABLE)).doesNotHaveDuplicates();
+    assertThat(delivery.rows(TABLE)).doesNotHaveDuplicates();
     assertThat(standIn.counts().streamsOpened()).isEqualTo(5);
   }
 
   @Test
   void resendsFromTheCursorAfterEachFailure() throws Exception {
     standIn.failStreamsAfter(3, GrpcStatus.UNAVAILABLE, "try later");
-    pipeline.send(TABLE, records(0, 1000));
-    pipeline.forward("batch_records: 100", "window_batches: 2", "max_backoff: 50ms");
-    pipeline.awaitDrained();
+    delivery.send(TABLE, records(0, 1000));
+    delivery.forward("batch_records: 100", "window_batches: 2", "max_backoff: 50ms");
+    delivery.awaitDrained();
 
-    assertThat(pipeline.rows(TABLE).stream().distinct()).isEqualTo(records(0, 1000));
+    assertThat(delivery.rows(TABLE).stream().distinct()).isEqualTo(records(0, 1000));
     assertThat(standIn.counts().streamsOpened()).isGreaterThan(3);
-    assertThat(pipeline.fixture.counts()).isEqualTo(new RecordCounts(1000, 1000, 0, 0, 0));
+    assertThat(delivery.store.counts()).isEqualTo(new RecordCounts(1000, 1000, 0, 0, 0));
   }
 
   @Test
   void aMissingTableHoldsItsOwnRecordsOnly() throws Exception {
-    pipeline.forward("max_streams: 1", "max_backoff: 100ms");
-    pipeline.send("main.iot.later", records(0, 3));
+    delivery.forward("max_streams: 1", "max_backoff: 100ms");
+    delivery.send("main.iot.later", records(0, 3));
     Await.until(
-        "it is held", () -> pipeline.problem("main.iot.later") == DeliveryFailure.Problem.TABLE);
-    pipeline.send(TABLE, records(0, 3));
-    Await.until("the other is delivered", () -> pipeline.fixture.counts().delivered() == 3);
+        "it is held", () -> delivery.problem("main.iot.later") == DeliveryFailure.Problem.TABLE);
+    delivery.send(TABLE, records(0, 3));
+    Await.until("the other is delivered", () -> delivery.store.counts().delivered() == 3);
 
     standIn.table("main.iot.later", "n BIGINT");
-    pipeline.awaitDrained();
-    assertThat(pipeline.rows("main.iot.later")).isEqualTo(records(0, 3));
-    assertThat(pipeline.problem("main.iot.later")).isNull();
+    delivery.awaitDrained();
+    assertThat(delivery.rows("main.iot.later")).isEqualTo(records(0, 3));
+    assertThat(delivery.problem("main.iot.later")).isNull();
   }
 
   @ParameterizedTest
@@ -151,29 +151,29 @@ class ForwarderTest {
     } else {
       standIn.hangOpens();
     }
-    pipeline.forward(timeout + ": 1s", "max_backoff: 100ms");
-    pipeline.send(TABLE, records(0, 3));
-    Await.until("it times out", () -> pipeline.problem(TABLE) == DeliveryFailure.Problem.TIMEOUT);
+    delivery.forward(timeout + ": 1s", "max_backoff: 100ms");
+    delivery.send(TABLE, records(0, 3));
+    Await.until("it times out", () -> delivery.problem(TABLE) == DeliveryFailure.Problem.TIMEOUT);
     standIn.heal();
-    pipeline.awaitDrained();
-    assertThat(pipeline.rows(TABLE).stream().distinct()).isEqualTo(records(0, 3));
+    delivery.awaitDrained();
+    assertThat(delivery.rows(TABLE).stream().distinct()).isEqualTo(records(0, 3));
   }
 
   @Test
   void aCursorThatTheDiskRefusedIsSavedLater() throws Exception {
     standIn.holdAcks();
-    pipeline.send(TABLE, records(0, 3));
-    pipeline.forward();
+    delivery.send(TABLE, records(0, 3));
+    delivery.forward();
     Await.until("the batch is sent", () -> standIn.counts().batchesReceived() == 1);
-    pipeline.fixture.gate().hold();
+    delivery.store.gate().hold();
     standIn.releaseAcks();
-    pipeline.fixture.gate().awaitHeld();
-    pipeline.fixture.gate().fail();
-    Await.until("the write fails", () -> !pipeline.fixture.queue().isWritable());
-    pipeline.fixture.gate().release();
+    delivery.store.gate().awaitHeld();
+    delivery.store.gate().fail();
+    Await.until("the write fails", () -> !delivery.store.queue().isWritable());
+    delivery.store.gate().release();
 
-    pipeline.awaitDrained();
-    assertThat(pipeline.rows(TABLE)).isEqualTo(records(0, 3));
+    delivery.awaitDrained();
+    assertThat(delivery.rows(TABLE)).isEqualTo(records(0, 3));
   }
 
   @ParameterizedTest
@@ -186,17 +186,17 @@ class ForwarderTest {
     List<String> sent = new ArrayList<>(records(0, 2000));
     List<Integer> bad = List.of(317, 318, 900, 1500, 1999);
     bad.forEach(n -> sent.set(n, "{\"n\":\"" + n + "F\"}"));
-    pipeline.send(TABLE, sent);
-    pipeline.forward("batch_records: 128");
-    pipeline.awaitDrained();
+    delivery.send(TABLE, sent);
+    delivery.forward("batch_records: 128");
+    delivery.awaitDrained();
 
-    assertThat(pipeline.fixture.counts()).isEqualTo(new RecordCounts(2000, 1995, 0, 5, 0));
-    assertThat(pipeline.rows(TABLE).stream().distinct())
+    assertThat(delivery.store.counts()).isEqualTo(new RecordCounts(2000, 1995, 0, 5, 0));
+    assertThat(delivery.rows(TABLE).stream().distinct())
         .isEqualTo(sent.stream().filter(row -> !row.contains("F")).toList());
-    assertThat(pipeline.fixture.deadLetters())
+    assertThat(delivery.store.deadLetters())
         .extracting(letter -> new String(letter.payload(), UTF_8))
         .isEqualTo(bad.stream().map(sent::get).toList());
-    assertThat(pipeline.fixture.deadLetters())
+    assertThat(delivery.store.deadLetters())
         .allSatisfy(letter -> assertThat(letter.reason()).contains("4044"));
     assertThat(standIn.counts().streamsOpened()).isLessThanOrEqualTo(1 + 5 * (7 + 2));
   }
@@ -204,13 +204,13 @@ class ForwarderTest {
   @Test
   void aRowWithANewColumnIsJudgedOnANewStream() throws Exception {
     standIn.hideSchemas();
-    pipeline.forward();
-    pipeline.send(TABLE, records(0, 1));
-    pipeline.awaitDrained();
+    delivery.forward();
+    delivery.send(TABLE, records(0, 1));
+    delivery.awaitDrained();
     standIn.table(TABLE, "n BIGINT, added STRING");
-    pipeline.send(TABLE, List.of("{\"added\":\"x\"}"));
-    pipeline.awaitDrained();
-    assertThat(pipeline.fixture.counts()).isEqualTo(new RecordCounts(2, 2, 0, 0, 0));
+    delivery.send(TABLE, List.of("{\"added\":\"x\"}"));
+    delivery.awaitDrained();
+    assertThat(delivery.store.counts()).isEqualTo(new RecordCounts(2, 2, 0, 0, 0));
   }
 
   @Test
@@ -220,18 +220,18 @@ class ForwarderTest {
         "source STRING, device STRING, received_at TIMESTAMP, payload STRING, payload_base64"
             + " STRING");
     Ingest ingest =
-        pipeline.fixture.ingest(
+        delivery.store.ingest(
             new Router(List.of(), new TableName("main.iot.raw")), Limits.DEFAULTS);
     Intake intake = ingest.begin(new Sender(Protocol.HTTP, "camera"));
     // Each quote takes two bytes in JSON, and zeros go as base64.
     intake.add(new Message("quotes", null, List.of(), "\"".repeat(5 * Sizes.MB).getBytes(UTF_8)));
     intake.add(new Message("zeros", null, List.of(), new byte[2 * Sizes.MB]));
     intake.commit().join();
-    pipeline.forward();
-    pipeline.awaitDrained();
+    delivery.forward();
+    delivery.awaitDrained();
 
-    assertThat(pipeline.fixture.counts()).isEqualTo(new RecordCounts(2, 1, 0, 1, 0));
-    assertThat(pipeline.fixture.deadLetters().get(0).reason())
+    assertThat(delivery.store.counts()).isEqualTo(new RecordCounts(2, 1, 0, 1, 0));
+    assertThat(delivery.store.deadLetters().get(0).reason())
         .contains("the destination takes at most");
   }
 }
