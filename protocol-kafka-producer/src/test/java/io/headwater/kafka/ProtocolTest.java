@@ -198,7 +198,7 @@ class ProtocolTest {
     for (ApiVersion api : advertised) {
       ApiKeys key = ApiKeys.forId(api.apiKey());
       if (key == ApiKeys.SASL_HANDSHAKE || key == ApiKeys.SASL_AUTHENTICATE) {
-        continue; // Each needs a connection of its own, as in AccessTest.
+        continue; // Each needs a connection of its own, as in KafkaAccessTest.
       }
       for (int version = Math.max(api.minVersion(), key.oldestVersion());
           version <= api.maxVersion();
