@@ -1,7 +1,6 @@
 package io.headwater.app.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -66,7 +65,7 @@ public final class RecordJson {
             .valueStream()
             .map(header -> new Header(text(header, "name"), bytes(header, "value")))
             .toList();
-    Protocol protocol = constant(Protocol.class, json, "protocol");
+    Protocol protocol = Protocol.named(text(json, "protocol").toUpperCase(Locale.ROOT));
     return new Envelope(
         new Sender(protocol, text(json, "device"), text(json, "client")),
         text(json, "source"),
@@ -80,7 +79,7 @@ public final class RecordJson {
             micros(text(json, "received_at")),
             UUID.fromString(text(json, "boot_id")),
             json.required("monotonic_micros").asLong(),
-            constant(Receipt.ClockState.class, json, "clock")));
+            Receipt.ClockState.valueOf(text(json, "clock").toUpperCase(Locale.ROOT))));
   }
 
   /** The bytes of a field that is written as text, or as base64 under its {@code _base64} twin. */
@@ -143,9 +142,5 @@ public final class RecordJson {
       throw new IllegalArgumentException("it lacks the text field " + field);
     }
     return json.path(field).asText();
-  }
-
-  private static <E extends Enum<E>> E constant(Class<E> type, JsonNode json, String field) {
-    return Enum.valueOf(type, text(json, field).toUpperCase(Locale.ROOT));
   }
 }

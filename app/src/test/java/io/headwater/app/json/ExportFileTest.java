@@ -90,6 +90,18 @@ class ExportFileTest {
         .hasMessageContaining("newer Headwater");
   }
 
+  @Test
+  void aProtocolThatIsNotBuiltInIsImportedIfItsNameIsWellFormed() {
+    JsonNode own = RecordJson.of(RECORD).put("protocol", "opc_ua");
+    assertThat(RecordJson.of(RecordJson.parse(own))).isEqualTo(own);
+
+    for (String bad : List.of("", "opc ua", "4g", "é", "x".repeat(33))) {
+      assertThatThrownBy(() -> RecordJson.parse(RecordJson.of(RECORD).put("protocol", bad)))
+          .isInstanceOf(IllegalArgumentException.class)
+          .hasMessageStartingWith("a protocol is");
+    }
+  }
+
   private List<TableRecord> read(String saved, boolean partial) throws IOException {
     List<TableRecord> records = new ArrayList<>();
     ExportFile.read(

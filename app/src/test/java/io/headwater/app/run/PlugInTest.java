@@ -24,6 +24,7 @@ import io.headwater.core.ingest.Message;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.source.Connector;
 import io.headwater.core.source.ConnectorConfig;
 import io.headwater.core.source.SourceConfig;
@@ -49,22 +50,45 @@ class PlugInTest {
   @TempDir Path directory;
 
   private final List<String> delivered = new CopyOnWriteArrayList<>();
+  private final Adapters adapters =
+      new Adapters(List.of(new GaugeType()), List.of(new ListType(delivered)));
 
   @Test
   void aNewSourceFeedsANewDestinationAndBothFollowAReload() throws Exception {
-    Adapters adapters = new Adapters(List.of(new GaugeType()), List.of(new ListType(delivered)));
     Config config = ConfigLoader.load(configure(1, "old"), Map.of(), adapters);
 
     try (Gateway gateway = Gateway.start(config, AdminApi::routes)) {
-      Await.until("the row", () -> delivered.contains("old {\"level\":1}"));
+      Await.until("the row", () -> delivered.contains(row("old", 1)));
       assertThat(gateway.status().bridges()).map(ConnectorStatus::name).containsExactly("gauge");
       assertThat(gateway.status().destinations().get(0).type()).isEqualTo("list");
 
       configure(2, "new");
       gateway.reload();
 
-      Await.until("the next row", () -> delivered.contains("new {\"level\":2}"));
+      Await.until("the next row", () -> delivered.contains(row("new", 2)));
     }
+  }
+
+  @Test
+  void aQueuedRecordKeepsTheNewSourcesProtocolOverARestart() throws Exception {
+    Config first = ConfigLoader.load(configure(1, "old"), Map.of(), adapters);
+    try (Gateway gateway = Gateway.start(first, AdminApi::routes)) {
+      gateway.pauses().set(null, true);
+      configure(2, "old");
+      gateway.reload();
+      Patience.until("both readings", () -> gateway.status().counts().accepted() == 2);
+    }
+
+    Config second = ConfigLoader.load(configure(3, "new"), Map.of(), adapters);
+    try (Gateway gateway = Gateway.start(second, AdminApi::routes)) {
+      gateway.pauses().set(null, false);
+
+      Patience.until("the stored row", () -> delivered.contains(row("new", 2)));
+    }
+  }
+
+  private static String row(String label, int level) {
+    return "%s {\"level\":%d,\"hw_protocol\":\"gauge\"}".formatted(label, level);
   }
 
   /** Each level has a table of its own, since an open stream keeps its destination's settings. */
@@ -80,6 +104,8 @@ class PlugInTest {
   }
 
   private record GaugeType() implements SourceType {
+    static final Protocol PROTOCOL = new Protocol("GAUGE", true, false);
+
     @Override
     public List<String> topLevelKeys() {
       return List.of("gauge");
@@ -110,7 +136,7 @@ class PlugInTest {
     public Future<?> deploy(Context context) {
       Intake intake =
           ingest.begin(
-              new Sender(Protocol.HTTP, "tank"),
+              new Sender(GaugeType.PROTOCOL, "tank"),
               Principal.internal(config.name(), config.tables()));
       byte[] reading = ("{\"level\":" + config.level() + "}").getBytes(UTF_8);
       intake.add(new Message("main.iot.level" + config.level(), null, List.of(), reading));
@@ -175,6 +201,12 @@ class PlugInTest {
     @Override
     public CompletableFuture<TableStream> open(TableName table) {
       return CompletableFuture.completedFuture(this);
+    }
+
+    @Override
+    public CompletableFuture<SchemaAnswer> schema(TableName table) {
+      return CompletableFuture.completedFuture(
+          SchemaAnswer.of(TableSchema.growing(List.of("hw_protocol"))));
     }
 
     @Override

@@ -74,7 +74,7 @@ public final class LiveGateway implements AutoCloseable {
 
   public Address address(Protocol protocol) {
     return gateway.sources().listeners().stream()
-        .filter(listener -> listener.protocol() == protocol)
+        .filter(listener -> listener.protocol().equals(protocol))
         .findAny()
         .orElseThrow()
         .addresses()

@@ -25,7 +25,7 @@ public record ShapedRecord(
     // Zerobus's insert path, stream and MQTT topic are the table's name, which is given twice.
     boolean byZerobusApi =
         !rules.routed()
-            && (envelope.sender().protocol() == Protocol.GRPC
+            && (envelope.sender().protocol().equals(Protocol.GRPC)
                 || envelope.routing().namedTable().equalsIgnoreCase(envelope.source()));
     boolean clockIsSet = clock != ClockHistory.Quality.UNSYNCED;
     long received = envelope.receipt().wallMicros();

@@ -6,8 +6,8 @@ import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Protocol;
-import io.headwater.core.redact.Credentials;
 import io.headwater.core.redact.Credentials.Redacted;
+import io.headwater.core.redact.Credentials;
 import io.headwater.core.redact.FormRedaction;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
@@ -76,7 +76,7 @@ final class Redaction {
     if (route == null && !envelope.routing().route().isEmpty()) {
       route = router.routeOf(envelope.source()).orElse(null);
     }
-    boolean isMqtt = envelope.sender().protocol() == Protocol.MQTT;
+    boolean isMqtt = envelope.sender().protocol().equals(Protocol.MQTT);
     boolean signsIn =
         Tokens.isIn(value)
             || (isMqtt && name.strip().equalsIgnoreCase("Authorization"))

@@ -79,7 +79,7 @@ public final class Credentials {
   /** A record's source without the credentials that an earlier version may have stored in it. */
   public static String outOfSource(Envelope envelope) {
     String source = envelope.source();
-    return envelope.sender().protocol() == Protocol.HTTP ? outOfPath(source).value() : source;
+    return envelope.sender().protocol().equals(Protocol.HTTP) ? outOfPath(source).value() : source;
   }
 
   /** An HTTP path without the credentials of a query that lost its {@code ?}. */

@@ -47,7 +47,7 @@ public final class SocketListener extends VerticleBase implements Listener {
     Tls tls = port.endpoint().tls();
     Duration timeout = ingest.limits().connectTimeout();
     this.handshakes =
-        tls == null ? null : new TlsHandshakes(tls, timeout, protocol == Protocol.GRPC);
+        tls == null ? null : new TlsHandshakes(tls, timeout, protocol.equals(Protocol.GRPC));
   }
 
   /**

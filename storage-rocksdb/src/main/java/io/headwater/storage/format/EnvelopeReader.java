@@ -40,7 +40,7 @@ final class EnvelopeReader {
       origin = in.uuid();
     }
     if ((changed & EnvelopeWriter.SENDER) != 0) {
-      sender = new Sender(Protocol.valueOf(in.text()), in.text(), in.text(), sender.address());
+      sender = new Sender(Protocol.named(in.text()), in.text(), in.text(), sender.address());
     }
     if ((changed & EnvelopeWriter.SOURCE) != 0) {
       source = in.text();

@@ -66,7 +66,7 @@ class QueueWriterTest {
         new ArrayList<>(List.of(send(Protocol.HTTP, TABLE, "{}")));
     fixture.gate().awaitHeld();
     for (int n = 0; n < 90; n++) {
-      writes.add(send(Protocol.values()[n % 3], "main.iot.t" + n % 5, "{\"n\":" + n + "}"));
+      writes.add(send(Protocol.BUILT_IN.get(n % 3), "main.iot.t" + n % 5, "{\"n\":" + n + "}"));
     }
     fixture.gate().release();
     writes.forEach(CompletableFuture::join);

@@ -27,7 +27,7 @@ final class Flood implements Runnable {
     byte[] payload = ("{\"note\":\"" + "x".repeat(payloadBytes - 11) + "\"}").getBytes(UTF_8);
     ByteWriter messages = new ByteWriter(payloadBytes);
     while (messages.size() < 32 * Sizes.KB) {
-      if (protocol == Protocol.MQTT) {
+      if (protocol.equals(Protocol.MQTT)) {
         messages
             .raw(new byte[] {0x30})
             .varint(2L + table.length() + payload.length)
@@ -45,7 +45,7 @@ final class Flood implements Runnable {
       messages.raw(payload);
     }
     burst = messages.toArray();
-    if (protocol == Protocol.MQTT) {
+    if (protocol.equals(Protocol.MQTT)) {
       socket.getOutputStream().write(MqttBytes.CONNECT);
       assertThat(socket.getInputStream().readNBytes(4)).containsExactly(0x20, 2, 0, 0);
     }

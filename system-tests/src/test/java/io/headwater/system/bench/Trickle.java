@@ -1,7 +1,6 @@
 package io.headwater.system.bench;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import io.headwater.core.model.Protocol;
 import io.headwater.system.rig.GatewayProcess;
 import java.io.IOException;
@@ -11,8 +10,8 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
@@ -33,7 +32,7 @@ final class Trickle {
       GatewayProcess gateway, int connections, Duration timeout) throws IOException {
     List<Slow> open = new ArrayList<>();
     for (int n = 0; n < connections; n++) {
-      Protocol protocol = Protocol.values()[n % Protocol.values().length];
+      Protocol protocol = Protocol.BUILT_IN.get(n % Protocol.BUILT_IN.size());
       SocketChannel channel =
           SocketChannel.open(
               new InetSocketAddress(InetAddress.getLoopbackAddress(), gateway.port(protocol)));
@@ -45,7 +44,7 @@ final class Trickle {
               ByteBuffer.wrap(opening(protocol).getBytes(ISO_8859_1)),
               System.nanoTime()));
     }
-    Map<Protocol, LongSummaryStatistics> lives = new EnumMap<>(Protocol.class);
+    Map<Protocol, LongSummaryStatistics> lives = new LinkedHashMap<>();
     while (!open.isEmpty()) {
       for (Iterator<Slow> each = open.iterator(); each.hasNext(); ) {
         Slow slow = each.next();
@@ -74,11 +73,12 @@ final class Trickle {
 
   private static String opening(Protocol protocol) {
     String head =
-        switch (protocol) {
-          case MQTT -> "\020\177\0\4MQTT\4\2\0\0\0\163";
-          case HTTP -> "POST /ingest/";
-          case KAFKA -> "\0\0\1\0\0\3\0\1\0\0\0\1\0\177";
-          case GRPC -> "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\170\4\0\0\0\0\0";
+        switch (protocol.label()) {
+          case "mqtt" -> "\020\177\0\4MQTT\4\2\0\0\0\163";
+          case "http" -> "POST /ingest/";
+          case "kafka" -> "\0\0\1\0\0\3\0\1\0\0\0\1\0\177";
+          case "grpc" -> "PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\170\4\0\0\0\0\0";
+          default -> throw new IllegalArgumentException("no opening for " + protocol);
         };
     return head + "a".repeat(100);
   }

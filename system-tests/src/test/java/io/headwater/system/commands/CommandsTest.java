@@ -1,7 +1,6 @@
 package io.headwater.system.commands;
 
 import static org.assertj.core.api.Assertions.assertThat;
-
 import io.headwater.core.model.Protocol;
 import io.headwater.core.testing.Program;
 import io.headwater.system.rig.GatewayProcess;
@@ -16,7 +15,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.FieldSource;
 
 /** The commands, as a user types them. */
 class CommandsTest {
@@ -83,7 +82,7 @@ class CommandsTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Protocol.class)
+  @FieldSource("io.headwater.core.model.Protocol#BUILT_IN")
   void aBusyPortIsOneLine(Protocol protocol) throws IOException {
     try (GatewayProcess gateway = new GatewayProcess(directory, GatewayProcess.LOCAL);
         ServerSocket busy =

@@ -208,7 +208,7 @@ class AccessContractTest {
   void everyListenerTakesUpARenewedCertificate() throws Exception {
     Certificate old = shownBy(Protocol.HTTP);
     certificates.issue("server");
-    for (Protocol protocol : Protocol.values()) {
+    for (Protocol protocol : Protocol.BUILT_IN) {
       Await.until(
           protocol + " shows the new one",
           Duration.ofMillis(200),

@@ -34,7 +34,7 @@ final class InProcessGateway implements AutoCloseable {
         Stream.of(listenerKeys)
             .flatMap(
                 keys ->
-                    Stream.of(Protocol.values())
+                    Protocol.BUILT_IN.stream()
                         .map(
                             protocol ->
                                 "  - {protocol: %s, address: '127.0.0.1:0', %s}\n"
@@ -50,13 +50,13 @@ final class InProcessGateway implements AutoCloseable {
 
   /** The ports of the listeners that one of the constructor's keys gave. */
   Map<Protocol, Integer> ports(int index) {
-    return Stream.of(Protocol.values())
+    return Protocol.BUILT_IN.stream()
         .collect(
             Collectors.toMap(
                 protocol -> protocol,
                 protocol ->
                     running.sources().listeners().stream()
-                        .filter(listener -> listener.protocol() == protocol)
+                        .filter(listener -> listener.protocol().equals(protocol))
                         .flatMap(listener -> listener.addresses().stream())
                         .toList()
                         .get(index)

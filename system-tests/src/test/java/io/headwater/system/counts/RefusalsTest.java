@@ -7,7 +7,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
-
 import io.headwater.core.model.Protocol;
 import io.headwater.core.testing.Certificates;
 import io.headwater.core.watch.DeviceSummary;
@@ -34,8 +33,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whoever is turned away, at any stage, is in the list of devices with the cause. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -236,7 +235,7 @@ class RefusalsTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = {"HTTP", "KAFKA", "GRPC"})
+  @ValueSource(strings = {"HTTP", "KAFKA", "GRPC"})
   void aConnectionPastTheLimitIsListedWithTheKey(Protocol protocol) throws IOException {
     awaitNoConnection();
     long before = refusals();

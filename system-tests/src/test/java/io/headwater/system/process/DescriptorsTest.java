@@ -1,7 +1,6 @@
 package io.headwater.system.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
-
 import io.headwater.app.json.Json;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.testing.Await;
@@ -50,7 +49,7 @@ class DescriptorsTest {
       assertThat(gateway.program().output()).contains("allows fewer connections", "limit=1024");
       assertThat(gateway.post(TABLE, "{\"n\":1}").join().statusCode()).isEqualTo(200);
 
-      for (Protocol protocol : Protocol.values()) {
+      for (Protocol protocol : Protocol.BUILT_IN) {
         connect(gateway.port(protocol), 500);
       }
       connect(gateway.adminUrl("").getPort(), 300);

@@ -1,7 +1,6 @@
 package io.headwater.system.rig;
 
 import static org.assertj.core.api.Assertions.assertThat;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.json.Json;
 import io.headwater.core.model.Protocol;
@@ -23,8 +22,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -90,8 +89,8 @@ public final class GatewayProcess implements AutoCloseable {
 
   /** Gives the next {@link #configure} one more listener for each protocol, with these keys. */
   public Map<Protocol, Integer> addListeners(String... keys) {
-    Map<Protocol, Integer> added = new EnumMap<>(Protocol.class);
-    for (Protocol protocol : Protocol.values()) {
+    Map<Protocol, Integer> added = new LinkedHashMap<>();
+    for (Protocol protocol : Protocol.BUILT_IN) {
       added.put(protocol, freePort());
       listeners.append(
           "  - {protocol: %s, address: \"127.0.0.1:%d\"%s}\n"

@@ -35,6 +35,14 @@ import picocli.CommandLine.Option;
     name = "check",
     description = "Validates the config, offline, and shows what it does. Its options go further.")
 public final class CheckCommand extends CliCommand implements Callable<Integer> {
+  /** The choices of {@code --protocol}, which picocli lists in its errors and completions. */
+  enum SampleProtocol {
+    MQTT,
+    HTTP,
+    KAFKA,
+    GRPC
+  }
+
   @Option(
       names = "--connect",
       description =
@@ -77,7 +85,7 @@ public final class CheckCommand extends CliCommand implements Callable<Integer> 
       names = "--protocol",
       paramLabel = "PROTOCOL",
       description = "How the sample comes: mqtt (the default), http or kafka.")
-  Protocol protocol = Protocol.MQTT;
+  SampleProtocol protocol = SampleProtocol.MQTT;
 
   @Option(names = "--destination", paramLabel = "NAME", description = "Checks only this one.")
   @Nullable String destination;
@@ -135,7 +143,7 @@ public final class CheckCommand extends CliCommand implements Callable<Integer> 
       throws ConfigException, IOException {
     if (!sample.isEmpty()) {
       new SampleCheck(this, config, report, connect)
-          .run(protocol, sampleMessage(config), destinations);
+          .run(Protocol.named(protocol.name()), sampleMessage(config), destinations);
       return;
     }
     QueuedRecord record = write.isEmpty() ? null : recordToWrite(config);

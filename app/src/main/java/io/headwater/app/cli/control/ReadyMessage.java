@@ -38,7 +38,7 @@ final class ReadyMessage {
     // The HTTP sample comes first, since every machine has curl.
     Optional<String> sample =
         gateway.sources().listeners().stream()
-            .sorted(Comparator.comparing(listener -> listener.protocol() != Protocol.HTTP))
+            .sorted(Comparator.comparing(listener -> !listener.protocol().equals(Protocol.HTTP)))
             .map(listener -> listener.sampleCommand(SAMPLE_TABLE, SAMPLE_ROW))
             .filter(Objects::nonNull)
             .findFirst();

@@ -1,7 +1,6 @@
 package io.headwater.app.cli.demo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
 import java.io.IOException;
@@ -29,11 +28,11 @@ interface DeviceClient extends AutoCloseable {
   default void close() {}
 
   static DeviceClient open(Protocol protocol, Address address, String device) throws IOException {
-    return switch (protocol) {
-      case MQTT -> new Mqtt(address, device);
-      case HTTP -> new Http(address);
-      case KAFKA -> new Kafka(address, device);
-      case GRPC -> throw new IllegalArgumentException("the fleet has no gRPC devices");
+    return switch (protocol.label()) {
+      case "mqtt" -> new Mqtt(address, device);
+      case "http" -> new Http(address);
+      case "kafka" -> new Kafka(address, device);
+      default -> throw new IllegalArgumentException("the fleet has no " + protocol + " devices");
     };
   }
 
