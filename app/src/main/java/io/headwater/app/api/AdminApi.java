@@ -3,8 +3,8 @@ package io.headwater.app.api;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.AdminCommand;
-import io.headwater.app.admin.AdminRoute;
 import io.headwater.app.admin.AdminRoute.Access;
+import io.headwater.app.admin.AdminRoute;
 import io.headwater.app.admin.ApiError;
 import io.headwater.app.admin.CommandRunner;
 import io.headwater.app.console.ConsoleApi;
@@ -28,9 +28,7 @@ public final class AdminApi {
           ControlApi.PAUSE,
           ControlApi.RESUME,
           ControlApi.LOGS,
-          DevicesReport.COMMAND,
-          SqlApi.COMMAND,
-          TailApi.COMMAND);
+          DevicesReport.COMMAND);
   private static final List<AdminCommand<StoreContext, ?, ?>> ON_STORE =
       List.of(
           DeadLetterApi.LIST,
@@ -57,6 +55,8 @@ public final class AdminApi {
     routes.add(AdminRoute.get("/readyz", Access.HEALTH, () -> readiness(gateway.isReady())));
     routes.add(AdminRoute.get("/api/status", Access.STATUS, gateway::status));
     routes.add(new MetricsPage(gateway::status).route());
+    routes.add(runner.route(SqlApi.COMMAND, new SqlApi(gateway.store(), gateway.destinations())));
+    routes.add(runner.route(TailApi.COMMAND, gateway.traffic()));
     ON_GATEWAY.forEach(command -> routes.add(runner.route(command, gateway)));
     ON_STORE.forEach(command -> routes.add(runner.route(command, context)));
     return routes;

@@ -3,7 +3,6 @@ package io.headwater.app.api;
 import io.headwater.app.admin.AdminCommand;
 import io.headwater.app.admin.CommandKind;
 import io.headwater.app.admin.CommandOutput;
-import io.headwater.app.run.Gateway;
 import io.headwater.app.run.OpenStore;
 import io.headwater.app.run.RunningDestination;
 import io.headwater.core.destination.database.LocalDatabase;
@@ -11,14 +10,15 @@ import io.headwater.core.destination.database.QueryException;
 import io.headwater.core.destination.database.SqlResult;
 import io.headwater.core.queue.TableProgress;
 import java.io.IOException;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The command that queries the local destination. */
-public final class SqlApi {
-  public static final AdminCommand<Gateway, Request, SqlResult> COMMAND =
+public record SqlApi(OpenStore store, List<RunningDestination> destinations) {
+  public static final AdminCommand<SqlApi, Request, SqlResult> COMMAND =
       new AdminCommand<>(
           "/api/sql", CommandKind.QUERY, Request.class, SqlResult.class, SqlApi::run);
   public static final String NOT_LOCAL =
@@ -30,14 +30,11 @@ public final class SqlApi {
 
   public record Request(@Nullable String sql) {}
 
-  private SqlApi() {}
-
-  private static SqlResult run(Gateway gateway, Request request, CommandOutput output)
-      throws IOException {
-    for (RunningDestination running : gateway.destinations()) {
+  private SqlResult run(Request request, CommandOutput output) throws IOException {
+    for (RunningDestination running : destinations) {
       LocalDatabase database = running.local();
       if (database != null) {
-        awaitAcknowledgedRecords(gateway.store(), running.name());
+        awaitAcknowledgedRecords(running.name());
         try {
           return database.query(Objects.requireNonNullElse(request.sql(), "")).join();
         } catch (CompletionException e) {
@@ -51,7 +48,7 @@ public final class SqlApi {
     throw new IOException(NOT_LOCAL);
   }
 
-  private static void awaitAcknowledgedRecords(OpenStore store, String destination) {
+  private void awaitAcknowledgedRecords(String destination) {
     long deadlineNanos = System.nanoTime() + CATCH_UP_NANOS;
     for (TableProgress progress : store.queue().progress(destination)) {
       if (progress.table() != null) {

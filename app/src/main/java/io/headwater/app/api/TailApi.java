@@ -7,7 +7,6 @@ import io.headwater.app.admin.CommandKind;
 import io.headwater.app.admin.CommandOutput;
 import io.headwater.app.json.Json;
 import io.headwater.app.json.RecordJson;
-import io.headwater.app.run.Gateway;
 import io.headwater.core.backlog.TableRecord;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
@@ -30,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The command that streams a sample of the traffic until its caller hangs up. */
 public final class TailApi implements TrafficTap.Reader {
-  public static final AdminCommand<Gateway, Request, Void> COMMAND =
+  public static final AdminCommand<TrafficMonitor, Request, Void> COMMAND =
       new AdminCommand<>("/api/tail", CommandKind.TAIL, Request.class, Void.class, TailApi::run);
 
   /** The kind of line that counts the records that came too fast to be shown. */
@@ -50,11 +49,11 @@ public final class TailApi implements TrafficTap.Reader {
 
   private TailApi() {}
 
-  private static Void run(Gateway gateway, Request request, CommandOutput output)
+  private static Void run(TrafficMonitor traffic, Request request, CommandOutput output)
       throws IOException {
     TrafficTap tap =
         new TrafficTap(glob(request.table()), glob(request.device()), glob(request.source()));
-    gateway.traffic().attach(tap);
+    traffic.attach(tap);
     try {
       output.progress(0);
       for (int quietPolls = 0; ; ) {
@@ -66,7 +65,7 @@ public final class TailApi implements TrafficTap.Reader {
         }
       }
     } finally {
-      gateway.traffic().detach(tap);
+      traffic.detach(tap);
     }
   }
 

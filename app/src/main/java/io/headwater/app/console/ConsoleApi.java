@@ -40,12 +40,12 @@ public final class ConsoleApi {
           GroupId.class,
           Replayed.class,
           (groups, id, output) -> groups.replay(id.group()));
-  private static final AdminCommand<Gateway, Trial, Report> TEST =
+  private static final AdminCommand<DestinationTrial, Trial, Report> TEST =
       task(
           "test",
           Trial.class,
           Report.class,
-          (gateway, trial, output) -> DestinationTrial.run(gateway, trial.destination()));
+          (trial, target, output) -> trial.run(target.destination()));
 
   record Period(@Nullable Long seconds) {}
 
@@ -61,12 +61,13 @@ public final class ConsoleApi {
     trends.sample();
     gateway.onClose(trends::close);
     DeadLetterGroups groups = new DeadLetterGroups(gateway.store().deadLetters());
+    DestinationTrial trial = new DestinationTrial(gateway.store().queue(), gateway.destinations());
     List<AdminRoute> routes = new ArrayList<>(ConsoleFiles.routes());
     routes.add(runner.route(OVERVIEW, trends));
     routes.add(runner.route(HISTORY, trends));
     routes.add(runner.route(GROUPS, groups));
     routes.add(runner.route(REPLAY, groups));
-    routes.add(runner.route(TEST, gateway));
+    routes.add(runner.route(TEST, trial));
     return routes;
   }
 

@@ -5,8 +5,8 @@ import io.headwater.app.run.DestinationProbe;
 import io.headwater.app.run.Gateway;
 import io.headwater.app.run.RunningDestination;
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.Destination.SchemaAnswer;
+import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordQueue;
@@ -22,7 +22,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Signs in to a destination, reads its tables' schemas and opens their streams. Sends no row. */
-final class DestinationTrial {
+record DestinationTrial(RecordQueue queue, List<RunningDestination> destinations) {
   private static final int MAX_TABLES = 5;
   private static final String NO_TABLE = "No table yet";
 
@@ -34,17 +34,15 @@ final class DestinationTrial {
       String detail,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String advice) {}
 
-  private DestinationTrial() {}
-
   /** Tries the destination of this name. Blocks. */
-  static Report run(Gateway gateway, String name) throws IOException {
+  Report run(String name) throws IOException {
     RunningDestination running =
-        gateway.destinations().stream()
+        destinations.stream()
             .filter(each -> each.name().equals(name))
             .findAny()
             .orElseThrow(() -> new IOException("no destination is named " + Text.quote(name)));
     DestinationConfig config = running.config();
-    List<TableName> tables = tablesToTry(running, gateway.store().queue());
+    List<TableName> tables = tablesToTry(running);
     if (config.type().isLocal()) {
       return tryTables(new DestinationProbe(running.destination(), config.forwarding()), tables);
     }
@@ -84,7 +82,7 @@ final class DestinationTrial {
   }
 
   /** The tables that have had records, with the held tables first. */
-  private static List<TableName> tablesToTry(RunningDestination running, RecordQueue queue) {
+  private List<TableName> tablesToTry(RunningDestination running) {
     Set<TableName> held = running.forwarder().holds().keySet();
     return queue.progress(running.name()).stream()
         .filter(progress -> progress.counts().accepted() > 0)

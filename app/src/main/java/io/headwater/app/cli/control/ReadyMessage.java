@@ -2,27 +2,26 @@ package io.headwater.app.cli.control;
 
 import io.headwater.app.cli.context.ConfigSummary;
 import io.headwater.app.config.Config;
-import io.headwater.app.run.Gateway;
+import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.source.Listener;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.slf4j.Logger;
 
 /** Tells the operator that a gateway is ready, where it listens, and what to try first. */
-final class ReadyMessage {
+record ReadyMessage(Config config, List<Listener> listeners, Address admin) {
   private static final String SAMPLE_TABLE = "main.iot.readings";
   private static final String SAMPLE_ROW = "'{\"device\":\"tank-7\",\"level\":1.82}'";
 
-  private ReadyMessage() {}
-
   /** Logs what {@link #print} says of the gateway, for a log that must hold only JSON. */
-  static void log(Logger log, Config config, Gateway gateway) {
+  void log(Logger log) {
     StringWriter text = new StringWriter();
-    summarize(new PrintWriter(text), config, gateway);
+    summarize(new PrintWriter(text));
     text.toString()
         .lines()
         .map(line -> line.strip().replaceFirst(" +", ": "))
@@ -30,14 +29,14 @@ final class ReadyMessage {
     log.info("Headwater is ready");
   }
 
-  static void print(PrintWriter out, Config config, Gateway gateway) {
+  void print(PrintWriter out) {
     out.println(
         "Headwater is ready" + (config.file() == null ? ", with its built-in settings." : "."));
-    summarize(out, config, gateway);
+    summarize(out);
     out.println("Try, in another terminal:");
     // The HTTP sample comes first, since every machine has curl.
     Optional<String> sample =
-        gateway.sources().listeners().stream()
+        listeners.stream()
             .sorted(Comparator.comparing(listener -> !listener.protocol().equals(Protocol.HTTP)))
             .map(listener -> listener.sampleCommand(SAMPLE_TABLE, SAMPLE_ROW))
             .filter(Objects::nonNull)
@@ -51,12 +50,12 @@ final class ReadyMessage {
     out.println("  " + ConfigSummary.command("status", config.file()));
   }
 
-  private static void summarize(PrintWriter out, Config config, Gateway gateway) {
-    for (Listener listener : gateway.sources().listeners()) {
+  private void summarize(PrintWriter out) {
+    for (Listener listener : listeners) {
       String protocol = listener.protocol().label();
       listener.addresses().forEach(one -> ConfigSummary.line(out, protocol, one));
     }
-    ConfigSummary.line(out, "admin", gateway.adminAddress());
+    ConfigSummary.line(out, "admin", admin);
     ConfigSummary.whereDataGoes(out, config);
   }
 }

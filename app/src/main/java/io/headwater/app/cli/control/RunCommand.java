@@ -36,10 +36,12 @@ public final class RunCommand extends CliCommand implements Callable<Integer> {
     try {
       try (Gateway gateway = Gateway.start(config, AdminApi::routes)) {
         started.complete(gateway);
+        ReadyMessage ready =
+            new ReadyMessage(config, gateway.sources().listeners(), gateway.adminAddress());
         if (config.log().format() == LogConfig.Style.JSON) {
-          ReadyMessage.log(LOG, config, gateway);
+          ready.log(LOG);
         } else {
-          ReadyMessage.print(out(), config, gateway);
+          ready.print(out());
         }
         stop.join();
         LOG.info("Stopping");
