@@ -2,13 +2,11 @@ package io.headwater.rest;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.headwater.core.format.form.FormFormat;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.net.LenientRequest;
 import io.headwater.core.redact.Credentials;
-import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -57,11 +55,9 @@ final class UrlText {
 
   private static String decode(String raw, String part) throws HttpError {
     try {
-      byte[] bytes = URLDecoder.decode(raw, ISO_8859_1).getBytes(ISO_8859_1);
-      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-    } catch (IllegalArgumentException e) {
-      throw HttpError.badRequest(
-          "the " + part + " has a % without two hex digits after it: write % itself as %25");
+      return UTF_8.newDecoder().decode(ByteBuffer.wrap(FormFormat.unescape(raw, part))).toString();
+    } catch (Refusal malformed) {
+      throw HttpError.badRequest(malformed.reason());
     } catch (CharacterCodingException e) {
       throw HttpError.badRequest("the " + part + " is not UTF-8");
     }

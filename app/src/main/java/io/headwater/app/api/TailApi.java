@@ -18,6 +18,7 @@ import io.headwater.core.queue.FiledDeadLetter;
 import io.headwater.core.text.Glob;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.text.Text;
+import io.headwater.core.watch.TrafficMonitor;
 import io.headwater.core.watch.TrafficTap;
 import java.io.IOException;
 import java.util.ArrayList;

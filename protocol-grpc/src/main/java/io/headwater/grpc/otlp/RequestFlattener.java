@@ -1,17 +1,17 @@
 package io.headwater.grpc.otlp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import io.headwater.core.json.JsonEditor;
 import io.headwater.core.limits.BoundedOutput;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.protobuf.ProtoView;
 import io.headwater.core.protobuf.ProtoView.Malformed;
+import io.headwater.core.protobuf.ProtoView;
 import io.headwater.core.shape.OtlpRecords;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
@@ -69,7 +69,7 @@ final class RequestFlattener {
     JsonPart plus(JsonPart other) {
       return rejection != null
           ? this
-          : new JsonPart(OtlpRecords.join(json, other.json), other.rejection);
+          : new JsonPart(JsonEditor.join(json, other.json), other.rejection);
     }
   }
 

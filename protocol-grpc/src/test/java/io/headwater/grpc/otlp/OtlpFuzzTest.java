@@ -2,13 +2,12 @@ package io.headwater.grpc.otlp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import com.code_intelligence.jazzer.junit.FuzzTest;
+import io.headwater.core.json.JsonEditor;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.protobuf.ProtoView;
-import io.headwater.core.shape.OtlpRecords;
 import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
@@ -79,7 +78,7 @@ class OtlpFuzzTest {
     @Override
     public void row(byte[] json, List<Header> headers) {
       try {
-        assertThat(OtlpGateway.JSON.readTree(OtlpRecords.join(json, headers.get(0).value())).size())
+        assertThat(OtlpGateway.JSON.readTree(JsonEditor.join(json, headers.get(0).value())).size())
             .isEqualTo(signal.layout.schema().columns().size());
       } catch (IOException e) {
         throw new UncheckedIOException(e);

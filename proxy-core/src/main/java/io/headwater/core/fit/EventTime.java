@@ -1,7 +1,6 @@
 package io.headwater.core.fit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.clock.ClockHistory;
@@ -95,7 +94,8 @@ public final class EventTime {
   /** Writes the time over the null at {@code nullAt}, or as a new last field if that is -1. */
   private static byte[] put(byte[] json, String name, int nullAt, long micros) {
     if (nullAt < 0) {
-      return RowMaker.join(json, ("{" + JsonText.quote(name) + ":" + micros + "}").getBytes(UTF_8));
+      return JsonEditor.join(
+          json, ("{" + JsonText.quote(name) + ":" + micros + "}").getBytes(UTF_8));
     }
     JsonEditor editor = new JsonEditor(json);
     editor.replace(nullAt, nullAt + "null".length(), Long.toString(micros));

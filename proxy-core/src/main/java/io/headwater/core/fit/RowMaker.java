@@ -1,7 +1,6 @@
 package io.headwater.core.fit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.destination.Row;
 import io.headwater.core.fit.RowFitter.Result;
@@ -38,8 +37,7 @@ import org.slf4j.LoggerFactory;
 public final class RowMaker {
   private static final Logger LOG = LoggerFactory.getLogger(RowMaker.class);
   private static final int LOGGED_FRAMES = 8;
-  private static final byte[] EMPTY_OBJECT = {'{', '}'};
-  private static final Result NO_SYSTEM_COLUMNS = new Result(EMPTY_OBJECT, 0, null, false);
+  private static final Result NO_SYSTEM_COLUMNS = new Result(new byte[] {'{', '}'}, 0, null, false);
 
   private final Shaper shaper;
   private final ClockHistory clock;
@@ -168,7 +166,7 @@ public final class RowMaker {
     Result system = filled.isEmpty() ? NO_SYSTEM_COLUMNS : systemColumns(shaped, filled, context);
     Set<String> times = with(with(row.timestampFields(), own.timeField()), system.timeField());
     return new FittedRow(
-        finish(shaped, join(own.json(), system.json()), times),
+        finish(shaped, JsonEditor.join(own.json(), system.json()), times),
         own.droppedFields() + system.droppedFields(),
         own.leavesMisfits() || system.leavesMisfits());
   }
@@ -251,22 +249,6 @@ public final class RowMaker {
     } else {
       json.append(value);
     }
-  }
-
-  /** Joins two JSON objects' members. The second has no white space around its braces. */
-  static byte[] join(byte[] first, byte[] second) {
-    if (second.length == EMPTY_OBJECT.length) {
-      return first;
-    }
-    JsonEditor editor = new JsonEditor(first);
-    int closingBrace = editor.before(first.length);
-    if (first[editor.before(closingBrace)] == '{') {
-      return second;
-    }
-    byte[] both = Arrays.copyOf(first, closingBrace + second.length);
-    System.arraycopy(second, 0, both, closingBrace, second.length);
-    both[closingBrace] = ',';
-    return both;
   }
 
   static Set<String> with(Set<String> names, @Nullable String name) {

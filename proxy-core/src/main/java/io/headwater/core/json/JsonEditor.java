@@ -1,8 +1,8 @@
 package io.headwater.core.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.headwater.core.disk.ByteWriter;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Replaces stretches of a JSON text, left to right. Nothing is copied until the first edit. */
@@ -13,6 +13,22 @@ public final class JsonEditor {
 
   public JsonEditor(byte[] source) {
     this.source = source;
+  }
+
+  /** Joins two JSON objects' members. The second has no white space around its braces. */
+  public static byte[] join(byte[] first, byte[] second) {
+    if (second.length <= "{}".length()) {
+      return first;
+    }
+    JsonEditor editor = new JsonEditor(first);
+    int closingBrace = editor.before(first.length);
+    if (first[editor.before(closingBrace)] == '{') {
+      return second;
+    }
+    byte[] both = Arrays.copyOf(first, closingBrace + second.length);
+    System.arraycopy(second, 0, both, closingBrace, second.length);
+    both[closingBrace] = ',';
+    return both;
   }
 
   public void replace(int start, int end, String text) {

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import io.headwater.core.destination.Row;
 import io.headwater.core.format.json.JsonFormat;
+import io.headwater.core.json.JsonEditor;
 import io.headwater.core.json.JsonParsers;
 import io.headwater.core.json.Utf8;
 import io.headwater.core.model.Envelope;
@@ -24,7 +25,6 @@ public final class OtlpRecords {
   private static final String HEADER = ":otlp";
   private static final String TIME = "time";
   private static final Set<String> TIMESTAMPS = Set.of(TIME);
-  private static final int EMPTY_OBJECT_BYTES = 2;
   private static final JsonParsers STRICT =
       new JsonParsers(
           JsonFactory.builder()
@@ -49,20 +49,9 @@ public final class OtlpRecords {
         && envelope.routing().format() == JsonFormat.JSON;
   }
 
-  /** Joins the members of two JSON objects that have no white space around their braces. */
-  public static byte[] join(byte[] own, byte[] shared) {
-    if (shared.length <= EMPTY_OBJECT_BYTES) {
-      return own;
-    }
-    byte[] row = Arrays.copyOf(own, own.length - 1 + shared.length);
-    System.arraycopy(shared, 0, row, own.length - 1, shared.length);
-    row[own.length - 1] = ',';
-    return row;
-  }
-
   /** The row gets a route's fit rules, so a body such as "12" stays a string in its VARIANT. */
   static ShapedRow shape(QueuedRecord record) throws UnfitException {
-    byte[] row = join(record.payload(), record.envelope().headers().get(0).value());
+    byte[] row = JsonEditor.join(record.payload(), record.envelope().headers().get(0).value());
     // Check the row, since a Kafka or MQTT sender can forge the header.
     if (Utf8.firstInvalid(row) >= 0 || !isRow(row)) {
       throw new UnfitException("the record and its " + HEADER + " header make no row");

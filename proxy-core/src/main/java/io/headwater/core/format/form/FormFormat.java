@@ -2,7 +2,6 @@ package io.headwater.core.format.form;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.headwater.core.format.CellRecord;
 import io.headwater.core.format.DecodeLimit;
 import io.headwater.core.format.Payload;
@@ -107,9 +106,10 @@ public enum FormFormat implements PayloadFormat {
     List<Header> fields = new ArrayList<>(pairs.length);
     for (String pair : pairs) {
       String[] parts = pair.split("=", 2);
-      String name = TextEncoding.decode(unescape(parts[0]), charset, "a parameter's name");
+      String name =
+          TextEncoding.decode(unescape(parts[0], "query or form"), charset, "a parameter's name");
       if (!pair.isEmpty()) {
-        fields.add(new Header(name, unescape(parts.length == 2 ? parts[1] : "")));
+        fields.add(new Header(name, unescape(parts.length == 2 ? parts[1] : "", "query or form")));
       }
     }
     return fields;
@@ -132,12 +132,15 @@ public enum FormFormat implements PayloadFormat {
     }
   }
 
-  private static byte[] unescape(String encoded) throws Refusal {
+  /**
+   * Undoes the escapes of text with one char for each byte. A refusal calls the text {@code what}.
+   */
+  public static byte[] unescape(String encoded, String what) throws Refusal {
     try {
       return URLDecoder.decode(encoded, ISO_8859_1).getBytes(ISO_8859_1);
     } catch (IllegalArgumentException e) {
       throw Refusal.undecodable(
-          "the query or form has a % without two hex digits after it: write % itself as %25");
+          "the " + what + " has a % without two hex digits after it: write % itself as %25");
     }
   }
 }
