@@ -69,7 +69,7 @@ function destination(shown, status) {
         action({ key: "pause", label: paused ? "Resume" : "Pause", subject: name }, () => setPaused(name, !paused)),
         action({ key: "clear", label: "Clear…", subject: name }, () => clear(name)))),
     h("div", { role: "status" }, session.signedIn && tests.get(name)?.()),
-    type !== "local" && uplink(shown),
+    !shown.storage && uplink(shown),
     tables.length === 0 ? h("p.muted", "No record has arrived yet.") : table(columns, tables, (row) => row.table));
 }
 
