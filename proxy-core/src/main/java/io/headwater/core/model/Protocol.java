@@ -3,8 +3,8 @@ package io.headwater.core.model;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 public record Protocol(String name, boolean keepsUndecodable, boolean keepsUnrouted) {
   private static final Pattern NAME = Pattern.compile("[A-Z][A-Z0-9_]{0,31}");
   private static final int MAX_CACHED = 64;
-  private static final Map<String, Protocol> CACHE = new ConcurrentHashMap<>();
 
   public static final Protocol MQTT = new Protocol("MQTT", true, true);
   public static final Protocol HTTP = new Protocol("HTTP", false, false);
@@ -25,9 +24,8 @@ public record Protocol(String name, boolean keepsUndecodable, boolean keepsUnrou
   public static final Protocol GRPC = new Protocol("GRPC", false, false);
   public static final List<Protocol> BUILT_IN = List.of(MQTT, HTTP, KAFKA, GRPC);
 
-  static {
-    BUILT_IN.forEach(protocol -> CACHE.put(protocol.name, protocol));
-  }
+  private static final Map<String, Protocol> CACHE =
+      BUILT_IN.stream().collect(Collectors.toConcurrentMap(Protocol::name, protocol -> protocol));
 
   public Protocol {
     if (!NAME.matcher(name).matches()) {
@@ -56,10 +54,5 @@ public record Protocol(String name, boolean keepsUndecodable, boolean keepsUnrou
   @Override
   public int hashCode() {
     return name.hashCode();
-  }
-
-  @Override
-  public String toString() {
-    return name;
   }
 }

@@ -2,7 +2,6 @@ package io.headwater.system.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import io.headwater.core.model.Protocol;
 import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.GatewayProcess;
@@ -209,10 +208,10 @@ class LimitsBenchmark {
             (protocol, millis) -> {
               System.out.printf(
                   "%d at a byte a second, %s: closed after %d to %d ms%n",
-                  millis.getCount(), protocol, millis.getMin(), millis.getMax());
+                  millis.getCount(), protocol.name(), millis.getMin(), millis.getMax());
               softly
                   .assertThat(millis.getMax())
-                  .as("trickle on " + protocol)
+                  .as("trickle on " + protocol.name())
                   .isLessThan(TIMEOUT.toMillis() + 2 * SECOND_MILLIS);
             });
   }

@@ -210,7 +210,7 @@ class AccessContractTest {
     certificates.issue("server");
     for (Protocol protocol : Protocol.BUILT_IN) {
       Await.until(
-          protocol + " shows the new one",
+          protocol.name() + " shows the new one",
           Duration.ofMillis(200),
           () -> !shownBy(protocol).equals(old));
     }

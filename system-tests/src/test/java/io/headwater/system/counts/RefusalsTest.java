@@ -70,7 +70,7 @@ class RefusalsTest {
   record Case(int listener, Protocol protocol, String sent, String device, String cause) {
     @Override
     public String toString() {
-      return protocol + ": " + cause;
+      return protocol.name() + ": " + cause;
     }
   }
 

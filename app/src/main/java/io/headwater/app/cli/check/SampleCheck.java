@@ -47,7 +47,8 @@ record SampleCheck(CliCommand cli, Config config, CheckReport report, boolean li
 
   void run(Protocol protocol, Message message, List<CheckedDestination> destinations)
       throws ConfigException {
-    report.heading("A message to " + Text.quote(message.source()) + " over " + protocol + ":");
+    report.heading(
+        "A message to " + Text.quote(message.source()) + " over " + protocol.name() + ":");
     Router router =
         new Router(
             config.routes(), config.unroutedTable(), config.defaultDestinations(), name -> name);

@@ -32,7 +32,7 @@ interface DeviceClient extends AutoCloseable {
       case "mqtt" -> new Mqtt(address, device);
       case "http" -> new Http(address);
       case "kafka" -> new Kafka(address, device);
-      default -> throw new IllegalArgumentException("the fleet has no " + protocol + " devices");
+      default -> throw new IllegalArgumentException("no device speaks " + protocol.label());
     };
   }
 

@@ -132,9 +132,7 @@ public enum FormFormat implements PayloadFormat {
     }
   }
 
-  /**
-   * Undoes the escapes of text with one char for each byte. A refusal calls the text {@code what}.
-   */
+  /** Undoes the escapes of text with one char for each byte. A refusal names {@code what}. */
   public static byte[] unescape(String encoded, String what) throws Refusal {
     try {
       return URLDecoder.decode(encoded, ISO_8859_1).getBytes(ISO_8859_1);
