@@ -10,7 +10,6 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.source.Listener;
 import io.headwater.core.source.ListenerConfig;
 import io.headwater.core.source.PathService;
-import io.headwater.core.source.SocketListener;
 import io.headwater.core.source.SourceConfig;
 import io.headwater.core.source.SourceContext;
 import io.headwater.core.source.SourceType;
@@ -67,7 +66,7 @@ public final class GrpcSourceType implements SourceType {
             List.of(
                 new OtlpGrpcService(ingest, otlp),
                 new ZerobusService(ingest.limits(), new TableGrant(proto3Tables)));
-        listeners.add(new SocketListener(ingest, context.port(port), new GrpcProtocol(services)));
+        listeners.add(context.listener(port, new GrpcProtocol(services)));
       }
       return listeners;
     }

@@ -6,7 +6,6 @@ import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.source.Listener;
 import io.headwater.core.source.ListenerConfig;
-import io.headwater.core.source.SocketListener;
 import io.headwater.core.source.SourceConfig;
 import io.headwater.core.source.SourceContext;
 import io.headwater.core.source.SourceType;
@@ -45,10 +44,7 @@ public final class KafkaSourceType implements SourceType {
         ProducerSequences producers = ProducerSequences.load(context.ingest());
         for (Port port : ports) {
           listeners.add(
-              new SocketListener(
-                  context.ingest(),
-                  context.port(port.config()),
-                  new KafkaProtocol(producers, port.advertised())));
+              context.listener(port.config(), new KafkaProtocol(producers, port.advertised())));
         }
       }
       return listeners;

@@ -3,7 +3,6 @@ package io.headwater.rest;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.source.Listener;
 import io.headwater.core.source.ListenerConfig;
-import io.headwater.core.source.SocketListener;
 import io.headwater.core.source.SourceConfig;
 import io.headwater.core.source.SourceContext;
 import io.headwater.core.source.SourceType;
@@ -30,11 +29,7 @@ public final class HttpSourceType implements SourceType {
       if (!ports.isEmpty()) {
         IdempotencyKeys keys = IdempotencyKeys.load(context.ingest());
         for (ListenerConfig port : ports) {
-          listeners.add(
-              new SocketListener(
-                  context.ingest(),
-                  context.port(port),
-                  new RestProtocol(keys, context.httpServices())));
+          listeners.add(context.listener(port, new RestProtocol(keys, context.httpServices())));
         }
       }
       return listeners;

@@ -1,7 +1,6 @@
 package io.headwater.app.run;
 
 import io.headwater.core.backlog.DeadLetterTable;
-import io.headwater.core.disk.ByteReader;
 import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.SequenceRange;
@@ -26,14 +25,7 @@ final class LossReporter {
     this.queue = queue;
     this.destination = destination;
     this.table = table;
-    SideState.readEach(
-        NAMESPACE,
-        queue.state(NAMESPACE),
-        (name, number) -> {
-          if (name.equals(destination)) {
-            reported = new ByteReader(number).varint();
-          }
-        });
+    this.reported = SideState.readNumber(queue, NAMESPACE, destination);
   }
 
   /** Queues rows for the incidents that are not yet reported. Blocks. */

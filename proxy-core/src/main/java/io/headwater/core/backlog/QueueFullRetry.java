@@ -1,6 +1,5 @@
 package io.headwater.core.backlog;
 
-import io.headwater.core.disk.ByteReader;
 import io.headwater.core.disk.ByteWriter;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.queue.Change;
@@ -29,14 +28,7 @@ final class QueueFullRetry {
   QueueFullRetry(RecordQueue queue, String destination) throws IOException {
     this.queue = queue;
     this.destination = destination;
-    SideState.readEach(
-        NAMESPACE,
-        queue.state(NAMESPACE),
-        (name, number) -> {
-          if (name.equals(destination)) {
-            throughNumber = new ByteReader(number).varint();
-          }
-        });
+    this.throughNumber = SideState.readNumber(queue, NAMESPACE, destination);
   }
 
   boolean isDue(long nowNanos) {

@@ -1,6 +1,9 @@
 package io.headwater.core.queue;
 
+import com.google.common.collect.Maps;
+import io.headwater.core.disk.ByteReader;
 import io.headwater.core.text.Text;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -36,5 +39,14 @@ public final class SideState {
           unreadable.size(),
           Text.quote(unreadable.get(0)));
     }
+  }
+
+  /** The varint that is stored under a key, or 0 if it is missing or unreadable. Blocks. */
+  public static long readNumber(RecordQueue queue, String namespace, String key)
+      throws IOException {
+    long[] number = {0};
+    Map<String, byte[]> entry = Maps.filterKeys(queue.state(namespace), key::equals);
+    readEach(namespace, entry, (name, value) -> number[0] = new ByteReader(value).varint());
+    return number[0];
   }
 }

@@ -16,6 +16,11 @@ public interface SourceContext {
   /** The TLS, sign-in and connection limit of one listener. Blocks, to read its certificate. */
   ListenerPort port(ListenerConfig listener) throws IOException;
 
+  /** A listener that speaks a protocol on that port. Blocks, as {@link #port} does. */
+  default Listener listener(ListenerConfig config, SocketProtocol speaks) throws IOException {
+    return new SocketListener(ingest(), port(config), speaks);
+  }
+
   /** The paths that other types add to the HTTP listeners. */
   List<PathService> httpServices();
 
