@@ -18,9 +18,7 @@ final class BooleanBuilder extends ColumnBuilder {
 
   @Override
   void addScalar(Kind kind, byte[] text, int start, int end) throws NotEncodableException {
-    if (kind != Kind.BOOLEAN) {
-      throw wrongType();
-    }
+    requireType(kind == Kind.BOOLEAN);
     values.set(length(), text[start] == 't');
   }
 

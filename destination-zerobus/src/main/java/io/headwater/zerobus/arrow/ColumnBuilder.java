@@ -2,8 +2,8 @@ package io.headwater.zerobus.arrow;
 
 import com.fasterxml.jackson.core.JsonParser;
 import io.headwater.core.json.PlainJson.Kind;
-import io.headwater.core.schema.ColumnType;
 import io.headwater.core.schema.ColumnType.Scalar;
+import io.headwater.core.schema.ColumnType;
 import io.headwater.zerobus.arrow.FixedWidthBuilder.FloatingBuilder;
 import io.headwater.zerobus.arrow.FixedWidthBuilder.IntegerBuilder;
 import io.headwater.zerobus.arrow.VariableSizeBuilder.BytesBuilder;
@@ -129,6 +129,12 @@ abstract class ColumnBuilder {
   /** Reads the object or array that starts at the parser. */
   void addNested(JsonParser parser) throws IOException, NotEncodableException {
     throw wrongType();
+  }
+
+  final void requireType(boolean matches) throws NotEncodableException {
+    if (!matches) {
+      throw wrongType();
+    }
   }
 
   NotEncodableException wrongType() {

@@ -43,9 +43,7 @@ abstract class FixedWidthBuilder extends ColumnBuilder {
 
     @Override
     void addScalar(Kind kind, byte[] text, int start, int end) throws NotEncodableException {
-      if (kind != Kind.WHOLE_NUMBER) {
-        throw wrongType();
-      }
+      requireType(kind == Kind.WHOLE_NUMBER);
       int sign = text[start] == '-' ? 1 : 0;
       // Any 19 digits fit in an unsigned long.
       long magnitude = 0;

@@ -1,7 +1,6 @@
 package io.headwater.zerobus.arrow;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.json.PlainJson;
@@ -56,9 +55,7 @@ final class StructBuilder extends ColumnBuilder {
 
   @Override
   void addNested(JsonParser parser) throws IOException, NotEncodableException {
-    if (!parser.isExpectedStartObjectToken()) {
-      throw wrongType();
-    }
+    requireType(parser.isExpectedStartObjectToken());
     appendMembers(length(), parser);
     requireNotNull(length());
   }

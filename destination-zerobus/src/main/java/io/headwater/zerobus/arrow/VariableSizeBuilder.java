@@ -67,9 +67,7 @@ abstract class VariableSizeBuilder extends ColumnBuilder {
 
     @Override
     void addScalar(Kind kind, byte[] text, int start, int end) throws NotEncodableException {
-      if (kind != Kind.TEXT) {
-        throw wrongType();
-      }
+      requireType(kind == Kind.TEXT);
       if (part.type() == Scalar.STRING) {
         part.size().add(end - start);
         addUncounted(text, start, end - start);
@@ -108,9 +106,7 @@ abstract class VariableSizeBuilder extends ColumnBuilder {
 
     @Override
     void addNested(JsonParser parser) throws IOException, NotEncodableException {
-      if (!parser.isExpectedStartArrayToken()) {
-        throw wrongType();
-      }
+      requireType(parser.isExpectedStartArrayToken());
       while (parser.nextToken() != JsonToken.END_ARRAY) {
         part.size().add(elementBytes);
         elements.append(parser);
@@ -149,9 +145,7 @@ abstract class VariableSizeBuilder extends ColumnBuilder {
 
     @Override
     void addNested(JsonParser parser) throws IOException, NotEncodableException {
-      if (!parser.isExpectedStartObjectToken()) {
-        throw wrongType();
-      }
+      requireType(parser.isExpectedStartObjectToken());
       Set<String> earlier = new HashSet<>();
       while (parser.nextToken() == JsonToken.FIELD_NAME) {
         String key = parser.currentName();

@@ -23,9 +23,7 @@ final class VariantBuilder extends ColumnBuilder {
 
   @Override
   void addScalar(Kind kind, byte[] text, int start, int end) throws NotEncodableException {
-    if (kind != Kind.TEXT) {
-      throw wrongType();
-    }
+    requireType(kind == Kind.TEXT);
     VariantWriter.Variant variant = VariantWriter.fromJson(part, text, start, end - start);
     part.size().add(variant.metadata().size() + variant.value().size());
     metadata.addUncounted(variant.metadata().array(), 0, variant.metadata().size());

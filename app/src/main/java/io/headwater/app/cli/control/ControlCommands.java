@@ -15,14 +15,16 @@ import picocli.CommandLine.Parameters;
 public final class ControlCommands {
   private ControlCommands() {}
 
+  abstract static class OnDestination extends CliCommand implements Callable<Integer> {
+    @Parameters(paramLabel = "DESTINATION", arity = "0..1", description = "Default: all.")
+    @Nullable String destination;
+  }
+
   @Command(
       name = "pause",
       description =
           "Stops forwarding until `resume`, even across a restart. Records are still taken.")
-  public static final class Pause extends CliCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "DESTINATION", arity = "0..1", description = "Default: all.")
-    @Nullable String destination;
-
+  public static final class Pause extends OnDestination {
     @Override
     public Integer call() throws ConfigException, IOException {
       return print(this, admin().call(ControlApi.PAUSE, new PauseRequest(destination)));
@@ -30,10 +32,7 @@ public final class ControlCommands {
   }
 
   @Command(name = "resume", description = "Starts forwarding again after `pause`.")
-  public static final class Resume extends CliCommand implements Callable<Integer> {
-    @Parameters(paramLabel = "DESTINATION", arity = "0..1", description = "Default: all.")
-    @Nullable String destination;
-
+  public static final class Resume extends OnDestination {
     @Override
     public Integer call() throws ConfigException, IOException {
       return print(this, admin().call(ControlApi.RESUME, new PauseRequest(destination)));
