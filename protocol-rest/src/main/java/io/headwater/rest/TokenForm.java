@@ -3,13 +3,13 @@ package io.headwater.rest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.auth.Credential;
+import io.headwater.core.format.form.FormFormat;
 import io.headwater.core.model.TableName;
 import io.headwater.rest.HttpError.Code;
 import io.vertx.core.json.DecodeException;
 import io.vertx.core.json.Json;
 import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
-import java.net.URLDecoder;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -111,13 +111,8 @@ record TokenForm(List<Credential> readings, List<TableName> tables) {
     throw badDetails("is not a JSON array");
   }
 
-  /** Text that cannot have been URL-encoded stands for itself. */
   private static String decode(String text) {
-    try {
-      return URLDecoder.decode(text, UTF_8);
-    } catch (IllegalArgumentException notEncoded) {
-      return text;
-    }
+    return FormFormat.unescapeOrKeep(text, UTF_8);
   }
 
   private static HttpError badDetails(String problem) {

@@ -2,6 +2,7 @@ package io.headwater.rest;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headwater.core.format.form.FormFormat;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Refusal;

@@ -9,6 +9,7 @@ import static io.headwater.core.config.ValueParsers.size;
 import static io.headwater.core.text.Sizes.GB;
 import static io.headwater.core.text.Sizes.KB;
 import static io.headwater.core.text.Sizes.MB;
+
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.ConfigFile;
 import io.headwater.core.config.Section;
@@ -21,8 +22,8 @@ import io.headwater.core.queue.WhenFull;
 import io.headwater.core.route.config.RoutesReader;
 import io.headwater.core.source.ListenersReader;
 import io.headwater.core.source.SourceConfig;
-import io.headwater.core.source.SourceType.ListenerEntry;
 import io.headwater.core.source.SourceType;
+import io.headwater.core.source.SourceType.ListenerEntry;
 import io.headwater.storage.disk.QueueSettings;
 import java.io.IOException;
 import java.nio.file.Files;

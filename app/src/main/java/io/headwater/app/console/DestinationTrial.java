@@ -2,11 +2,10 @@ package io.headwater.app.console;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import io.headwater.app.run.DestinationProbe;
-import io.headwater.app.run.Gateway;
 import io.headwater.app.run.RunningDestination;
 import io.headwater.core.destination.DeliveryFailure;
-import io.headwater.core.destination.Destination.SchemaAnswer;
 import io.headwater.core.destination.Destination;
+import io.headwater.core.destination.Destination.SchemaAnswer;
 import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordQueue;

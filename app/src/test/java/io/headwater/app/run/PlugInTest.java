@@ -76,14 +76,14 @@ class PlugInTest {
       gateway.pauses().set(null, true);
       configure(2, "old");
       gateway.reload();
-      Patience.until("both readings", () -> gateway.status().counts().accepted() == 2);
+      Await.until("both readings", () -> gateway.status().counts().accepted() == 2);
     }
 
     Config second = ConfigLoader.load(configure(3, "new"), Map.of(), adapters);
     try (Gateway gateway = Gateway.start(second, AdminApi::routes)) {
       gateway.pauses().set(null, false);
 
-      Patience.until("the stored row", () -> delivered.contains(row("new", 2)));
+      Await.until("the stored row", () -> delivered.contains(row("new", 2)));
     }
   }
 

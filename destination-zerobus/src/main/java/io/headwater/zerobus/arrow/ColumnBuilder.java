@@ -2,8 +2,8 @@ package io.headwater.zerobus.arrow;
 
 import com.fasterxml.jackson.core.JsonParser;
 import io.headwater.core.json.PlainJson.Kind;
-import io.headwater.core.schema.ColumnType.Scalar;
 import io.headwater.core.schema.ColumnType;
+import io.headwater.core.schema.ColumnType.Scalar;
 import io.headwater.zerobus.arrow.FixedWidthBuilder.FloatingBuilder;
 import io.headwater.zerobus.arrow.FixedWidthBuilder.IntegerBuilder;
 import io.headwater.zerobus.arrow.VariableSizeBuilder.BytesBuilder;

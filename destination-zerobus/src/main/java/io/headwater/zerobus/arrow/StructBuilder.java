@@ -1,6 +1,7 @@
 package io.headwater.zerobus.arrow;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.json.PlainJson;

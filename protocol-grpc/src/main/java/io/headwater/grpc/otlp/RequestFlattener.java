@@ -1,6 +1,7 @@
 package io.headwater.grpc.otlp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteConstraints;
@@ -10,8 +11,8 @@ import io.headwater.core.limits.BoundedOutput;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.protobuf.ProtoView.Malformed;
 import io.headwater.core.protobuf.ProtoView;
+import io.headwater.core.protobuf.ProtoView.Malformed;
 import io.headwater.core.shape.OtlpRecords;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;

@@ -2,6 +2,7 @@ package io.headwater.grpc.otlp;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.headwater.core.json.JsonEditor;
 import io.headwater.core.limits.Limits;

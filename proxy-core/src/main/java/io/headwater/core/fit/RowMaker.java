@@ -1,6 +1,7 @@
 package io.headwater.core.fit;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.destination.Row;
 import io.headwater.core.fit.RowFitter.Result;
@@ -20,7 +21,6 @@ import io.headwater.core.shape.OtlpRecords;
 import io.headwater.core.shape.ShapedRow;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
-import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;

@@ -1,6 +1,7 @@
 package io.headwater.core.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headwater.core.disk.ByteWriter;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;

@@ -2,8 +2,8 @@ package io.headwater.core.redact;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.headwater.core.format.form.FormFormat;
 import io.headwater.core.redact.Credentials.Redacted;
-import java.net.URLDecoder;
 import java.util.Arrays;
 import java.util.function.BiPredicate;
 import java.util.regex.Matcher;
@@ -80,7 +80,7 @@ public final class FormRedaction {
     int from = 0;
     int leftOut = 0;
     for (Matcher field = FIELD.matcher(form); field.find(); ) {
-      if (leavesOut.test(unescape(field.group(1)), field.group(2))) {
+      if (leavesOut.test(FormFormat.unescapeOrKeep(field.group(1), ISO_8859_1), field.group(2))) {
         rest.append(form, from, field.start(1));
         from = field.end();
         leftOut++;
@@ -112,13 +112,5 @@ public final class FormRedaction {
       start = end;
     }
     return new Redacted<>(rest.toString(), leftOut);
-  }
-
-  private static String unescape(String name) {
-    try {
-      return URLDecoder.decode(name, ISO_8859_1);
-    } catch (IllegalArgumentException notEscaped) {
-      return name;
-    }
   }
 }

@@ -14,7 +14,6 @@ import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.QueuedRecord;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.Set;
 
 /**

@@ -2,6 +2,7 @@ package io.headwater.system.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.headwater.core.model.Protocol;
 import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.GatewayProcess;

@@ -1,6 +1,7 @@
 package io.headwater.system.bench;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.headwater.core.model.Protocol;
 import io.headwater.system.rig.GatewayProcess;
 import java.io.IOException;

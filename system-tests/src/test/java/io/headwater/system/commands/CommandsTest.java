@@ -1,6 +1,7 @@
 package io.headwater.system.commands;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.headwater.core.model.Protocol;
 import io.headwater.core.testing.Program;
 import io.headwater.system.rig.GatewayProcess;

@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
+
 import io.headwater.core.model.Protocol;
 import io.headwater.core.testing.Certificates;
 import io.headwater.core.watch.DeviceSummary;

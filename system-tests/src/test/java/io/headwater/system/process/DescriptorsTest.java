@@ -1,6 +1,7 @@
 package io.headwater.system.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.headwater.app.json.Json;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.testing.Await;

@@ -1,6 +1,7 @@
 package io.headwater.system.rig;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.json.Json;
 import io.headwater.core.model.Protocol;

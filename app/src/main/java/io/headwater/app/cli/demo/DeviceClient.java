@@ -1,6 +1,7 @@
 package io.headwater.app.cli.demo;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
 import java.io.IOException;

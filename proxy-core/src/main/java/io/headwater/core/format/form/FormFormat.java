@@ -2,6 +2,7 @@ package io.headwater.core.format.form;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headwater.core.format.CellRecord;
 import io.headwater.core.format.DecodeLimit;
 import io.headwater.core.format.Payload;
@@ -139,6 +140,15 @@ public enum FormFormat implements PayloadFormat {
     } catch (IllegalArgumentException e) {
       throw Refusal.undecodable(
           "the " + what + " has a % without two hex digits after it: write % itself as %25");
+    }
+  }
+
+  /** Undoes escapes leniently: text that cannot have been URL-encoded stands for itself. */
+  public static String unescapeOrKeep(String text, Charset charset) {
+    try {
+      return URLDecoder.decode(text, charset);
+    } catch (IllegalArgumentException notEncoded) {
+      return text;
     }
   }
 }
