@@ -620,7 +620,7 @@ components:
       type: object
       required: [gateway_id, store_id, ready, clock, refused, refused_unnoticed, routes,
                  records_in, bytes_in, bytes_out, syncs, bytes_written, acks, ack_micros, connections, failed_logins,
-                 queue, incidents, listeners, bridges, destinations, tables]
+                 queue, incidents, listeners, bridges, sources, destinations, tables]
       properties:
         gateway_id: {type: string}
         store_id: {type: string}
@@ -642,6 +642,7 @@ components:
         incidents: {type: array, items: {$ref: '#/components/schemas/Incident'}}
         listeners: {type: array, items: {type: object, required: [protocol, address], properties: {protocol: {type: string}, address: {type: string}}}}
         bridges: {type: array, items: {$ref: '#/components/schemas/Bridge'}}
+        sources: {type: array, items: {$ref: '#/components/schemas/Source'}}
         destinations: {type: array, items: {$ref: '#/components/schemas/Destination'}}
         tables: {type: array, items: {$ref: '#/components/schemas/Table'}}
     Queue:
@@ -663,6 +664,33 @@ components:
         lost: {type: integer}
         more_may_be_missing: {type: boolean}
         summary: {type: string}
+    Source:
+      type: object
+      required: [name, type, url, state, last_error, advice, stored, dead_letters, ignored, dropped, gaps, overflows,
+                 connections, failing_points, failures]
+      properties:
+        name: {type: string}
+        type: {type: string}
+        url: {type: string}
+        state: {enum: [connecting, connected, degraded, blocked, disconnected]}
+        last_error: {type: string}
+        advice: {type: string}
+        stored: {type: integer}
+        dead_letters: {type: integer}
+        ignored: {type: integer}
+        dropped: {type: integer}
+        gaps: {type: integer}
+        overflows: {type: integer}
+        connections: {type: integer}
+        failing_points: {type: integer}
+        failures:
+          type: array
+          items:
+            type: object
+            required: [point, error]
+            properties:
+              point: {type: string}
+              error: {type: string}
     Bridge:
       type: object
       required: [name, broker, state, last_error, advice, stored, dead_letters, ignored, dropped, stray, connections,

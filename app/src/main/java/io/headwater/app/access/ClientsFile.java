@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headwater.app.config.GatewayLocation;
 import io.headwater.core.auth.Client;
 import io.headwater.core.auth.SecretHash;
+import io.headwater.core.disk.PrivateFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;

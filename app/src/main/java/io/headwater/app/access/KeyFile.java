@@ -2,6 +2,7 @@ package io.headwater.app.access;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.headwater.core.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;

@@ -15,6 +15,8 @@ import io.headwater.app.cli.observe.DevicesCommand;
 import io.headwater.app.cli.observe.SqlCommand;
 import io.headwater.app.cli.observe.StatusCommand;
 import io.headwater.app.cli.observe.TailCommand;
+import io.headwater.app.cli.source.BrowseCommand;
+import io.headwater.app.cli.source.TrustCommand;
 import io.headwater.app.cli.store.DeadLettersCommand;
 import io.headwater.app.cli.store.QueueCommand;
 import io.headwater.app.cli.table.TableCommand;
@@ -54,6 +56,8 @@ import picocli.CommandLine.ScopeType;
       Main.Completion.class,
       DrainCommand.class,
       CheckCommand.class,
+      BrowseCommand.class,
+      TrustCommand.class,
       InitCommand.class,
       DeadLettersCommand.class,
       QueueCommand.class,

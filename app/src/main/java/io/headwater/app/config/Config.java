@@ -11,6 +11,7 @@ import io.headwater.core.route.Route;
 import io.headwater.core.source.ConnectorConfig;
 import io.headwater.core.source.ListenerConfig;
 import io.headwater.core.source.SourceConfig;
+import io.headwater.core.source.plant.PlantSourceConfig;
 import io.headwater.storage.disk.QueueSettings;
 import io.headwater.storage.ledger.DestinationRef;
 import java.io.IOException;
@@ -58,6 +59,14 @@ public record Config(
 
   public List<ConnectorConfig> connectors() {
     return sources.stream().flatMap(source -> source.connectors().stream()).toList();
+  }
+
+  /** The entries of {@code sources}. */
+  public List<PlantSourceConfig> plantSources() {
+    return connectors().stream()
+        .filter(PlantSourceConfig.class::isInstance)
+        .map(PlantSourceConfig.class::cast)
+        .toList();
   }
 
   /** The tables that the sources' own keys name, by their kind. */

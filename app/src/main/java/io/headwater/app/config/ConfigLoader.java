@@ -20,18 +20,23 @@ import io.headwater.core.format.registry.Formats;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.queue.WhenFull;
 import io.headwater.core.route.config.RoutesReader;
+import io.headwater.core.source.ConnectorConfig;
 import io.headwater.core.source.ListenersReader;
 import io.headwater.core.source.SourceConfig;
 import io.headwater.core.source.SourceType;
 import io.headwater.core.source.SourceType.ListenerEntry;
+import io.headwater.core.source.SourceType.SourceEntry;
+import io.headwater.core.source.SourcesReader;
 import io.headwater.storage.disk.QueueSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +50,7 @@ public final class ConfigLoader {
           "gateway_id",
           "admin",
           "listeners",
+          "sources",
           "queue",
           "limits",
           "destinations",
@@ -136,7 +142,7 @@ public final class ConfigLoader {
         whenFull,
         limits,
         root.get("token_lifetime", duration(1000), TOKEN_LIFETIME),
-        sources(root, adapters, gatewayId, listeners),
+        sources(root, adapters, gatewayId, listeners, location.dataDir()),
         destinations,
         defaults,
         RoutesReader.read(root, Formats.BUILT_IN, destination),
@@ -152,8 +158,13 @@ public final class ConfigLoader {
   }
 
   private static List<SourceConfig> sources(
-      Section root, Adapters adapters, String gatewayId, List<ListenerEntry> listeners)
+      Section root,
+      Adapters adapters,
+      String gatewayId,
+      List<ListenerEntry> listeners,
+      Path dataDir)
       throws ConfigException {
+    List<SourceEntry> entries = SourcesReader.read(root, adapters.sources(), dataDir);
     List<SourceConfig> sources = new ArrayList<>();
     for (SourceType type : adapters.sources()) {
       SourceType.ListenerKind kind = type.listenerKind();
@@ -161,7 +172,19 @@ public final class ConfigLoader {
           listeners.stream()
               .filter(entry -> kind != null && entry.config().protocol().equals(kind.protocol()))
               .toList();
-      sources.add(type.read(new SourceType.Input(root, gatewayId, own)));
+      List<SourceEntry> ownEntries =
+          entries.stream().filter(entry -> entry.type().equals(type.entryType())).toList();
+      sources.add(type.read(new SourceType.Input(root, gatewayId, own, ownEntries)));
+    }
+    Set<String> names = new HashSet<>();
+    for (SourceConfig source : sources) {
+      for (ConnectorConfig connector : source.connectors()) {
+        String name = connector.name();
+        if (!names.add(name)) {
+          throw root.section("sources")
+              .error(name, "a bridge is named " + name + " too; rename one");
+        }
+      }
     }
     return List.copyOf(sources);
   }

@@ -7,12 +7,15 @@ import static io.headwater.app.metrics.MetricSource.diskWrites;
 import static io.headwater.app.metrics.MetricSource.flag;
 import static io.headwater.app.metrics.MetricSource.gateway;
 import static io.headwater.app.metrics.MetricSource.labelled;
+import static io.headwater.app.metrics.MetricSource.plantSource;
 import static io.headwater.app.metrics.MetricSource.table;
 
+import io.headwater.core.status.BridgeStatus;
 import io.headwater.core.status.ConnectorStatus;
 import io.headwater.core.status.DestinationStatus;
 import io.headwater.core.status.DestinationStatus.BudgetStatus;
 import io.headwater.core.status.GatewayStatus;
+import io.headwater.core.status.SourceStatus;
 import io.headwater.core.status.TableStatus;
 import java.util.Locale;
 
@@ -99,12 +102,24 @@ enum Metric {
   BRIDGE_CONNECTED(
       bridge(b -> flag(b.state() == ConnectorStatus.State.CONNECTED)),
       "1 while a bridge is connected to its broker."),
-  BRIDGE_STORED_MESSAGES_TOTAL(bridge(ConnectorStatus::stored), "Messages that a bridge stored."),
+  BRIDGE_STORED_MESSAGES_TOTAL(bridge(BridgeStatus::stored), "Messages that a bridge stored."),
   BRIDGE_DROPPED_MESSAGES_TOTAL(
-      bridge(ConnectorStatus::dropped), "Messages that a bridge could not store."),
+      bridge(BridgeStatus::dropped), "Messages that a bridge could not store."),
   BRIDGE_SESSIONS_LOST_TOTAL(
-      bridge(ConnectorStatus::sessionsLost),
-      "Times that a broker had forgotten a bridge's session.");
+      bridge(BridgeStatus::sessionsLost), "Times that a broker had forgotten a bridge's session."),
+  SOURCE_CONNECTED(
+      plantSource(s -> flag(s.state() == ConnectorStatus.State.CONNECTED)),
+      "1 while a source is connected, stores, and reads all its points."),
+  SOURCE_FAILING_POINTS(
+      plantSource(SourceStatus::failingPoints), "Points or nodes that a source cannot read."),
+  SOURCE_STORED_RECORDS_TOTAL(plantSource(SourceStatus::stored), "Records that a source stored."),
+  SOURCE_DROPPED_RECORDS_TOTAL(
+      plantSource(SourceStatus::dropped), "Records that a source read and could not store."),
+  SOURCE_GAPS_TOTAL(
+      plantSource(SourceStatus::gaps), "Times that a source missed a poll or notifications."),
+  SOURCE_OVERFLOWS_TOTAL(
+      plantSource(SourceStatus::overflows),
+      "Times that a server's queue for a value had overflowed.");
 
   final MetricSource source;
   final String help;

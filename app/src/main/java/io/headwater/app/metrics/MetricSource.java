@@ -2,11 +2,12 @@ package io.headwater.app.metrics;
 
 import io.headwater.app.json.Json;
 import io.headwater.core.queue.DiscardReason;
-import io.headwater.core.status.ConnectorStatus;
+import io.headwater.core.status.BridgeStatus;
 import io.headwater.core.status.DestinationStatus;
 import io.headwater.core.status.DestinationStatus.BudgetStatus;
 import io.headwater.core.status.GatewayStatus;
 import io.headwater.core.status.Health;
+import io.headwater.core.status.SourceStatus;
 import io.headwater.core.status.TableStatus;
 import io.headwater.core.watch.Omission;
 import io.headwater.core.watch.OmissionCounts;
@@ -67,10 +68,16 @@ record MetricSource(List<String> labels, BiConsumer<GatewayStatus, Series> read)
         });
   }
 
-  static MetricSource bridge(Function<ConnectorStatus, Number> value) {
+  static MetricSource bridge(Function<BridgeStatus, Number> value) {
     return new MetricSource(
         List.of("bridge"),
         (now, series) -> now.bridges().forEach(one -> series.add(value.apply(one), one.name())));
+  }
+
+  static MetricSource plantSource(Function<SourceStatus, Number> value) {
+    return new MetricSource(
+        List.of("source"),
+        (now, series) -> now.sources().forEach(one -> series.add(value.apply(one), one.name())));
   }
 
   static void unstored(GatewayStatus now, Series series) {

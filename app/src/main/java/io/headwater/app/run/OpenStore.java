@@ -1,12 +1,12 @@
 package io.headwater.app.run;
 
 import io.headwater.app.access.ClientsFile;
-import io.headwater.app.access.PrivateFiles;
 import io.headwater.app.config.Config;
 import io.headwater.core.backlog.BacklogOperations;
 import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.backlog.DeadLetterTable;
 import io.headwater.core.clock.MachineClock;
+import io.headwater.core.disk.PrivateFiles;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Rerouter;
 import io.headwater.core.model.TableName;

@@ -48,7 +48,7 @@ record Reloader(
     changes.forEach(PreparedChange::apply);
 
     List<String> left = needingARestart(started, next);
-    String outcome = "Reloaded the routes, clients, secrets, certificates and bridges.";
+    String outcome = "Reloaded the routes, clients, secrets, certificates, bridges and sources.";
     if (!left.isEmpty()) {
       outcome += " These changes need a restart: " + String.join(", ", left) + ".";
     }

@@ -46,9 +46,11 @@ public final class RunningSources implements SourceContext {
     return listeners;
   }
 
-  public List<ConnectorStatus> connectorStatuses() {
+  public <T extends ConnectorStatus> List<T> statuses(Class<T> type) {
     return connectors.values().stream()
         .map(running -> running.connector().status())
+        .filter(type::isInstance)
+        .map(type::cast)
         .sorted(Comparator.comparing(ConnectorStatus::name))
         .toList();
   }

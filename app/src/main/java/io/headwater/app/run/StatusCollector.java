@@ -6,12 +6,14 @@ import io.headwater.core.destination.database.LocalStatus;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.source.Listener;
+import io.headwater.core.status.BridgeStatus;
 import io.headwater.core.status.DestinationStatus;
 import io.headwater.core.status.GatewayStatus;
 import io.headwater.core.status.GatewayStatus.Damage;
 import io.headwater.core.status.GatewayStatus.ListenerAddress;
 import io.headwater.core.status.OmissionTotals;
 import io.headwater.core.status.RouteOmissions;
+import io.headwater.core.status.SourceStatus;
 import io.headwater.core.status.TableStatus;
 import io.headwater.core.watch.OmissionCounts;
 import io.headwater.core.watch.TrafficMonitor;
@@ -70,7 +72,8 @@ record StatusCollector(
         listeners(),
         access.connections(),
         access.failedLogins(),
-        sources.connectorStatuses(),
+        sources.statuses(BridgeStatus.class),
+        sources.statuses(SourceStatus.class),
         statuses,
         tables);
   }

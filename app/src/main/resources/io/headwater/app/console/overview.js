@@ -25,6 +25,7 @@ export const overview = {
       h("section.stack", { "data-key": "destinations" },
         h("h2", "Destinations"), status.destinations.map((each) => destination(each, status))),
       status.bridges.length > 0 && bridges(status.bridges),
+      status.sources.length > 0 && sources(status.sources),
       h("p.small.muted",
         `Listening: ${status.listeners.map((each) => `${each.protocol} ${each.address}`).join(", ") || "nowhere"}. `,
         `${plural(status.connections, "connection")}. Since the start: ${plural(status.refused + status.refused_unnoticed, "message")} refused, `,
@@ -95,6 +96,20 @@ function bridges(all) {
     ["Dead letters", "number", (row) => count(row.dead_letters)],
     ["Dropped", "number", (row) => count(row.dropped)],
     ["Sessions lost", "number", (row) => count(row.sessions_lost)],
+  ], all, (row) => row.name)));
+}
+
+function sources(all) {
+  return h("section.stack", { "data-key": "sources" }, h("h2", "Sources"), h("div.card", table([
+    ["Source", "name", (row) => row.name],
+    ["Address", "text", (row) => row.url],
+    ["Health", "health", (row) => healthOf(row.state)],
+    ["Stored", "number", (row) => count(row.stored)],
+    ["Dead letters", "number", (row) => count(row.dead_letters)],
+    ["Dropped", "number", (row) => count(row.dropped)],
+    ["Gaps", "number", (row) => count(row.gaps)],
+    ["Overflows", "number", (row) => count(row.overflows)],
+    ["Failing points", "number", (row) => count(row.failing_points)],
   ], all, (row) => row.name)));
 }
 

@@ -6,7 +6,8 @@ const MAX_NAMED_TABLES = 3;
 
 /** The problems in a status, each as {tone, title, detail, fix}, the worst first. */
 export function problems(status) {
-  const all = [...ofQueue(status), ...status.destinations.flatMap((each) => ofDestination(each, status)), ...ofBadRows(status), ...ofBridges(status)];
+  const all = [...ofQueue(status), ...status.destinations.flatMap((each) => ofDestination(each, status)), ...ofBadRows(status),
+    ...ofConnectors("bridge", status.bridges), ...ofConnectors("source", status.sources)];
   return all.filter(Boolean).sort((a, b) => (b.tone === "bad") - (a.tone === "bad"));
 }
 
@@ -79,14 +80,14 @@ function ofBadRows({ tables }) {
   }));
 }
 
-function ofBridges({ bridges }) {
-  return bridges.filter((bridge) => bridge.state !== "connected").map((bridge) => ({
-    tone: toneOf(bridge.state), title: `The bridge ${bridge.name} is ${bridge.state}`,
-    detail: bridge.last_error, fix: bridge.advice,
+function ofConnectors(kind, connectors) {
+  return connectors.filter((each) => each.state !== "connected").map((each) => ({
+    tone: toneOf(each.state), title: `The ${kind} ${each.name} is ${each.state}`,
+    detail: each.last_error, fix: each.advice,
   }));
 }
 
-/** The tone for the health of a destination or a table, or the state of a bridge. */
+/** The tone for the health of a destination or a table, or the state of a bridge or a source. */
 export function toneOf(health) {
   return { ok: "good", connected: "good", paused: "idle", blocked: "bad", disconnected: "bad" }[health] ?? "warn";
 }

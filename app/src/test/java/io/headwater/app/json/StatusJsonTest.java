@@ -35,6 +35,10 @@ class StatusJsonTest {
              'bridges':[{'name':'b','broker':'h','state':'connected','last_error':'','advice':'',
                'stored':1,'dead_letters':2,'ignored':3,'dropped':4,'stray':5,'connections':6,
                'sessions_lost':7}],
+             'sources':[{'name':'p','type':'modbus','url':'u','state':'degraded','last_error':'e',
+               'advice':'a','stored':1,'dead_letters':2,'ignored':3,'dropped':4,'gaps':5,
+               'overflows':6,'connections':7,'failing_points':1,
+               'failures':[{'point':'level','error':'e'}]}],
              'destinations':[
                {'name':'near','type':'local',%1$s,'paused':false,'health':'ok',
                 'uplink_bytes':0,'uplink_bytes_month':0,'uplink_month':null,

@@ -94,6 +94,8 @@ class MetricsTest {
     status.putArray("routes");
     status.putArray("incidents");
     status.putArray("destinations").addObject().put("name", "main").put("health", "ok");
+    ObjectNode source = status.putArray("sources").addObject();
+    source.put("name", "plc1").put("state", "degraded").put("gaps", 3);
     status.putArray("bridges").addObject().put("name", "plant \"7\"").put("state", "connected");
     ArrayNode list = status.putArray("tables");
     for (int i = 0; i < tables; i++) {

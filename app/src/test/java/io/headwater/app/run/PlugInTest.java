@@ -21,6 +21,7 @@ import io.headwater.core.destination.type.DestinationType;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
@@ -30,7 +31,9 @@ import io.headwater.core.source.ConnectorConfig;
 import io.headwater.core.source.SourceConfig;
 import io.headwater.core.source.SourceContext;
 import io.headwater.core.source.SourceType;
-import io.headwater.core.status.ConnectorStatus;
+import io.headwater.core.source.plant.PlantSourceConfig;
+import io.headwater.core.source.plant.SourceMonitor;
+import io.headwater.core.status.SourceStatus;
 import io.headwater.core.testing.Await;
 import io.headwater.core.text.Sizes;
 import io.vertx.core.Context;
@@ -38,10 +41,13 @@ import io.vertx.core.Future;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -59,7 +65,7 @@ class PlugInTest {
 
     try (Gateway gateway = Gateway.start(config, AdminApi::routes)) {
       Await.until("the row", () -> delivered.contains(row("old", 1)));
-      assertThat(gateway.status().bridges()).map(ConnectorStatus::name).containsExactly("gauge");
+      assertThat(gateway.status().sources()).map(SourceStatus::name).containsExactly("gauge");
       assertThat(gateway.status().destinations().get(0).type()).isEqualTo("list");
 
       configure(2, "new");
@@ -97,7 +103,7 @@ class PlugInTest {
         directory.resolve("headwater.yaml"),
         """
         admin: {address: "127.0.0.1:0"}
-        gauge: {level: %d}
+        sources: {gauge: {type: gauge, level: %d}}
         destinations: {main: {type: list, label: %s, flush_period: 0ms}}
         """
             .formatted(level, label));
@@ -107,57 +113,62 @@ class PlugInTest {
     static final Protocol PROTOCOL = new Protocol("GAUGE", true, false);
 
     @Override
-    public List<String> topLevelKeys() {
-      return List.of("gauge");
+    public String entryType() {
+      return "gauge";
     }
 
     @Override
     public SourceConfig read(Input input) throws ConfigException {
-      int level = input.root().section("gauge").require("level", ValueParsers.integer(0, 9));
-      return new GaugesConfig(
-          List.of(new GaugeConfig("gauge", "poller", "a tank", List.of("*"), level)));
+      List<ConnectorConfig> gauges = new ArrayList<>();
+      for (SourceEntry entry : input.sources()) {
+        int level = entry.section().require("level", ValueParsers.integer(0, 9));
+        gauges.add(new GaugeConfig(entry.name(), entry.type(), "a tank", level));
+      }
+      return new GaugesConfig(gauges);
     }
   }
 
   private record GaugesConfig(List<ConnectorConfig> connectors) implements SourceConfig {}
 
-  private record GaugeConfig(String name, String kind, String peer, List<String> tables, int level)
-      implements ConnectorConfig {
+  private record GaugeConfig(String name, String kind, String peer, int level)
+      implements PlantSourceConfig {
 
     @Override
     public Connector create(SourceContext context) {
-      return new Gauge(this, context.ingest());
+      return new Gauge(this, context.ingest(), new SourceMonitor(this));
+    }
+
+    @Override
+    public Probe probe() {
+      return new Probe("the level is " + level, List.of());
+    }
+
+    @Override
+    public void browse(@Nullable String from, Consumer<String> lines) {
+      lines.accept("level: " + level);
     }
   }
 
   /** Takes one reading when it starts. */
-  private record Gauge(GaugeConfig config, Ingest ingest) implements Connector {
+  private record Gauge(GaugeConfig config, Ingest ingest, SourceMonitor monitor)
+      implements Connector {
     @Override
     public Future<?> deploy(Context context) {
+      monitor.connected();
       Intake intake =
           ingest.begin(
               new Sender(GaugeType.PROTOCOL, "tank"),
               Principal.internal(config.name(), config.tables()));
       byte[] reading = ("{\"level\":" + config.level() + "}").getBytes(UTF_8);
-      intake.add(new Message("main.iot.level" + config.level(), null, List.of(), reading));
-      return Future.fromCompletionStage(intake.commit(), context);
+      Verdict verdict =
+          intake.add(new Message("main.iot.level" + config.level(), null, List.of(), reading));
+      return Future.fromCompletionStage(intake.commit(), context)
+          .onSuccess(stored -> monitor.count(verdict, 1));
     }
 
     @Override
-    public ConnectorStatus status() {
-      return new ConnectorStatus(
-          config.name(),
-          config.peer(),
-          ConnectorStatus.State.CONNECTED,
-          "",
-          "",
-          1,
-          0,
-          0,
-          0,
-          0,
-          1,
-          0);
+    public SourceStatus status() {
+      return monitor.status();
     }
   }
 

@@ -8,7 +8,7 @@ import io.headwater.core.model.Refusal;
 import io.headwater.core.net.PemFiles;
 import io.headwater.core.net.Tls;
 import io.headwater.core.source.Connector;
-import io.headwater.core.status.ConnectorStatus;
+import io.headwater.core.status.BridgeStatus;
 import io.headwater.core.status.ConnectorStatus.State;
 import io.headwater.mqtt.sparkplug.SparkplugHost;
 import io.vertx.core.Context;
@@ -64,7 +64,7 @@ final class Bridge extends VerticleBase implements Connector, BridgeIngester.Out
 
   /** The bridge's status. Any thread may ask. */
   @Override
-  public ConnectorStatus status() {
+  public BridgeStatus status() {
     return monitor.status();
   }
 

@@ -2,7 +2,7 @@ package io.headwater.mqtt.bridge;
 
 import com.google.common.util.concurrent.AtomicLongMap;
 import io.headwater.core.clock.LogThrottle;
-import io.headwater.core.status.ConnectorStatus;
+import io.headwater.core.status.BridgeStatus;
 import io.headwater.core.status.ConnectorStatus.State;
 import java.time.Duration;
 import java.util.Objects;
@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
 final class BridgeMonitor {
   private static final Logger LOG = LoggerFactory.getLogger(Bridge.class);
 
-  /** See {@link ConnectorStatus}. */
+  /** See {@link BridgeStatus}. */
   enum Count {
     STORED,
     DEAD_LETTERS,
@@ -82,11 +82,11 @@ final class BridgeMonitor {
     }
   }
 
-  synchronized ConnectorStatus status() {
+  synchronized BridgeStatus status() {
     BridgeProblem shown =
         Objects.requireNonNullElse(
             blockedBy, connectionProblem.equals(BridgeProblem.NONE) ? last : connectionProblem);
-    return new ConnectorStatus(
+    return new BridgeStatus(
         settings.name(),
         settings.peer(),
         blockedBy == null ? connectionState : State.BLOCKED,

@@ -17,7 +17,7 @@ import io.headwater.core.queue.Change;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.route.Router;
 import io.headwater.core.shape.Shaper;
-import io.headwater.core.status.ConnectorStatus;
+import io.headwater.core.status.BridgeStatus;
 import io.headwater.core.status.ConnectorStatus.State;
 import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
@@ -307,7 +307,7 @@ class BridgeTest {
 
   private void awaitState(State state) {
     eventually()
-        .untilAsserted(() -> assertThat(bridge.status()).returns(state, ConnectorStatus::state));
+        .untilAsserted(() -> assertThat(bridge.status()).returns(state, BridgeStatus::state));
   }
 
   private static ConditionFactory eventually() {

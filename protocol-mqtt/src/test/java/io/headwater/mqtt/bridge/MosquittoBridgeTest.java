@@ -20,7 +20,7 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.SourcePattern;
-import io.headwater.core.status.ConnectorStatus;
+import io.headwater.core.status.BridgeStatus;
 import io.headwater.core.status.ConnectorStatus.State;
 import io.headwater.core.testing.Await;
 import io.headwater.core.testing.Certificates;
@@ -332,7 +332,7 @@ public class MosquittoBridgeTest {
     await()
         .pollInterval(Duration.ofMillis(10))
         .atMost(Duration.ofSeconds(60))
-        .untilAsserted(() -> assertThat(bridge.status()).returns(state, ConnectorStatus::state));
+        .untilAsserted(() -> assertThat(bridge.status()).returns(state, BridgeStatus::state));
   }
 
   private static String[] header(String table) {

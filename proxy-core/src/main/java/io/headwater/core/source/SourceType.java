@@ -3,6 +3,7 @@ package io.headwater.core.source;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
 import io.headwater.core.model.Protocol;
+import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,11 @@ public interface SourceType {
     return null;
   }
 
+  /** The {@code type} by which an entry of {@code sources} names this type, or null if none can. */
+  default @Nullable String entryType() {
+    return null;
+  }
+
   /** Reads this type's own keys, which may all be absent. Contacts nothing. */
   SourceConfig read(Input input) throws ConfigException;
 
@@ -41,8 +47,10 @@ public interface SourceType {
    * The config, as one type reads it.
    *
    * @param listeners the entries of {@code listeners} that have this type's protocol
+   * @param sources the entries of {@code sources} that have this type
    */
-  record Input(Section root, String gatewayId, List<ListenerEntry> listeners) {
+  record Input(
+      Section root, String gatewayId, List<ListenerEntry> listeners, List<SourceEntry> sources) {
     public List<ListenerConfig> listenerConfigs() {
       return listeners.stream().map(ListenerEntry::config).toList();
     }
@@ -50,4 +58,11 @@ public interface SourceType {
 
   /** A listener's common settings, and its section, from which a type reads its own keys. */
   record ListenerEntry(ListenerConfig config, Section section) {}
+
+  /**
+   * An entry of {@code sources}. The type allows and reads its keys, {@code type} among them.
+   *
+   * @param directory where the source may keep files; it need not exist yet
+   */
+  record SourceEntry(String name, String type, Path directory, Section section) {}
 }

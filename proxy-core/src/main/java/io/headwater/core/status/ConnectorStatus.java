@@ -3,43 +3,26 @@ package io.headwater.core.status;
 import com.fasterxml.jackson.annotation.JsonValue;
 import java.util.Locale;
 
-/**
- * How a connector, such as a bridge, is doing. It counts messages since the process started.
- *
- * @param lastError the latest problem, which is over if the state is {@code CONNECTED}; or empty
- * @param advice what to do about that problem, or empty
- * @param stored messages whose records are durable
- * @param deadLetters messages kept as dead letters
- * @param ignored empty messages, those that a route ignores or that only a joined filter matches,
- *     and repeats
- * @param dropped refused messages that dead letters had no room to spare for, and those at QoS 0
- *     that were given up while they could not be stored
- * @param stray messages on topics that no filter of the config matches; they are stored as usual
- * @param connections the times that the broker accepted the bridge
- * @param sessionsLost the times that the broker had forgotten the session, and so its backlog
- */
-public record ConnectorStatus(
-    String name,
-    String broker,
-    State state,
-    String lastError,
-    String advice,
-    long stored,
-    long deadLetters,
-    long ignored,
-    long dropped,
-    long stray,
-    long connections,
-    long sessionsLost) {
+/** How a connector is doing. Its counts begin when it starts. */
+public sealed interface ConnectorStatus permits BridgeStatus, SourceStatus {
+  String name();
+
+  State state();
+
+  /** The latest problem, which is over if the state is {@code CONNECTED}; or empty. */
+  String lastError();
+
+  /** What to do about that problem, or empty. */
+  String advice();
 
   /** Only {@code CONNECTED} is healthy. */
-  public enum State {
+  enum State {
     /** The first attempt, or a subscription, is under way. */
     CONNECTING,
     CONNECTED,
-    /** Connected, but a filter is refused or has QoS 0, or the broker keeps no session. */
+    /** Connected, but a filter, a point or a node fails, or the broker keeps no session. */
     DEGRADED,
-    /** The queue is full or failing, so messages wait on the broker. */
+    /** The queue is full or failing, so messages wait at the peer, or are dropped. */
     BLOCKED,
     DISCONNECTED;
 

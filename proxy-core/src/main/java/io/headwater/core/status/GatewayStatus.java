@@ -36,7 +36,8 @@ public record GatewayStatus(
     List<ListenerAddress> listeners,
     int connections,
     long failedLogins,
-    List<ConnectorStatus> bridges,
+    List<BridgeStatus> bridges,
+    List<SourceStatus> sources,
     List<DestinationStatus> destinations,
     List<TableStatus> tables) {
   public boolean hasUnsetClock() {

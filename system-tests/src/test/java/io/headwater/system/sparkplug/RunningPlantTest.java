@@ -123,8 +123,7 @@ class RunningPlantTest {
       awaitBridge();
       // A metric that has only the alias 1.
       bridged.publish("spBv1.0/plant/NDATA/far", List.of("\022\002\020\001"));
-      Await.until(
-          "a dead letter", () -> gateway.sources().connectorStatuses().get(0).deadLetters() == 1);
+      Await.until("a dead letter", () -> gateway.status().bridges().get(0).deadLetters() == 1);
       stop();
       Await.until("its end", () -> bridged.log().contains("Received DISCONNECT from gateway"));
       assertThat(bridged.log()).doesNotContain("Received PUBLISH from gateway", "Will message");
@@ -139,8 +138,7 @@ class RunningPlantTest {
       awaitBridge();
       // A payload that has only the timestamp 1.
       bridged.publish("spBv1.0/plant/NDATA/far", List.of("\010\001"));
-      Await.until(
-          "a dead letter", () -> gateway.sources().connectorStatuses().get(0).deadLetters() == 1);
+      Await.until("a dead letter", () -> gateway.status().bridges().get(0).deadLetters() == 1);
       Await.until(
           "a pass over the dead letters",
           () -> !gateway.store().queue().state("healed.local").isEmpty());
@@ -190,7 +188,7 @@ class RunningPlantTest {
   private void awaitBridge() {
     Await.until(
         "the bridge is connected",
-        () -> gateway.sources().connectorStatuses().get(0).state().label().equals("connected"));
+        () -> gateway.status().bridges().get(0).state().label().equals("connected"));
   }
 
   private void awaitRow(String node, int level) {

@@ -7,6 +7,7 @@ import io.headwater.app.config.Config;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.destination.type.DestinationSettings;
+import io.headwater.core.disk.PrivateFiles;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.MessagePreview;
 import io.headwater.core.model.Header;
@@ -46,8 +47,8 @@ public final class CheckCommand extends CliCommand implements Callable<Integer> 
   @Option(
       names = "--connect",
       description =
-          "Also signs in, reads each table's schema and opens a stream. With --sample, fits to the"
-              + " live schema.")
+          "Also reads each source once, signs in, reads each table's schema and opens a stream."
+              + " With --sample, fits to the live schema.")
   boolean connect;
 
   @Option(names = "--table", paramLabel = "TABLE", description = "One more table for --connect.")
@@ -145,6 +146,10 @@ public final class CheckCommand extends CliCommand implements Callable<Integer> 
       new SampleCheck(this, config, report, connect)
           .run(Protocol.named(protocol.name()), sampleMessage(config), destinations);
       return;
+    }
+    if (connect && destination == null && !config.plantSources().isEmpty()) {
+      PrivateFiles.prepareDataDir(config.dataDir());
+      config.plantSources().forEach(source -> new SourceCheck(source, report).connect());
     }
     QueuedRecord record = write.isEmpty() ? null : recordToWrite(config);
     for (CheckedDestination checked : destinations) {

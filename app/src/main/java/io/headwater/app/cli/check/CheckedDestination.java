@@ -1,6 +1,5 @@
 package io.headwater.app.cli.check;
 
-import io.headwater.app.access.PrivateFiles;
 import io.headwater.app.admin.AdminClient;
 import io.headwater.app.admin.AdminClient.NotRunningException;
 import io.headwater.app.api.TableApi;
@@ -18,6 +17,7 @@ import io.headwater.core.destination.Destination.TableTransport;
 import io.headwater.core.destination.Row;
 import io.headwater.core.destination.database.LocalDatabaseSettings;
 import io.headwater.core.destination.type.DestinationConfig;
+import io.headwater.core.disk.PrivateFiles;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.model.QueuedRecord;

@@ -1,7 +1,6 @@
 package io.headwater.app.cli.context;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.app.access.PrivateFiles;
 import io.headwater.app.admin.AdminClient;
 import io.headwater.app.admin.AdminClient.NotRunningException;
 import io.headwater.app.admin.AdminCommand;
@@ -12,6 +11,7 @@ import io.headwater.app.config.GatewayLocation;
 import io.headwater.app.run.OpenStore;
 import io.headwater.core.backlog.ResultSink;
 import io.headwater.core.config.ConfigException;
+import io.headwater.core.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

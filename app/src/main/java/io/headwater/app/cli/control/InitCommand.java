@@ -2,12 +2,12 @@ package io.headwater.app.cli.control;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.app.access.PrivateFiles;
 import io.headwater.app.cli.context.CliCommand;
 import io.headwater.app.cli.context.ConfigSummary;
 import io.headwater.app.cli.context.DestinationTypeNames;
 import io.headwater.app.config.Adapters;
 import io.headwater.core.destination.type.DestinationType;
+import io.headwater.core.disk.PrivateFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;

@@ -1,12 +1,14 @@
 package io.headwater.app.cli.observe;
 
 import io.headwater.app.cli.context.TextTable;
+import io.headwater.core.status.BridgeStatus;
 import io.headwater.core.status.ConnectorStatus;
 import io.headwater.core.status.DeliveryStatus;
 import io.headwater.core.status.DestinationStatus;
 import io.headwater.core.status.GatewayStatus;
 import io.headwater.core.status.Health;
 import io.headwater.core.status.OmissionTotals;
+import io.headwater.core.status.SourceStatus;
 import io.headwater.core.status.TableStatus;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.text.Text;
@@ -31,6 +33,7 @@ record StatusPrinter(PrintWriter out) {
   void print(GatewayStatus status) {
     printGateway(status);
     status.bridges().forEach(this::printBridge);
+    status.sources().forEach(this::printSource);
     status.destinations().forEach(one -> printDestination(one, status.tablesOf(one)));
     OmissionTotals omissions = status.omissions();
     line(
@@ -72,16 +75,41 @@ record StatusPrinter(PrintWriter out) {
     status.incidents().forEach(incident -> line("%s %s", incident.time(), incident.summary()));
   }
 
-  private void printBridge(ConnectorStatus bridge) {
-    boolean isConnected = bridge.state() == ConnectorStatus.State.CONNECTED;
+  private void printBridge(BridgeStatus bridge) {
     line(
         "Bridge %s (%s): %s, %s messages stored%s.%s",
         bridge.name(),
         bridge.broker(),
         bridge.state().label(),
         bridge.stored(),
-        bridge.dropped() == 0 ? "" : ", " + bridge.dropped() + " dropped",
-        isConnected ? "" : " " + bridge.lastError() + " " + bridge.advice());
+        ifAny(bridge.dropped(), "dropped"),
+        problemOf(bridge));
+  }
+
+  private void printSource(SourceStatus source) {
+    line(
+        "Source %s (%s): %s, %s records stored%s.%s",
+        source.name(),
+        source.url(),
+        source.state().label(),
+        source.stored(),
+        ifAny(source.deadLetters(), "kept as dead letters")
+            + ifAny(source.ignored(), "ignored or filtered")
+            + ifAny(source.dropped(), "dropped")
+            + ifAny(source.gaps(), "gaps")
+            + ifAny(source.overflows(), "overflows"),
+        problemOf(source));
+    source.failures().stream().skip(1).forEach(one -> line("  %s: %s", one.point(), one.error()));
+  }
+
+  private static String ifAny(long count, String what) {
+    return count == 0 ? "" : ", " + count + " " + what;
+  }
+
+  private static String problemOf(ConnectorStatus connector) {
+    return connector.state() == ConnectorStatus.State.CONNECTED || connector.lastError().isEmpty()
+        ? ""
+        : " " + connector.lastError() + ". " + connector.advice();
   }
 
   private void printDestination(DestinationStatus destination, List<TableStatus> tables) {

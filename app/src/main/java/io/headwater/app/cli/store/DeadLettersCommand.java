@@ -8,6 +8,7 @@ import io.headwater.app.api.DeadLetterApi.Matches;
 import io.headwater.app.api.DeadLetterApi.PurgeRequest;
 import io.headwater.app.api.DeadLetterApi.Replayed;
 import io.headwater.app.cli.context.CliCommand;
+import io.headwater.app.cli.context.Confirmation;
 import io.headwater.app.cli.context.StoreAccess;
 import io.headwater.app.cli.context.TextTable;
 import io.headwater.app.json.Json;
@@ -147,7 +148,7 @@ public final class DeadLettersCommand extends CliCommand {
     try (StoreAccess store = new StoreAccess(this)) {
       Matches matching = store.run(DeadLetterApi.COUNT, filter.toRequest());
       if (matching.count() > 0) {
-        confirmation.require(err(), "Discard " + matching.count() + " dead letters?");
+        confirmation.requireToDiscard(err(), "Discard " + matching.count() + " dead letters?");
       }
       // Dead letters that arrive while the question is open are spared.
       PurgeRequest request = new PurgeRequest(filter.toRequest(), matching.through());

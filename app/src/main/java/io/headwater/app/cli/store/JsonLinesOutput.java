@@ -3,8 +3,8 @@ package io.headwater.app.cli.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.app.access.PrivateFiles;
 import io.headwater.core.disk.DurableFiles;
+import io.headwater.core.disk.PrivateFiles;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

@@ -6,6 +6,7 @@ import io.headwater.app.api.QueueApi;
 import io.headwater.app.api.QueueApi.TableBacklog;
 import io.headwater.app.api.StoreInspection;
 import io.headwater.app.cli.context.CliCommand;
+import io.headwater.app.cli.context.Confirmation;
 import io.headwater.app.cli.context.StoreAccess;
 import io.headwater.app.cli.context.TextTable;
 import io.headwater.app.json.ExportFile;
@@ -159,7 +160,7 @@ public final class QueueCommand extends CliCommand {
       }
       if (!through.isEmpty()) {
         TextTable.printFields(err(), List.of("table", "count"), tables);
-        confirmation.require(err(), "Discard " + what + "?");
+        confirmation.requireToDiscard(err(), "Discard " + what + "?");
       }
       long cleared =
           store.run(QueueApi.CLEAR, new QueueApi.ClearRequest(through, destination)).count();

@@ -1,8 +1,7 @@
-package io.headwater.app.access;
+package io.headwater.core.disk;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.core.disk.DurableFiles;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
@@ -26,7 +25,7 @@ public final class PrivateFiles {
   private static final Set<PosixFilePermission> DIRECTORY =
       PosixFilePermissions.fromString("rwx------");
   private static final String GATEWAY_FILES =
-      "queue|local|lost\\+found|(admin\\.token|token\\.key|clients\\.json)(\\.\\w+)?";
+      "queue|local|sources|lost\\+found|(admin\\.token|token\\.key|clients\\.json)(\\.\\w+)?";
 
   private PrivateFiles() {}
 
@@ -47,12 +46,12 @@ public final class PrivateFiles {
     }
   }
 
-  static void createDirectory(Path directory) throws IOException {
+  public static void createDirectory(Path directory) throws IOException {
     Files.createDirectories(directory, PosixFilePermissions.asFileAttribute(DIRECTORY));
   }
 
   /** Replaces a file whole and durably. If root does it, the file goes to its directory's owner. */
-  static void replace(Path file, String text) throws IOException {
+  public static void replace(Path file, String text) throws IOException {
     Path draft = DurableFiles.writeDraft(file, text.getBytes(UTF_8), OWNER_ONLY);
     handOver(draft);
     DurableFiles.rename(draft, file);
@@ -62,7 +61,7 @@ public final class PrivateFiles {
    * Writes over a small file where it is, which takes no new inode, and no new block unless the
    * file system copies on write. A power cut may damage the file.
    */
-  static void overwrite(Path file, String text) throws IOException {
+  public static void overwrite(Path file, String text) throws IOException {
     byte[] bytes = text.getBytes(UTF_8);
     Files.setPosixFilePermissions(file, OWNER_ONLY.value());
     try (FileChannel channel =
@@ -82,7 +81,7 @@ public final class PrivateFiles {
   }
 
   /** Gives a file that root has made to the owner of its directory. */
-  static void handOver(Path file) throws IOException {
+  public static void handOver(Path file) throws IOException {
     if (isRoot()) {
       Files.getFileAttributeView(file, FileOwnerAttributeView.class, LinkOption.NOFOLLOW_LINKS)
           .setOwner(Files.getOwner(file.toAbsolutePath().resolveSibling("")));

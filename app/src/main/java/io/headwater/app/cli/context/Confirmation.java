@@ -1,4 +1,4 @@
-package io.headwater.app.cli.store;
+package io.headwater.app.cli.context;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -10,23 +10,28 @@ import java.util.Locale;
 import java.util.Set;
 import picocli.CommandLine.Option;
 
-/** Asks before records are discarded. */
-final class Confirmation {
+/** Asks before a step that should not be taken by mistake. */
+public final class Confirmation {
   @Option(
       names = {"-y", "--yes"},
       description = "Does not ask first.")
   boolean yes;
 
-  void require(PrintWriter err, String question) throws IOException {
+  public void requireToDiscard(PrintWriter err, String question) throws IOException {
+    require(err, question + " This cannot be undone.", "nothing was discarded");
+  }
+
+  /** Throws, with {@code otherwise} as the outcome, unless the answer is yes. */
+  public void require(PrintWriter err, String question, String otherwise) throws IOException {
     if (yes) {
       return;
     }
-    err.print(question + " This cannot be undone. Type yes to go on: ");
+    err.print(question + " Type yes to go on: ");
     err.flush();
     String answer = new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine();
     if (answer == null || !Set.of("y", "yes").contains(answer.strip().toLowerCase(Locale.ROOT))) {
       err.println();
-      throw new IOException("nothing was discarded; answer yes, or give --yes");
+      throw new IOException(otherwise + "; answer yes, or give --yes");
     }
   }
 }
