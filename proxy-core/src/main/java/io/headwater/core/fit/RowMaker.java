@@ -148,7 +148,6 @@ public final class RowMaker {
 
     ShapedRecord timed = timeColumn == null ? shaped : EventTime.addColumn(shaped, timeColumn);
     ShapedRecord encoded = schema == null ? encodeOtlp(timed) : timed;
-    Row row = encoded.row();
     FitRules rules = shaped.rules();
     Set<SystemColumn> filled = EnumSet.noneOf(SystemColumn.class);
     filled.addAll(alsoFill);
@@ -157,6 +156,8 @@ public final class RowMaker {
     if (schema != null) {
       filled.addAll(schema.systemColumns().keySet());
     }
+    encoded = RelayedColumns.keep(DeclaredTypes.apply(encoded, schema), filled);
+    Row row = encoded.row();
     if (filled.isEmpty() && (schema == null || !schema.isFixed()) && rules.time().field() == null) {
       return new FittedRow(finish(shaped, row.json(), row.timestampFields()), 0, false);
     }

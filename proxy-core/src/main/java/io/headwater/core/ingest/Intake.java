@@ -94,6 +94,17 @@ public final class Intake {
     return keepRefused(start, Cause.CUT, why);
   }
 
+  /** Keeps a record that its protocol could not decode, as a dead letter of its table. */
+  public Verdict keepUndecodable(TableName table, Message message, Refusal why) {
+    try {
+      requireAllowed(message);
+      ingest.requireTaking();
+      return keep(table, envelopeOf(message), message.payload(), Cause.UNDECODABLE, why);
+    } catch (Refusal notKept) {
+      return refuse(sender, notKept);
+    }
+  }
+
   /** Counts a message that is acknowledged again and not stored again, at the commit. */
   public void addDuplicate(Message message) {
     omit(envelopeOf(message), Omission.DUPLICATE, 1);
