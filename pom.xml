@@ -237,6 +237,11 @@
         <version>4.7.7</version>
       </dependency>
       <dependency>
+        <groupId>com.ezylang</groupId>
+        <artifactId>EvalEx</artifactId>
+        <version>3.6.2</version>
+      </dependency>
+      <dependency>
         <groupId>org.snakeyaml</groupId>
         <artifactId>snakeyaml-engine</artifactId>
         <version>2.10</version>

@@ -132,7 +132,7 @@ public record ConfigFile(Path path, Map<String, String> environment, Set<Path> w
             "YAML takes what begins with ! for a tag, and the only one here is "
                 + ForeignSyntax.LITERAL_TAG
                 + " before a single key or value; put text in quotes. A filter reads no ! or !=,"
-                + " so list the values that pass");
+                + " so list the values that pass, or write a where");
       }
     }
   }

@@ -31,8 +31,8 @@ public enum ForeignSyntax {
           + " drop for b in every element",
       "\\[\\s*(-?\\d*|\\*|\\d*:\\d*|['\"?].*)\\s*]"),
   COMPARISON(
-      "looks like a comparison, which is not read; a filter lists the values that pass, as in"
-          + " {level: [warn, error]}",
+      "looks like a comparison, which only where and compute read; a filter lists the values that"
+          + " pass, as in {level: [warn, error]}",
       "^[<>=!~≤≥≠].|[<>=!≤≥≠]$|[=!<>]=|[\\w\\s][<>≤≥≠]\\s*-?\\d|\\s[<>=]\\s|&&"
           + "|(?i)^\\$?(not|gte?|lte?|ge|le|eq|neq?|like|between|contains|matches|regexp?"
           + "|(starts|ends)_?with)[\\s:(]|^in\\s*[(\\[]|^is\\s+(not|null)\\b"
@@ -74,7 +74,7 @@ public enum ForeignSyntax {
           + " [a b]",
       "\\s|^-\\p{L}"),
   FORMULA(
-      "looks like a formula, and set takes only constants",
+      "looks like a formula, and set takes only constants; compute takes a formula",
       "^=|^\\w+\\(\\)$|[\\w)]\\s*\\*\\s*[\\w(]|\\w\\s[+/]\\s\\d|^(?i)(now|uuid|concat|env)\\(");
 
   /** The YAML tag that makes a key or a value stand for itself, unchecked and unexpanded. */

@@ -140,6 +140,11 @@ public final class Section {
     return value;
   }
 
+  /** A single value with its variables unexpanded, which may be shown as it holds no secret. */
+  public String written(String key) throws ConfigException {
+    return single(key).getValue().strip();
+  }
+
   /** Reads a value that is the path of one field of a record. */
   public String fieldPath(String key) throws ConfigException {
     return requireName(key, scalar(key, ForeignSyntax.IN_PATH)).text();

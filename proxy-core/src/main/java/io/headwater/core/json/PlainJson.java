@@ -45,11 +45,17 @@ public final class PlainJson {
     this(json, 0, json.length, MAX_DEPTH);
   }
 
+  /** Starts before the first member of an object that may lie within a larger array. */
+  public PlainJson(JsonSlice object) {
+    this(object.bytes(), object.start(), object.start() + object.length(), MAX_DEPTH);
+  }
+
   private PlainJson(byte[] json, int start, int end, int depthLeft) {
     this.json = json;
     this.end = end;
     this.depthLeft = depthLeft;
-    this.at = end <= MAX_BYTES && depthLeft > 0 && byteAt(start) == '{' ? start + 1 : NOT_PLAIN;
+    boolean mayBePlain = end - start <= MAX_BYTES && depthLeft > 0 && byteAt(start) == '{';
+    this.at = mayBePlain ? start + 1 : NOT_PLAIN;
   }
 
   /** Whether the bytes up to {@code end} are surely one object, with no key twice at any depth. */
@@ -99,6 +105,10 @@ public final class PlainJson {
 
   public Kind kind() {
     return kind;
+  }
+
+  public JsonSlice value() {
+    return new JsonSlice(json, valueStart, at - valueStart);
   }
 
   public int valueStart() {

@@ -36,6 +36,11 @@ public interface Format {
     return false;
   }
 
+  /** Whether every value was sent as text, so that a number is also the text that spells it. */
+  default boolean hasCells() {
+    return isForm() || hasHeaderLine();
+  }
+
   /** The fields of a row that the gateway fills with microseconds since 1970. */
   default Set<String> timestampFields() {
     return Set.of();
