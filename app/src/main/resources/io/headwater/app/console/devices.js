@@ -14,7 +14,7 @@ const LEFT_OUT = {
   duplicate: "duplicate",
   dropped_when_full: "dropped when full",
   dropped_fields: "unknown fields",
-  skipped_lines: "CSV lines skipped",
+  skipped_lines: "lines skipped",
   credentials_left_out: "credentials",
 };
 

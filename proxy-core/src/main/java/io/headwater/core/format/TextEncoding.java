@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.json.Utf8;
+import io.headwater.core.model.ContentType;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.text.Text;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a payload's text into UTF-8 from its declared charset. Nothing is guessed. */
 public final class TextEncoding {
@@ -19,7 +21,12 @@ public final class TextEncoding {
 
   /** The byte-order mark's charset, else the content type's, else the route's, else UTF-8. */
   public static Charset charsetOf(Payload sent) throws Refusal {
-    byte[] payload = sent.bytes();
+    return charsetOf(sent.bytes(), sent.contentType(), sent.options().charset());
+  }
+
+  /** The same, from a payload's parts. */
+  public static Charset charsetOf(byte[] payload, ContentType type, @Nullable Charset ofRoute)
+      throws Refusal {
     if (startsWith(payload, 0xFF, 0xFE, 0, 0) || startsWith(payload, 0, 0, 0xFE, 0xFF)) {
       return UTF_32;
     }
@@ -29,8 +36,7 @@ public final class TextEncoding {
     if (Utf8.textStart(payload) > 0) {
       return UTF_8;
     }
-    String name = sent.contentType().parameter("charset");
-    Charset ofRoute = sent.options().charset();
+    String name = type.parameter("charset");
     try {
       return name.isEmpty() ? Objects.requireNonNullElse(ofRoute, UTF_8) : Charset.forName(name);
     } catch (IllegalArgumentException unknown) {

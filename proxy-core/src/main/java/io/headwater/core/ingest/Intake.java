@@ -131,6 +131,11 @@ public final class Intake {
     }
   }
 
+  /** Counts comments that the protocol itself took out of a message, at the commit. */
+  public void addSkippedLines(Message message, int count) {
+    omit(envelopeOf(message), Omission.SKIPPED_LINES, count);
+  }
+
   /** Shows a protocol's own refusal of part of this sender's input in the list of devices. */
   public void noteRefusal(String reason) {
     ingest.devices().refused(sender, reason);

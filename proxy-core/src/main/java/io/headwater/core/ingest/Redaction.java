@@ -2,6 +2,8 @@ package io.headwater.core.ingest;
 
 import com.google.common.primitives.Bytes;
 import io.headwater.core.auth.Tokens;
+import io.headwater.core.format.registry.Formats;
+import io.headwater.core.model.ContentType;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
@@ -56,6 +58,11 @@ final class Redaction {
     Format format = envelope.routing().format();
     Redacted<byte[]> rest =
         FormRedaction.of(payload, format.isForm(), new Redaction(router, envelope)::leavesOut);
+    if (rest.leftOut() > 0
+        && (format.isNoForm(payload)
+            || Formats.BUILT_IN.declaredBy(ContentType.of(envelope.headers())).isNoForm(payload))) {
+      return new Redacted<>(payload, 0);
+    }
     byte[] form = rest.value();
     boolean staysAForm = format.isForm() || (!format.isRaw() && form.length > 0);
     if (rest.leftOut() == 0 || !staysAForm || Bytes.contains(form, (byte) '&')) {

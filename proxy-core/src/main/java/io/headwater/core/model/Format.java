@@ -26,6 +26,11 @@ public interface Format {
     return false;
   }
 
+  /** Whether the payload is surely in this format, even if it starts as a form would. */
+  default boolean isNoForm(byte[] payload) {
+    return false;
+  }
+
   /** Whether the format names a row's columns. If not, the sender does. */
   default boolean hasFixedColumns() {
     return false;
@@ -44,6 +49,19 @@ public interface Format {
   /** The fields of a row that the gateway fills with microseconds since 1970. */
   default Set<String> timestampFields() {
     return Set.of();
+  }
+
+  /** The field that holds the event's time unless the route says otherwise; or empty. */
+  default String eventTimeField() {
+    return "";
+  }
+
+  /**
+   * A queued record, with the time of receipt where the format takes that for a missing time. It is
+   * filled in this late because the receipt is corrected once the gateway's clock has been set.
+   */
+  default byte[] withReceipt(byte[] record, Receipt receipt) {
+    return record;
   }
 
   /** Whether messages from this source are commands that hold no data, and are ignored. */

@@ -42,8 +42,21 @@ public record FitRules(
     return new FitRules(routed, other, dropUnknown, systemColumns, fieldOffsets);
   }
 
+  /** Adds what the row's format says about its times. */
+  FitRules forFormat(Row row, Format format, UnaryOperator<String> columnOf) {
+    // A unit or a pattern is meant for other columns, and a time field would keep it from them.
+    if (!format.eventTimeField().isEmpty()
+        && time.field() == null
+        && time.unit() == null
+        && time.pattern() == null) {
+      String column = columnOf.apply(format.eventTimeField());
+      return withTime(new TimeRules(column, null, null, time.zone()));
+    }
+    return withHeaderOffsets(row, format, columnOf);
+  }
+
   /** Adds the offsets that a CSV header states for its times, before a route renames them away. */
-  FitRules withHeaderOffsets(Row row, Format format, UnaryOperator<String> columnOf) {
+  private FitRules withHeaderOffsets(Row row, Format format, UnaryOperator<String> columnOf) {
     if (!format.hasHeaderLine()) {
       return this;
     }

@@ -88,7 +88,7 @@ final class RouteShape {
 
   ShapedRow apply(Row row, Envelope envelope, FlatColumnOwners owners) throws UnfitException {
     Format format = envelope.routing().format();
-    FitRules fitRules = fit.withHeaderOffsets(row, format, this::columnOf);
+    FitRules fitRules = fit.forFormat(row, format, this::columnOf);
     if (!changesRows) {
       return new ShapedRow(row, fitRules);
     }

@@ -122,7 +122,7 @@ public final class Shaper {
     String route = envelope.routing().route();
     if (route.isEmpty()) {
       Format format = envelope.routing().format();
-      return new ShapedRow(row, FitRules.NO_ROUTE.withHeaderOffsets(row, format, name -> name));
+      return new ShapedRow(row, FitRules.NO_ROUTE.forFormat(row, format, name -> name));
     }
     RouteShape shape = routeSet.shapes().get(route);
     if (shape == null) {
@@ -187,7 +187,7 @@ public final class Shaper {
     byte[] payload =
         DeadLetterRowRedactor.covers(record)
             ? DeadLetterRowRedactor.redact(record, source -> shapeOf(source, route -> true))
-            : record.payload();
+            : format.withReceipt(record.payload(), record.envelope().receipt());
     byte[] fields = AlternateReadings.strip(payload);
     Row row = new Row(fields, format.timestampFields());
     return fields == payload ? row : row.withAlternateReadings(AlternateReadings.of(payload));

@@ -10,8 +10,8 @@ public enum Omission {
   FILTERED("filtered"),
   /** A message with no payload, or a batch of nothing. */
   EMPTY("empty"),
-  /** A line of CSV that is no reading, such as a title, units or a total. */
-  SKIPPED_LINES("CSV lines skipped"),
+  /** A line of text that is no reading, such as a title, units, a total or a comment. */
+  SKIPPED_LINES("lines skipped"),
   /** A repeat of a message that is already stored. */
   DUPLICATE("duplicate"),
   /** A record that found the queue full under {@code when_full: drop_new}. */

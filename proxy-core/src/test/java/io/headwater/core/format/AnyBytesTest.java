@@ -39,7 +39,7 @@ class AnyBytesTest {
   private static final long SEED = Long.getLong("seed", 20_260_304);
   private static final int ROUNDS = Integer.getInteger("rounds", 4000);
   private static final String SOURCE = "in/spBv1.0/g/NBIRTH/n";
-  private static final byte[] SYNTAX = "{}[]\",:;\\.-e0\n\t\0u".getBytes(UTF_8);
+  private static final byte[] SYNTAX = "{}[]\",:;\\.-e0\n\t\0u =".getBytes(UTF_8);
 
   private final Random random = new Random(SEED);
   private RouteFixture fixture;
@@ -61,6 +61,10 @@ class AnyBytesTest {
         Arguments.of("format: raw, drop: source", nested),
         Arguments.of(
             "format: csv, flatten: true", "Title\na;b;c\n1,5;\"x\"\"\";\n2;é;nan".getBytes(UTF_8)),
+        Arguments.of(
+            "format: influx, measurement_column: d, flatten: true",
+            json("# c\na\\ b,t=é\\,,n=1 n=-1i,f=.5e3,o=t,v='x\\'\ny' 1772608509123456789\r\nb i=7u")
+                .getBytes(UTF_8)),
         Arguments.of(
             "format: cbor, flatten: true",
             HexFormat.of()
@@ -119,7 +123,7 @@ class AnyBytesTest {
       value = {
         "flatten: true | {'a':{'b': N }}", "split: r | {'r':[{'a':N}]}", "pick: a | {'a':N}",
         "keep: {a.0: b}, drop: a | {'a':[N]}", "rename: {value: a} | N", "format: csv | `a,b\nx,N`",
-        "format: senml | [{'n':'a','v':N}]"
+        "format: senml | [{'n':'a','v':N}]", "format: influx | m v=N"
       })
   void numbersKeepTheirDigits(String keys, String template) throws Exception {
     fixture.route(keys);

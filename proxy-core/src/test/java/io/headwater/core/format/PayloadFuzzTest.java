@@ -65,7 +65,9 @@ class PayloadFuzzTest {
           "format: csv, decimal_mark: ','",
           "format: cbor",
           "format: senml",
-          "format: sparkplug");
+          "format: sparkplug",
+          "format: influx",
+          "format: influx, precision: s, measurement_column: d, flatten: true");
   private static final List<Column> COLUMNS =
       List.of(
           column("t", Scalar.TIMESTAMP),

@@ -4,6 +4,7 @@ import io.headwater.core.format.PayloadFormat;
 import io.headwater.core.format.cbor.CborFormat;
 import io.headwater.core.format.csv.CsvFormat;
 import io.headwater.core.format.form.FormFormat;
+import io.headwater.core.format.influx.InfluxFormat;
 import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.format.senml.SenmlFormat;
@@ -26,7 +27,8 @@ public record Formats(List<PayloadFormat> all) {
               CborFormat.CBOR,
               SenmlFormat.SENML,
               SparkplugFormat.SPARKPLUG,
-              FormFormat.FORM));
+              FormFormat.FORM,
+              InfluxFormat.INFLUX));
 
   /** The format with this name, in any letter case. Throws IllegalArgumentException if none. */
   public PayloadFormat named(String name) {

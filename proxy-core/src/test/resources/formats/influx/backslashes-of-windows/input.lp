@@ -1,0 +1,1 @@
+disk,path=C:\temp\new,share=\\nas\a,odd=a\\,b s="C:\temp\\new" 1772608509123456789

@@ -1,0 +1,1 @@
+m a=t,b=T,c=true,d=True,e=TRUE,f=f,g=F,h=false,i=False,j=FALSE,k="true" 1772608509123456789

@@ -1,0 +1,4 @@
+content_type: text/x-influx
+routes:
+  - match: "#"
+    table: main.iot.rows

@@ -1,0 +1,5 @@
+routes:
+  - match: "#"
+    table: main.iot.rows
+    format: influx
+    measurement_column: name

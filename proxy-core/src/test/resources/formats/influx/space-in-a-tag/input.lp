@@ -1,0 +1,1 @@
+m,room=big hall v=1

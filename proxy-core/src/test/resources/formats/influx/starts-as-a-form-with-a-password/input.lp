@@ -1,0 +1,1 @@
+api key=5i,url="/a?b=1&password=2&c" 1772608509123456789

@@ -1,0 +1,1 @@
+m,status=up,Code=a status=1i,code=2i 1772608509123456789
