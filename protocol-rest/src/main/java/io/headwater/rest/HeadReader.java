@@ -67,6 +67,28 @@ record HeadReader(Ingest ingest, Authenticator authenticator) {
         kind, path, null, tables, 0, service, contentType(request), maxBytes, gzip, null);
   }
 
+  /** Reads the head of a write of InfluxDB's lines, which stores only the given parameters. */
+  RequestHead lines(HttpServerRequest request, String source, List<Header> parameters)
+      throws HttpError {
+    int maxBytes = ingest.limits().requestBytes();
+    requireFraming(request.headers(), maxBytes);
+    List<Header> stored = tableHeaders(request);
+    stored.addAll(parameters);
+    boolean gzip = isGzip(request.headers());
+    return new RequestHead(
+        Kind.LINES, source, null, stored, 0, null, contentType(request), maxBytes, gzip, null);
+  }
+
+  /** Reads the head of a request that stores nothing, and need not state a length. */
+  RequestHead withOptionalBody(
+      Kind kind, HttpServerRequest request, List<Header> parameters, int maxBytes)
+      throws HttpError {
+    if (request.headers().contains(HttpHeaders.TRANSFER_ENCODING)) {
+      requireFraming(request.headers(), maxBytes);
+    }
+    return new RequestHead(kind, "", null, parameters, 0, null, "", maxBytes, false, null);
+  }
+
   /** The source that a request under {@code /ingest} names, without credentials. */
   static Redacted<String> sourceOf(HttpServerRequest request) throws HttpError {
     String path = LenientRequest.pathAsSent(request);

@@ -14,11 +14,13 @@ import java.util.List;
 
 /** Writes replies: short, with a length and never chunked, for the simplest of clients. */
 final class HttpReplies {
+  static final Reply NO_CONTENT = new Reply("", new byte[0]);
+
   private static final String RETRY_AFTER_SECONDS = "5";
   private static final List<String> CHALLENGES =
       List.of("Basic realm=\"headwater\", charset=\"UTF-8\"", "Bearer realm=\"headwater\"");
 
-  /** Makes the body of an error, in the form that a path's clients expect. */
+  /** Makes an error's body in the form that a path's clients expect, and may change its head. */
   interface ErrorFormat {
     Reply bodyOf(HttpServerRequest request, HttpError error);
   }
@@ -34,7 +36,13 @@ final class HttpReplies {
       // A cache that answered the next GET would lose its record.
       request.response().putHeader(HttpHeaders.CACHE_CONTROL, "no-store");
     }
-    return end(request.response(), reply);
+    return reply.equals(NO_CONTENT)
+        ? request.response().setStatusCode(204).end()
+        : end(request.response(), reply);
+  }
+
+  static void askToRetry(HttpServerResponse response) {
+    response.setStatusCode(503).putHeader(HttpHeaders.RETRY_AFTER, RETRY_AFTER_SECONDS);
   }
 
   static Reply jsonError(HttpServerRequest request, HttpError error) {
@@ -46,7 +54,7 @@ final class HttpReplies {
     int status = error.code().status();
     HttpServerResponse response = request.response().setStatusCode(status);
     if (status == 503) {
-      response.putHeader(HttpHeaders.RETRY_AFTER, RETRY_AFTER_SECONDS);
+      askToRetry(response);
     }
     if (error.code() == Code.UNAUTHENTICATED) {
       response.putHeader("www-authenticate", CHALLENGES);

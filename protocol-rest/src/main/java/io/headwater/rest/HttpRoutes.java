@@ -16,6 +16,7 @@ import io.vertx.ext.web.RoutingContext;
 import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * The listener's paths. A route's handler reads a request's head and gives it to the connection,
@@ -47,9 +48,10 @@ final class HttpRoutes {
         router.route(INSERT),
         (request, match) -> {
           tableOf(match); // A malformed name is the first thing to mend.
-          return refuseAllButPost(request);
+          throw HttpError.wrongMethod(request, "POST");
         });
     postOnly(TokenEndpoint.PATH, (request, match) -> heads.token(request), TokenEndpoint::error);
+    serveInflux(heads);
     for (PathService service : services) {
       ErrorFormat format =
           (request, error) ->
@@ -74,11 +76,43 @@ final class HttpRoutes {
     router.handle(new LenientRequest(request, path));
   }
 
-  /** Routes by a regular expression, since a plain path would also match with a slash after it. */
+  private void serveInflux(HeadReader heads) {
+    postOnly(
+        InfluxEndpoints.WRITE_V1,
+        (request, match) -> InfluxEndpoints.write(heads, request, "db"),
+        InfluxEndpoints::errorOfVersion1);
+    postOnly(
+        InfluxEndpoints.WRITE_V2,
+        (request, match) -> InfluxEndpoints.write(heads, request, "bucket"),
+        InfluxEndpoints::errorOfVersion2);
+    serveExactly(
+        InfluxEndpoints.QUERY,
+        List.of(HttpMethod.GET, HttpMethod.POST),
+        (request, match) -> InfluxEndpoints.query(heads, request),
+        InfluxEndpoints::errorOfQuery);
+    serveExactly(
+        InfluxEndpoints.PING,
+        List.of(HttpMethod.GET, HttpMethod.HEAD),
+        (request, match) -> InfluxEndpoints.ping(heads, request),
+        InfluxEndpoints::errorOfQuery);
+  }
+
   private void postOnly(String path, HeadOfRoute head, ErrorFormat format) {
-    String exactly = Pattern.quote(path);
-    serve(router.postWithRegex(exactly), head);
-    serve(router.routeWithRegex(exactly), (request, match) -> refuseAllButPost(request))
+    serveExactly(path, List.of(HttpMethod.POST), head, format);
+  }
+
+  /** Routes by a regular expression, since a plain path would also match with a slash after it. */
+  private void serveExactly(
+      String path, List<HttpMethod> methods, HeadOfRoute head, ErrorFormat format) {
+    String allowed = methods.stream().map(HttpMethod::name).collect(Collectors.joining(", "));
+    HeadOfRoute checked =
+        (request, match) -> {
+          if (!methods.contains(request.method())) {
+            throw HttpError.wrongMethod(request, allowed);
+          }
+          return head.read(request, match);
+        };
+    serve(router.routeWithRegex(Pattern.quote(path)), checked)
         .failureHandler(failed -> sendError(failed, format));
   }
 
@@ -108,10 +142,6 @@ final class HttpRoutes {
 
   private static String tableOf(RoutingContext match) throws HttpError {
     return UrlText.decodePath(match.pathParam("table"));
-  }
-
-  private static RequestHead refuseAllButPost(HttpServerRequest request) throws HttpError {
-    throw HttpError.wrongMethod(request, "POST");
   }
 
   private static RequestHead refusePath(HttpServerRequest request) throws HttpError {

@@ -20,8 +20,7 @@ record HttpSignIn(Authenticator authenticator, Ingest ingest) {
     if (head.isGet()) {
       BrowserGuard.requireNoPrefetch(request);
     }
-    Credential credential =
-        Credential.ofAuthorization(request.getHeader(HttpHeaders.AUTHORIZATION));
+    Credential credential = presented(request, head.isInflux());
     String urlToken = credential instanceof Credential.None ? UrlText.token(request.query()) : null;
     boolean tokenIsTaken =
         urlToken != null && head.isIngest() && ingest.router().takesUrlToken(head.source());
@@ -48,6 +47,13 @@ record HttpSignIn(Authenticator authenticator, Ingest ingest) {
               }
               return principal;
             });
+  }
+
+  /** The request's credential, other than a token in the URL. */
+  static Credential presented(HttpServerRequest request, boolean isInflux) throws HttpError {
+    return isInflux
+        ? InfluxEndpoints.credential(request)
+        : Credential.ofAuthorization(request.getHeader(HttpHeaders.AUTHORIZATION));
   }
 
   private static HttpError misplacedToken() {

@@ -7,7 +7,6 @@ import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
-import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
 import org.jspecify.annotations.Nullable;
 
@@ -65,10 +64,10 @@ final class RefusalReporter {
     if (inForm != null) {
       return inForm;
     }
-    String header = request.getHeader(HttpHeaders.AUTHORIZATION);
     try {
-      String token = header == null ? UrlText.token(request.query()) : null;
-      return token == null ? Credential.ofAuthorization(header) : new Credential.Bearer(token);
+      Credential presented = HttpSignIn.presented(request, InfluxEndpoints.serves(request));
+      String token = presented instanceof Credential.None ? UrlText.token(request.query()) : null;
+      return token == null ? presented : new Credential.Bearer(token);
     } catch (HttpError malformed) {
       return new Credential.None();
     }

@@ -42,12 +42,26 @@ record RequestHead(
     BODY,
     /** The request's query parameters are the record. */
     QUERY,
+    /** The request's body holds InfluxDB's lines, whose sources lie below the head's. */
+    LINES,
+    /** The request is a statement for InfluxDB, and stores nothing. */
+    STATEMENT,
+    PING,
     SERVICE,
     TOKEN
   }
 
+  /** Whether the request is read with no sign-in, and so takes nothing from the budget. */
+  boolean skipsSignIn() {
+    return kind == Kind.TOKEN || kind == Kind.PING;
+  }
+
   boolean isForToken() {
     return kind == Kind.TOKEN;
+  }
+
+  boolean isInflux() {
+    return kind == Kind.LINES || kind == Kind.STATEMENT;
   }
 
   boolean isGet() {

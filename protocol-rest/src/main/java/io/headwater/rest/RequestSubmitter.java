@@ -6,11 +6,14 @@ import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.limits.Gunzip;
+import io.headwater.core.model.ContentType;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.source.PathService;
 import io.headwater.core.source.PathService.Reply;
 import io.headwater.rest.HttpError.Code;
+import io.headwater.rest.RequestHead.Kind;
+import io.headwater.rest.influx.LineWrite;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.WorkerExecutor;
@@ -48,8 +51,9 @@ record RequestSubmitter(Ingest ingest, IdempotencyKeys keys, WorkerExecutor work
   CompletableFuture<Reply> submit(Request request, Runnable released) {
     RequestHead head = request.head();
     boolean needsDisk = head.idempotencyKey() != null && keys.hasDoubts();
-    boolean isHeavy =
-        head.service() != null || head.gzip() || request.body().size() > Intake.EVENT_LOOP_BYTES;
+    int quickBytes =
+        head.kind() == Kind.LINES ? LineWrite.EVENT_LOOP_BYTES : Intake.EVENT_LOOP_BYTES;
+    boolean isHeavy = head.service() != null || head.gzip() || request.body().size() > quickBytes;
     if (!needsDisk && !isHeavy) {
       return attempt(request, released);
     }
@@ -79,6 +83,11 @@ record RequestSubmitter(Ingest ingest, IdempotencyKeys keys, WorkerExecutor work
     RequestBody body = request.body();
     try {
       byte[] payload = head.gzip() && body.size() > 0 ? unpack(body.take()) : body.take();
+      if (head.kind() == Kind.STATEMENT) {
+        return CompletableFuture.completedFuture(InfluxEndpoints.answerQuery(head, payload));
+      } else if (head.kind() == Kind.LINES) {
+        return storeLines(request, payload);
+      }
       Intake intake = ingest.begin(request.sender(), request.principal());
       PathService service = head.service();
       if (service != null) {
@@ -94,6 +103,18 @@ record RequestSubmitter(Ingest ingest, IdempotencyKeys keys, WorkerExecutor work
     } finally {
       released.run();
     }
+  }
+
+  private CompletableFuture<Reply> storeLines(Request request, byte[] body) throws Refusal {
+    RequestHead head = request.head();
+    String address = request.sender().address();
+    Intake intake =
+        ingest.begin(new Sender(LineWrite.PROTOCOL, address).at(address), request.principal());
+    new LineWrite(intake, ingest.limits())
+        .add(
+            new Message(head.source(), null, head.headers(), body),
+            new ContentType(head.contentType()));
+    return intake.commit().thenApply(sequence -> HttpReplies.NO_CONTENT);
   }
 
   private static Reply accepted(RequestHead head, int records) {

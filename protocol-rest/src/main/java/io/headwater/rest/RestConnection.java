@@ -128,6 +128,8 @@ final class RestConnection implements ConnectionHandler.Http {
     }
     if (head.isForToken()) {
       BrowserGuard.requireNoPage(route.request());
+    }
+    if (head.skipsSignIn()) {
       receive(route, head);
     } else {
       signIn(route, head);
@@ -164,7 +166,7 @@ final class RestConnection implements ConnectionHandler.Http {
     boolean isConnecting =
         state == Phase.NEW
             || state instanceof SigningIn
-            || (state instanceof Receiving form && form.head().isForToken());
+            || (state instanceof Receiving form && form.head().skipsSignIn());
     Duration timeout =
         isConnecting ? ingest.limits().connectTimeout() : ingest.limits().requestTimeout();
     if (state == Phase.STORING || nowNanos - sinceNanos < timeout.toNanos()) {
@@ -244,7 +246,7 @@ final class RestConnection implements ConnectionHandler.Http {
   private void receive(RoutingContext route, RequestHead head) {
     HttpServerRequest request = route.request();
     enter(new Receiving(route, head, new RequestBody()));
-    if (!head.isForToken()) {
+    if (!head.skipsSignIn()) {
       socket.setSignedIn(true);
     }
     wasHeldBack = false;
@@ -277,7 +279,7 @@ final class RestConnection implements ConnectionHandler.Http {
   }
 
   private void chargeBudget() {
-    if (state instanceof Receiving receiving && !receiving.head().isForToken()) {
+    if (state instanceof Receiving receiving && !receiving.head().skipsSignIn()) {
       long held = (long) receiving.body().size() + receiving.route().request().uri().length();
       boolean mayRead = account.hold(held + REQUEST_OVERHEAD_BYTES);
       wasHeldBack |= !mayRead;
@@ -307,6 +309,9 @@ final class RestConnection implements ConnectionHandler.Http {
     if (whole.head().isForToken()) {
       String authorization = whole.route().request().getHeader(HttpHeaders.AUTHORIZATION);
       return shared.tokens().issue(authorization, whole.body().take(), socket, refusals::presented);
+    }
+    if (whole.head().kind() == RequestHead.Kind.PING) {
+      return CompletableFuture.completedFuture(InfluxEndpoints.answerPing(whole.route().request()));
     }
     Request request = new Request(sender, principal, whole.head(), whole.body());
     return shared.submitter().submit(request, () -> account.hold(0));

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import io.headwater.core.format.cbor.CborFormat;
 import io.headwater.core.format.csv.CsvFormat;
 import io.headwater.core.format.form.FormFormat;
+import io.headwater.core.format.influx.InfluxFormat;
 import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.format.registry.Formats;
@@ -36,6 +37,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
@@ -45,6 +47,7 @@ import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * On every protocol and in every format, a payload that is not empty gives records, a dead letter,
@@ -54,6 +57,9 @@ import org.junit.jupiter.params.provider.EnumSource;
 class NoSilentLossTest {
   private static final long SEED = Long.getLong("seed", 13);
   private static final int MUTANTS_OF_EACH = 2;
+
+  private static final List<String> LINES =
+      List.of("# m k=1", "api key=1", "m,k=1 s=\"a\nb\" 1772608509123456789\nm k=2i", "m k=1 5");
 
   /** Payloads that are good, or that are near to holding nothing. A char stands for a byte. */
   private static final Map<Format, List<String>> SAMPLES =
@@ -65,8 +71,11 @@ class NoSilentLossTest {
           SenmlFormat.SENML, List.of("[]", "[{\"bn\":\"a\"}]", "[{\"n\":\"a\",\"v\":1}]"),
           SparkplugFormat.SPARKPLUG,
               List.of("\10\1", "\22\0", "\22\7\n\1a \3P\7", "\22\6\n\1a\222\1\0"),
-          FormFormat.FORM, List.of("&", "k=1&t=2", "pwd=x", "="));
+          FormFormat.FORM, List.of("&", "k=1&t=2", "pwd=x", "="),
+          InfluxFormat.INFLUX, LINES);
 
+  private static final String ROUTE_OF_LINES = "{match: 'influx/routed/+', table: main.iot.t}";
+  private static final Pattern CREDENTIAL = Pattern.compile("pwd=|apikey=");
   private static final String FRAGMENTS = "\n\0 []{},;&=#\"\200\377";
 
   @AutoClose private Mosquitto mosquitto;
@@ -90,7 +99,7 @@ class NoSilentLossTest {
     String routes =
         Formats.BUILT_IN.all().stream()
             .flatMap(format -> Stream.of(route(format, false), route(format, true)))
-            .collect(Collectors.joining(", ", "routes: [", "]\n"));
+            .collect(Collectors.joining(", ", "routes: [", ", " + ROUTE_OF_LINES + "]\n"));
     String bridge =
         "bridges: {site: {url: '%s', client_id: bridge, topics: ['#']}}\n"
             .formatted(mosquitto.url());
@@ -122,6 +131,23 @@ class NoSilentLossTest {
         .pollInterval(Duration.ofMillis(20))
         .atMost(Duration.ofSeconds(30))
         .untilAsserted(() -> assertThat(unaccounted(samples)).as("seed %d", SEED).isEmpty());
+  }
+
+  /** Each line has a source of its own, so only the gateway's totals can tell a write's fate. */
+  @ParameterizedTest
+  @ValueSource(strings = {"/write?db=", "/api/v2/write?bucket="})
+  void everyWriteOfLinesIsAccountedFor(String path) throws IOException {
+    Random random = new Random(SEED);
+    for (String lines : LINES) {
+      for (int i = 0; i < 2 + MUTANTS_OF_EACH; i++) {
+        String body = i < 2 ? lines : mutate(lines, random);
+        long before = storedOrRefused() + devices.omissions().total(Omission.SKIPPED_LINES);
+        String reply = gateway.http("POST " + path + (i % 2 == 0 ? "routed" : "unrouted"), body);
+        long after = storedOrRefused() + devices.omissions().total(Omission.SKIPPED_LINES);
+        assertThat(reply).startsWith("HTTP/1.1 204");
+        assertThat(after > before).as(body).isEqualTo(!body.matches("[\\s\\x00]*"));
+      }
+    }
   }
 
   /** These name their table, and have their own formats. */
@@ -174,7 +200,8 @@ class NoSilentLossTest {
     OmissionCounts left = device.omissions();
     boolean isByRule =
         (left.total(Omission.FILTERED) > 0 && sample.source().contains("filtering"))
-            || (left.total(Omission.CREDENTIALS_LEFT_OUT) > 0 && sample.payload().contains("pwd="));
+            || (left.total(Omission.CREDENTIALS_LEFT_OUT) > 0
+                && CREDENTIAL.matcher(sample.payload()).find());
     boolean isEmpty =
         sample.payload().matches("|[\\s\\x00]*\\[[\\s\\x00\\[\\]]*|[\\x80\\x9f\\xff]+");
     return device.accepted() + device.refused() > 0
