@@ -740,6 +740,16 @@ components:
             retention_seconds: {type: [integer, 'null']}
             deleted_by_retention: {type: integer}
             deleted_by_max_size: {type: integer}
+        derived:
+          description: Only for a derived table, whose type is derived and whose name is its table's.
+          type: object
+          required: [from, open_windows, series, state_bytes, overflows]
+          properties:
+            from: {type: string}
+            open_windows: {type: integer}
+            series: {type: integer, description: Those that a deadband remembers.}
+            state_bytes: {type: integer}
+            overflows: {type: integer, description: 'Windows closed early or series forgotten at the limit, since the start.'}
     Table:
       allOf: [{$ref: '#/components/schemas/Counts'}, {$ref: '#/components/schemas/Health'}]
       type: object

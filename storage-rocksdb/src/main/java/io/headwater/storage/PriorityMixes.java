@@ -28,7 +28,7 @@ final class PriorityMixes {
     Priority lower = Priority.LOW;
     for (Extent extent : extents) {
       String route = extent.recipients().route();
-      Priority priority = priorities.of(route);
+      Priority priority = priorities.of(extent.table(), route);
       long from = Math.max(extent.first(), progress.ahead().getOrDefault(route, 0L) + 1);
       long first =
           progress.settled().nextMissing(Math.max(from, priority == Priority.HIGH ? highFrom : 1));

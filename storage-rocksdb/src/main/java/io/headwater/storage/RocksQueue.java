@@ -7,6 +7,7 @@ import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
+import io.headwater.core.queue.DerivedCursors;
 import io.headwater.core.queue.FiledDeadLetter;
 import io.headwater.core.queue.Priorities;
 import io.headwater.core.queue.PriorityMix;
@@ -14,6 +15,7 @@ import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.TableProgress;
 import io.headwater.storage.commit.QueueWriter;
 import io.headwater.storage.commit.Store;
+import io.headwater.storage.commit.StoredDerivedCursors;
 import io.headwater.storage.database.BatchSyncer;
 import io.headwater.storage.database.DatabaseHolder;
 import io.headwater.storage.database.RocksDatabase;
@@ -179,6 +181,11 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   /** The bytes that the queue can still take, under the quota and on the disk. */
   public long roomBytes() {
     return store.isReadOnly() ? 0 : Math.max(0, space.roomAfter(0));
+  }
+
+  /** The quota, or the disk's size if that is less. */
+  public long capacityBytes() {
+    return space.capacityBytes();
   }
 
   /** The size, before compression, of the records that some destination still waits for. */
@@ -370,6 +377,15 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     return StoreKeys.destination(store.slots().slotOf(destination));
   }
 
+  public DerivedCursors derivedCursors() {
+    return new StoredDerivedCursors(store);
+  }
+
+  @Override
+  public Map<TableName, TableName> derivedSources() {
+    return derivedCursors().sources();
+  }
+
   @Override
   public List<TableProgress> progress(String destination) {
     return destinationProgress(destination).tables();
@@ -415,8 +431,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     Priorities priorities = reserve.priorities();
     if (!priorities.areAllNormal()) {
       for (Change change : changes) {
-        if (change instanceof Change.Enqueue enqueue
-            && priorities.of(enqueue.group().envelope().routing().route()) == Priority.HIGH) {
+        if (change instanceof Change.Enqueue enqueue && priorities.of(enqueue) == Priority.HIGH) {
           return true;
         }
       }

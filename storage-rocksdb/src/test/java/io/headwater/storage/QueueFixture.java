@@ -22,7 +22,7 @@ import java.util.UUID;
 public final class QueueFixture implements TestQueue {
   private final Path directory;
   private final QueueSettings settings;
-  private final List<DestinationRef> destinations;
+  private List<DestinationRef> destinations;
   private final SyncGate gate = new SyncGate();
   private RocksQueue queue;
 
@@ -56,6 +56,12 @@ public final class QueueFixture implements TestQueue {
   public void restart() throws IOException {
     close();
     queue = open();
+  }
+
+  /** Restarts with other destinations or derived tables. */
+  public void restart(List<DestinationRef> next) throws IOException {
+    destinations = next;
+    restart();
   }
 
   /** Fills the queue with records of another table, until not a byte more is admitted. */

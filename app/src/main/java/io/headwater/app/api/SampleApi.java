@@ -58,8 +58,7 @@ public final class SampleApi {
         .deadLetters()
         .list(
             letter ->
-                tables.matches(Objects.toString(letter.table(), ""))
-                    && sources.matches(letter.envelope().source()),
+                isSampled(store, letter.table()) && sources.matches(letter.envelope().source()),
             MAX_LOOKED_AT,
             filed -> {
               if (takeIfWithinBounds(filed.letter().envelope(), filed.letter().payload())) {
@@ -68,11 +67,17 @@ public final class SampleApi {
             });
     for (TableProgress progress : store.backlog().tables()) {
       TableName table = progress.table();
-      if (table != null && tables.matches(table.name())) {
+      if (table != null && isSampled(store, table)) {
         sampleTable(store.queue(), table, progress.cursor());
       }
     }
     return new Count(samples);
+  }
+
+  /** A derived table's records are the gateway's own, and no sender's messages. */
+  private boolean isSampled(OpenStore store, @Nullable TableName table) {
+    return tables.matches(Objects.toString(table, ""))
+        && !store.queue().derivedSources().containsKey(table);
   }
 
   private void sampleTable(RecordQueue queue, TableName table, long cursor) throws IOException {

@@ -1,5 +1,6 @@
 package io.headwater.app.config;
 
+import io.headwater.core.derive.DerivedTable;
 import io.headwater.core.destination.database.LocalDatabaseSettings;
 import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.limits.Limits;
@@ -49,6 +50,7 @@ public record Config(
     List<DestinationConfig> destinations,
     List<String> defaultDestinations,
     List<Route> routes,
+    List<DerivedTable> derivedTables,
     @Nullable TableName unroutedTable,
     @Nullable TableName deadLetterTable,
     @Nullable TableName healthTable,
@@ -85,6 +87,11 @@ public record Config(
         named.add(route.fixedTable());
       }
     }
+    for (DerivedTable derived : derivedTables) {
+      if (derived.destinations().isEmpty() || derived.destinations().contains(destination)) {
+        named.add(derived.table());
+      }
+    }
     if (isDefault) {
       Collections.addAll(named, unroutedTable, healthTable);
       named.addAll(sourceTables().values());
@@ -116,10 +123,13 @@ public record Config(
     return destinations.stream().map(DestinationConfig::name).toList();
   }
 
-  /** The destinations, as the store knows them. */
+  /** The destinations and the derived tables, as the store knows them. */
   public List<DestinationRef> destinationRefs() {
-    return destinations.stream()
-        .map(one -> new DestinationRef(one.name(), one.type().isLocal(), one.dropsOldest()))
+    return Stream.concat(
+            destinations.stream()
+                .map(
+                    one -> new DestinationRef(one.name(), one.type().isLocal(), one.dropsOldest())),
+            derivedTables.stream().map(one -> DestinationRef.derived(one.table(), one.from())))
         .toList();
   }
 

@@ -10,15 +10,18 @@ import static io.headwater.core.text.Sizes.GB;
 import static io.headwater.core.text.Sizes.KB;
 import static io.headwater.core.text.Sizes.MB;
 
+import io.headwater.core.auth.TableGrant;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.ConfigFile;
 import io.headwater.core.config.Section;
 import io.headwater.core.config.ValueParsers;
+import io.headwater.core.derive.DerivedTablesReader;
 import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.destination.type.DestinationsReader;
 import io.headwater.core.format.registry.Formats;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.queue.WhenFull;
+import io.headwater.core.route.Route;
 import io.headwater.core.route.config.RoutesReader;
 import io.headwater.core.source.ConnectorConfig;
 import io.headwater.core.source.ListenersReader;
@@ -56,6 +59,7 @@ public final class ConfigLoader {
           "destinations",
           "default_destinations",
           "routes",
+          DerivedTablesReader.KEY,
           "unrouted_table",
           "dead_letter_table",
           "health_table",
@@ -131,6 +135,11 @@ public final class ConfigLoader {
     Function<String, String> destination = nameAmong(destinations);
     List<String> defaults = root.values("default_destinations", destination);
     List<ListenerEntry> listeners = ListenersReader.read(root, adapters.sources(), admin.address());
+    List<Route> routes = RoutesReader.read(root, Formats.BUILT_IN, destination);
+    List<String> allowed =
+        root.has("allowed_tables")
+            ? root.values("allowed_tables", ValueParsers::tablePattern)
+            : List.of("*");
     return new Config(
         path,
         adapters,
@@ -145,15 +154,14 @@ public final class ConfigLoader {
         sources(root, adapters, gatewayId, listeners, location.dataDir()),
         destinations,
         defaults,
-        RoutesReader.read(root, Formats.BUILT_IN, destination),
+        routes,
+        DerivedTablesReader.read(root, routes, destination, defaults, new TableGrant(allowed)),
         root.find("unrouted_table", ValueParsers::table),
         root.find("dead_letter_table", ValueParsers::table),
         root.find("health_table", ValueParsers::table),
         healthInterval(root, destinations, defaults),
         log(root.section("log")),
-        root.has("allowed_tables")
-            ? root.values("allowed_tables", ValueParsers::tablePattern)
-            : List.of("*"),
+        allowed,
         List.copyOf(file.withSecrets()));
   }
 

@@ -5,7 +5,6 @@ import io.headwater.core.status.DestinationStatus;
 import io.headwater.core.status.GatewayStatus;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Objects;
 
 /**
  * The gateway's counters at one moment.
@@ -52,9 +51,9 @@ record CounterSnapshot(
         destinations);
   }
 
-  /** A destination's counts. Every snapshot has them, since destinations change only on restart. */
+  /** A destination's counts. Those of a derived table are zero until a reload adds it. */
   DestinationCounts destination(String name) {
-    return Objects.requireNonNull(destinations.get(name));
+    return destinations.getOrDefault(name, new DestinationCounts(0, 0, 0, false));
   }
 
   long delivered() {

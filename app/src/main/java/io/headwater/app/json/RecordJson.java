@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.core.backlog.TableRecord;
-import io.headwater.core.format.registry.Formats;
+import io.headwater.core.format.registry.WindowFormat;
 import io.headwater.core.json.Utf8;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
@@ -30,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A record or a dead letter as one JSON object, for exports and for the CLI. */
 public final class RecordJson {
+  /** Marks a record that a derived table has had. */
+  private static final String DERIVED = "derived";
+
   private RecordJson() {}
 
   public static ObjectNode of(TableRecord item) {
@@ -74,8 +77,8 @@ public final class RecordJson {
         new Routing(
             text(json, "named_table"),
             text(json, "route"),
-            Formats.BUILT_IN.named(text(json, "format")),
-            List.of()),
+            WindowFormat.orSent(text(json, "format")),
+            json.path(DERIVED).asBoolean() ? List.of(Routing.NOT_DERIVED) : List.of()),
         new Receipt(
             micros(text(json, "received_at")),
             UUID.fromString(text(json, "boot_id")),
@@ -111,6 +114,9 @@ public final class RecordJson {
     }
     Routing routing = envelope.routing();
     Receipt receipt = envelope.receipt();
+    if (routing.isNotDerived()) {
+      json.put(DERIVED, true);
+    }
     return json.put("format", routing.format().label())
         .put("client", envelope.sender().client())
         .put("route", routing.route())

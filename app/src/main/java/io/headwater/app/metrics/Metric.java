@@ -2,6 +2,7 @@ package io.headwater.app.metrics;
 
 import static io.headwater.app.metrics.MetricSource.bridge;
 import static io.headwater.app.metrics.MetricSource.budget;
+import static io.headwater.app.metrics.MetricSource.derived;
 import static io.headwater.app.metrics.MetricSource.destination;
 import static io.headwater.app.metrics.MetricSource.diskWrites;
 import static io.headwater.app.metrics.MetricSource.flag;
@@ -14,6 +15,7 @@ import io.headwater.core.status.BridgeStatus;
 import io.headwater.core.status.ConnectorStatus;
 import io.headwater.core.status.DestinationStatus;
 import io.headwater.core.status.DestinationStatus.BudgetStatus;
+import io.headwater.core.status.DestinationStatus.Derived;
 import io.headwater.core.status.GatewayStatus;
 import io.headwater.core.status.SourceStatus;
 import io.headwater.core.status.TableStatus;
@@ -99,6 +101,12 @@ enum Metric {
       table(t -> t.delivery().rejectedRows()),
       "Bad rows found since the table became degraded; 0 once that ends."),
   SEARCH_STREAMS(table(t -> t.delivery().searchStreams()), "Streams spent on finding them."),
+  DERIVED_OPEN_WINDOWS(
+      derived(Derived::openWindows), "A derived table's windows that have not given their rows."),
+  DERIVED_SERIES(derived(Derived::series), "The series whose last values a deadband remembers."),
+  DERIVED_STATE_BYTES(derived(Derived::stateBytes), "The heap that those windows or series take."),
+  DERIVED_OVERFLOWS_TOTAL(
+      derived(Derived::overflows), "Windows closed early, or series forgotten, at the limit."),
   BRIDGE_CONNECTED(
       bridge(b -> flag(b.state() == ConnectorStatus.State.CONNECTED)),
       "1 while a bridge is connected to its broker."),

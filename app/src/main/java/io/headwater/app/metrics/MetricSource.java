@@ -56,6 +56,18 @@ record MetricSource(List<String> labels, BiConsumer<GatewayStatus, Series> read)
     return destination(one -> one.budget() == null ? 0 : value.applyAsLong(one.budget()));
   }
 
+  static MetricSource derived(ToLongFunction<DestinationStatus.Derived> value) {
+    return new MetricSource(
+        List.of("destination"),
+        (now, series) -> {
+          for (DestinationStatus one : now.destinations()) {
+            if (one.derived() != null) {
+              series.add(value.applyAsLong(one.derived()), one.name());
+            }
+          }
+        });
+  }
+
   /** A metric with a series for each destination and table. A null value counts as 0. */
   static MetricSource table(Function<TableStatus, @Nullable Number> value) {
     return new MetricSource(

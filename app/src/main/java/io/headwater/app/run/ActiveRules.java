@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.headwater.app.config.Config;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.auth.TableGrant;
+import io.headwater.core.derive.DerivedTable;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.IngestPolicy;
 import io.headwater.core.model.Priority;
@@ -47,7 +48,7 @@ final class ActiveRules {
 
   static Router router(Config config, RocksQueue queue) {
     List<String> defaults = config.defaultDestinations();
-    return new Router(config.routes(), config.unroutedTable(), defaults, queue::destinationKey);
+    return new Router(config.routes(), config.unroutedTable(), defaults, queue::routingKey);
   }
 
   /** The config as it was last read. */
@@ -69,12 +70,25 @@ final class ActiveRules {
     Map<String, Priority> byRoute =
         next.routes().stream()
             .collect(Collectors.toMap(route -> route.match().toString(), Route::priority));
-    queue.prioritize(new Priorities(byRoute, next.healthTable()), deadLetterTable);
+    Map<TableName, Priority> byTable =
+        next.derivedTables().stream()
+            .collect(Collectors.toMap(DerivedTable::table, DerivedTable::priority));
+    queue.prioritize(new Priorities(byRoute, byTable, next.healthTable()), deadLetterTable);
+    next.derivedTables().forEach(one -> queue.reserve(List.of(one.from(), one.table())));
     ingest.applyConfig(policy);
     next.destinationNames().forEach(name -> queue.reserve(next.namedTables(name)));
     queue.reserve(
         next.allowedTables().stream().map(TableName::parse).filter(Objects::nonNull).toList());
     config = next;
+  }
+
+  /** The keys of a derived table's destinations, or null for any other table. */
+  @Nullable List<String> destinationsOfDerived(TableName table) {
+    return config.derivedTables().stream()
+        .filter(derived -> derived.table().equals(table))
+        .findAny()
+        .map(derived -> derived.destinations().stream().map(queue::routingKey).toList())
+        .orElse(null);
   }
 
   /** A text that changes whenever a dead letter may have a new table to go to. */

@@ -71,7 +71,8 @@ final class DestinationReport {
             ? null
             : new DestinationStatus.BudgetStatus(
                 usage.budgetBytes(), usage.availableBytes(), usage.untilResumed().toSeconds()),
-        storage());
+        storage(),
+        null);
   }
 
   /** The status of each table that has had records. */
@@ -90,9 +91,7 @@ final class DestinationReport {
     TableName table = progress.table();
     String destination = running.name();
     RecordCounts counts = progress.counts();
-    Map<String, Long> discards = new LinkedHashMap<>();
-    new TreeMap<>(progress.discards())
-        .forEach((reason, count) -> discards.put(Json.label(reason), count));
+    Map<String, Long> discards = discardsOf(progress);
     if (table == null) {
       DeliveryStatus ok = status(false, null, List.of());
       return new TableStatus(
@@ -114,6 +113,13 @@ final class DestinationReport {
         transport == null ? null : transport.reason());
   }
 
+  static Map<String, Long> discardsOf(TableProgress progress) {
+    Map<String, Long> discards = new LinkedHashMap<>();
+    new TreeMap<>(progress.discards())
+        .forEach((reason, count) -> discards.put(Json.label(reason), count));
+    return discards;
+  }
+
   private DestinationStatus.@Nullable Storage storage() {
     LocalDatabase database = running.local();
     if (database == null
@@ -131,7 +137,7 @@ final class DestinationReport {
   }
 
   /** Reports a pause, else a hold, else rejected rows. The counts of those rows always show. */
-  private static DeliveryStatus status(
+  static DeliveryStatus status(
       boolean paused, @Nullable DeliveryHold hold, Collection<BadRowReport> badRows) {
     Long rows = badRows.isEmpty() ? null : badRows.stream().mapToLong(BadRowReport::rows).sum();
     Long streams =

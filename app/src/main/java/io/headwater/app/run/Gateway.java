@@ -42,6 +42,8 @@ public final class Gateway implements AutoCloseable {
   private final Vertx vertx;
   private final RunningSources sources;
   private final TrafficMonitor traffic;
+  private final ClockHistory clock;
+  private final RunningDerivedTables derived;
   private final PauseControl pauses;
   private final StatusCollector status;
   private final MaintenanceScheduler maintenance = new MaintenanceScheduler();
@@ -55,16 +57,19 @@ public final class Gateway implements AutoCloseable {
 
   private Gateway(OpenStore store) throws IOException {
     this.store = store;
+    this.clock = ClockHistory.open(store.clock(), store.queue());
+    this.derived = new RunningDerivedTables(store, clock, maintenance);
     this.descriptors = DescriptorShares.of(store.config());
     this.accessControl =
         new AccessControl(store.config(), store.clientList().clients(), descriptors.connections());
     this.vertx = newVertx(descriptors.acceptBatch());
     this.sources = new RunningSources(vertx, store, accessControl);
     this.traffic = new TrafficMonitor(store.ingest().devices());
-    this.pauses = new PauseControl(store.queue(), destinations);
+    this.pauses = new PauseControl(store.queue(), destinations, derived.tables());
     this.adminAddress = store.config().admin().address();
-    this.status = new StatusCollector(store, destinations, sources, accessControl, traffic);
-    this.reloader = new Reloader(store, destinations, accessControl, sources);
+    this.status =
+        new StatusCollector(store, destinations, derived.tables(), sources, accessControl, traffic);
+    this.reloader = new Reloader(store, destinations, derived, accessControl, sources);
   }
 
   /**
@@ -132,6 +137,7 @@ public final class Gateway implements AutoCloseable {
   /** Applies the config file again and returns the outcome, or throws why it cannot. Blocks. */
   public String reload() throws IOException {
     String outcome = reloader.reload();
+    pauses.forgetRemoved();
     retryNow();
     LogSetup.applyConfig(store.rules().config().log());
     return outcome;
@@ -140,6 +146,7 @@ public final class Gateway implements AutoCloseable {
   /** Stops taking records until the next start, and sends the backlog without waiting. */
   public String drain() {
     store.ingest().stopTaking();
+    derived.tables().drain();
     destinations.forEach(running -> running.forwarder().drain());
     LOG.warn("An operator is draining the gateway; it takes no records until it is restarted");
     return "The gateway takes no more records until it is restarted.";
@@ -161,6 +168,7 @@ public final class Gateway implements AutoCloseable {
     deployments.forEach(id -> stops.add(vertx.undeploy(id)));
     // A verticle that fails to stop must not keep the queue from closing.
     Future.join(stops).otherwiseEmpty().await();
+    derived.tables().stop();
     destinations.forEach(running -> running.destination().close());
     // The queue writes what is waiting before it closes.
     destinations.forEach(running -> running.uplink().save());
@@ -180,7 +188,7 @@ public final class Gateway implements AutoCloseable {
 
   private void deployAll(Config config, Function<Gateway, List<AdminRoute>> adminRoutes)
       throws IOException {
-    ClockHistory clock = ClockHistory.open(store.clock(), store.queue());
+
     for (DestinationConfig target : config.destinations()) {
       destinations.add(new RunningDestination(target, store, clock, traffic));
     }
@@ -202,6 +210,7 @@ public final class Gateway implements AutoCloseable {
     // The admin listener stays until Vert.x closes, so that /readyz shows the shutdown.
     await(vertx.deployVerticle(admin));
     adminAddress = admin.address();
+    derived.startIfUsed();
     await(sources.startListeners());
     for (RunningDestination running : destinations) {
       await(vertx.deployVerticle(running.forwarder()).map(deployments::add));

@@ -20,7 +20,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Runs the gateway's periodic tasks on one thread, and retries dead letters on another, since a
- * pass over them can take minutes. While nothing changes, neither thread touches the disk.
+ * pass over them can take minutes. Derived tables get a third, if there are any. While nothing
+ * changes, no thread touches the disk.
  */
 final class MaintenanceScheduler implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(MaintenanceScheduler.class);
@@ -29,6 +30,9 @@ final class MaintenanceScheduler implements AutoCloseable {
       Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "maintenance"));
   private final ScheduledExecutorService retryThread =
       Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "dead-letter-retry"));
+
+  private final ScheduledExecutorService deriveThread =
+      Executors.newSingleThreadScheduledExecutor(work -> new Thread(work, "derive"));
 
   /** Work that may block. */
   @FunctionalInterface
@@ -51,6 +55,11 @@ final class MaintenanceScheduler implements AutoCloseable {
     schedule(retryThread, Duration.ofSeconds(1), () -> retrier.runOnce(store.clock().nanos()));
   }
 
+  void scheduleDeriving(Duration period, Task derive, Task retryDeadLetters) {
+    schedule(deriveThread, period, derive);
+    schedule(retryThread, Duration.ofSeconds(1), retryDeadLetters);
+  }
+
   /** Runs the task at once, and again after each period. */
   void every(Duration period, Task task) {
     schedule(thread, period, task);
@@ -68,6 +77,7 @@ final class MaintenanceScheduler implements AutoCloseable {
   public void close() {
     thread.shutdown();
     retryThread.shutdown();
+    deriveThread.shutdown();
   }
 
   private static void attempt(Task task, AtomicBoolean hasLoggedAFault) {

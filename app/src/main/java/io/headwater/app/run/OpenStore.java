@@ -98,7 +98,9 @@ public record OpenStore(
       LOG.error("No client can sign in: {}", e.getMessage());
     }
     Rerouter rerouter = new Rerouter(ingest, rules::grantsOf);
-    BacklogOperations backlog = new BacklogOperations(queue, rerouter, config.destinationNames());
+    BacklogOperations backlog =
+        new BacklogOperations(
+            queue, rerouter, config.destinationNames(), rules::destinationsOfDerived);
     DeadLetterOperations deadLetters = new DeadLetterOperations(queue, rerouter, shaper);
     return new OpenStore(
         config, queue, clock, ingest, shaper, clients, rules, backlog, deadLetters, tables);

@@ -24,6 +24,7 @@ import org.slf4j.LoggerFactory;
 record Reloader(
     OpenStore store,
     List<RunningDestination> destinations,
+    RunningDerivedTables derived,
     AccessControl access,
     RunningSources sources) {
   private static final Logger LOG = LoggerFactory.getLogger(Reloader.class);
@@ -48,7 +49,8 @@ record Reloader(
     changes.forEach(PreparedChange::apply);
 
     List<String> left = needingARestart(started, next);
-    String outcome = "Reloaded the routes, clients, secrets, certificates, bridges and sources.";
+    String outcome =
+        "Reloaded the routes, derived tables, clients, secrets, certificates, bridges and sources.";
     if (!left.isEmpty()) {
       outcome += " These changes need a restart: " + String.join(", ", left) + ".";
     }
@@ -67,7 +69,7 @@ record Reloader(
       int index = next.destinationNames().indexOf(running.name());
       changes.add(running.prepare(next.destinations().get(index)));
     }
-    changes.add(store.rules().prepare(next));
+    changes.add(derived.prepare(next, store.rules().prepare(next)));
     changes.add(access::refreshCertificates);
     // A connector retries its own failures, so starting one fails only if the gateway is stopping.
     changes.add(

@@ -1,6 +1,8 @@
 package io.headwater.app.run;
 
 import io.headwater.app.access.AccessControl;
+import io.headwater.core.derive.DerivedTableMonitor;
+import io.headwater.core.derive.DerivedTables;
 import io.headwater.core.destination.database.LocalDatabase;
 import io.headwater.core.destination.database.LocalStatus;
 import io.headwater.core.ingest.RefusalCounts;
@@ -26,6 +28,7 @@ import java.util.List;
 record StatusCollector(
     OpenStore store,
     List<RunningDestination> destinations,
+    DerivedTables derived,
     RunningSources sources,
     AccessControl access,
     TrafficMonitor traffic) {
@@ -38,6 +41,13 @@ record StatusCollector(
           new DestinationReport(running, queue.destinationProgress(running.name()));
       statuses.add(report.destination());
       tables.addAll(report.tables());
+    }
+    for (DerivedTableMonitor monitor : derived.monitors()) {
+      DerivedTableReport report = DerivedTableReport.of(monitor, queue);
+      if (report != null) {
+        statuses.add(report.destination());
+        tables.addAll(report.tables());
+      }
     }
     RefusalCounts refusals = store.ingest().refusals();
     OmissionCounts omissions = store.ingest().devices().omissions();

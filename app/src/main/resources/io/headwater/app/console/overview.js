@@ -66,12 +66,17 @@ function destination(shown, status) {
   return h("div.card.stack", { "data-key": name },
     h("div.bar", h("h3", name), h("span.muted", type), healthOf(health),
       session.signedIn && h("div.actions",
-        action({ key: "test", label: "Test", subject: name }, () => test(name)),
+        !shown.derived && action({ key: "test", label: "Test", subject: name }, () => test(name)),
         action({ key: "pause", label: paused ? "Resume" : "Pause", subject: name }, () => setPaused(name, !paused)),
         action({ key: "clear", label: "Clear…", subject: name }, () => clear(name)))),
     h("div", { role: "status" }, session.signedIn && tests.get(name)?.()),
-    !shown.storage && uplink(shown),
+    shown.derived ? derived(shown.derived) : !shown.storage && uplink(shown),
     tables.length === 0 ? h("p.muted", "No record has arrived yet.") : table(columns, tables, (row) => row.table));
+}
+
+function derived({ from, open_windows: windows, series, overflows }) {
+  return h("p.small.muted", `It reads ${from}, and holds ${series > 0 ? `${count(series)} series` : plural(windows, "open window")}.`,
+    overflows > 0 && ` Its state has overflowed ${plural(overflows, "time")}, which makes more rows and loses none.`);
 }
 
 function fitting({ schema, dropped_fields: dropped }) {

@@ -93,7 +93,9 @@ class MetricsTest {
     status.putObject("queue");
     status.putArray("routes");
     status.putArray("incidents");
-    status.putArray("destinations").addObject().put("name", "main").put("health", "ok");
+    ArrayNode destinations = status.putArray("destinations");
+    destinations.addObject().put("name", "main").put("health", "ok");
+    destinations.addObject().put("name", "a.b.c").put("health", "ok").putObject("derived");
     ObjectNode source = status.putArray("sources").addObject();
     source.put("name", "plc1").put("state", "degraded").put("gaps", 3);
     status.putArray("bridges").addObject().put("name", "plant \"7\"").put("state", "connected");

@@ -1,5 +1,6 @@
 package io.headwater.core.backlog;
 
+import com.google.common.collect.Maps;
 import io.headwater.core.ingest.BudgetedWrite;
 import io.headwater.core.ingest.Rerouter;
 import io.headwater.core.model.Envelope;
@@ -24,6 +25,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** An operator's commands on queued records: export, import, move, clear. Every call blocks. */
 public final class BacklogOperations {
@@ -34,7 +38,11 @@ public final class BacklogOperations {
 
   private final RecordQueue queue;
   private final Rerouter rerouter;
-  private final List<String> destinations;
+  private final List<String> allDestinations;
+  private final Function<TableName, @Nullable List<String>> keysOfDerived;
+
+  /** The destinations and derived tables to act for, or null for all. */
+  private final @Nullable List<String> chosen;
 
   /** Consecutive records, and each destination's progress at the time they were read. */
   private record Page(List<QueuedRecord> records, Map<String, TableProgress> progress) {
@@ -53,26 +61,50 @@ public final class BacklogOperations {
     void apply(Page page) throws IOException, Refusal;
   }
 
-  /** The operations will act on the records that any of these destinations waits for. */
+  /** The operations for a queue that has no derived table. */
   public BacklogOperations(RecordQueue queue, Rerouter rerouter, List<String> destinations) {
+    this(queue, rerouter, destinations, table -> null);
+  }
+
+  /**
+   * The operations will act on the records that any of these destinations, or any derived table,
+   * waits for.
+   *
+   * @param keysOfDerived the keys of a derived table's destinations, and null for other tables
+   */
+  public BacklogOperations(
+      RecordQueue queue,
+      Rerouter rerouter,
+      List<String> destinations,
+      Function<TableName, @Nullable List<String>> keysOfDerived) {
     this.queue = queue;
     this.rerouter = rerouter;
-    this.destinations = destinations;
+    this.allDestinations = destinations;
+    this.keysOfDerived = keysOfDerived;
+    this.chosen = null;
+  }
+
+  private BacklogOperations(BacklogOperations all, List<String> chosen) {
+    this.queue = all.queue;
+    this.rerouter = all.rerouter;
+    this.allDestinations = all.allDestinations;
+    this.keysOfDerived = all.keysOfDerived;
+    this.chosen = chosen;
   }
 
   /** The operations for one destination. Throws IllegalArgumentException if it is unknown. */
   public BacklogOperations of(String destination) {
-    if (!destinations.contains(destination)) {
+    if (!destinations().contains(destination)) {
       throw new IllegalArgumentException(
-          "no destination is named " + Text.quote(destination) + "; there are " + destinations);
+          "no destination is named " + Text.quote(destination) + "; there are " + destinations());
     }
-    return new BacklogOperations(queue, rerouter, List.of(destination));
+    return new BacklogOperations(this, List.of(destination));
   }
 
   /** The tables that have a backlog, each with the progress of its most backlogged destination. */
   public List<TableProgress> tables() {
     Map<String, TableProgress> longest = new TreeMap<>();
-    destinations.stream()
+    destinations().stream()
         .flatMap(destination -> queue.progress(destination).stream())
         .filter(progress -> progress.counts().queued() > 0)
         .sorted(Comparator.comparingLong(progress -> progress.counts().queued()))
@@ -88,7 +120,7 @@ public final class BacklogOperations {
         page -> {
           for (QueuedRecord record : page.records()) {
             if (!waitingFor(record, page).isEmpty()) {
-              sink.accept(new TableRecord(table, record));
+              sink.accept(new TableRecord(table, forExport(table, record)));
             }
           }
         });
@@ -102,11 +134,7 @@ public final class BacklogOperations {
       for (TableRecord imported : records) {
         QueuedRecord record = imported.record();
         rerouter.requireRecord(record.envelope().routing(), record.payload());
-        List<String> keys =
-            destinations.size() == 1
-                ? List.of(queue.destinationKey(destinations.get(0)))
-                : rerouter.destinationsToday(record.envelope());
-        Envelope envelope = record.envelope().toOnly(keys);
+        Envelope envelope = record.envelope().toOnly(importKeys(imported));
         Change change = enqueue(imported.table(), record, envelope);
         bytes += change.bytes();
         queue.admit(imported.table(), envelope, bytes);
@@ -119,6 +147,11 @@ public final class BacklogOperations {
   /** Moves a backlog to the end of another table, a page in each write. Returns the count. */
   public long move(TableName from, TableName to, ResultSink<Long> progress)
       throws IOException, Refusal {
+    if (chosen == null) {
+      // A derived table keeps its source's records, since it could not read them elsewhere.
+      return new BacklogOperations(this, allDestinations).move(from, to, progress);
+    }
+    boolean isSource = !readersOf(from).isEmpty();
     AtomicLong moved = new AtomicLong();
     eachPage(
         from,
@@ -126,7 +159,7 @@ public final class BacklogOperations {
         page -> {
           rerouter.requireTable(to, page.records().get(0).envelope());
           List<Change> changes = new ArrayList<>();
-          for (String destination : destinations) {
+          for (String destination : destinations()) {
             long others = others(destination, page);
             changes.add(new Change.Withdraw(destination, from, page.range(), others, to));
           }
@@ -135,6 +168,7 @@ public final class BacklogOperations {
             if (!keys.isEmpty()) {
               // The routing names the new table, so that a replay does not move the record back.
               Routing old = record.envelope().routing();
+              keys = isSource || old.isNotDerived() ? Routing.notDerived(keys) : keys;
               Routing routing = new Routing(to.name(), old.route(), old.format(), keys);
               changes.add(enqueue(to, record, record.envelope().withRouting(routing)));
               moved.incrementAndGet();
@@ -149,7 +183,7 @@ public final class BacklogOperations {
   /** Discards a table's queued records up to a sequence, counts them, and returns how many. */
   public long clear(TableName table, long throughSequence) throws IOException, Refusal {
     long before = cleared(table);
-    for (String destination : destinations) {
+    for (String destination : destinations()) {
       TableProgress progress = queue.progress(destination, table);
       long last = Math.min(throughSequence, progress.lastSequence());
       if (progress.hasOthersRecords()) {
@@ -161,6 +195,54 @@ public final class BacklogOperations {
       }
     }
     return cleared(table) - before;
+  }
+
+  private List<String> destinations() {
+    return chosen != null
+        ? chosen
+        : Stream.concat(
+                allDestinations.stream(),
+                queue.derivedSources().keySet().stream().map(TableName::name))
+            .toList();
+  }
+
+  private List<String> readersOf(TableName table) {
+    return Maps.filterValues(queue.derivedSources(), table::equals).keySet().stream()
+        .map(TableName::name)
+        .toList();
+  }
+
+  /** Marks a record that a derived table has had, so that an import does not count it again. */
+  private QueuedRecord forExport(TableName table, QueuedRecord record) {
+    boolean isCounted =
+        readersOf(table).stream().anyMatch(one -> queue.progress(one, table).hasPassed(record));
+    Envelope marked = record.envelope().toOnly(List.of(Routing.NOT_DERIVED));
+    return isCounted
+        ? new QueuedRecord(record.sequence(), record.id(), marked, record.payload())
+        : record;
+  }
+
+  private List<String> importKeys(TableRecord imported) {
+    Envelope envelope = imported.record().envelope();
+    List<String> readers = readersOf(imported.table());
+    if (chosen != null) {
+      String name = chosen.get(0);
+      if (!allDestinations.contains(name) && !readers.contains(name)) {
+        throw new IllegalArgumentException(name + " does not read " + imported.table());
+      }
+      List<String> keys = List.of(queue.destinationKey(name));
+      return readers.isEmpty() ? keys : Routing.notDerived(keys);
+    }
+    List<String> keys = keysOfDerived.apply(imported.table());
+    keys = keys != null ? keys : rerouter.destinationsToday(envelope);
+    if (!readers.isEmpty() && !envelope.routing().isNotDerived()) {
+      return keys;
+    }
+    // No derived table takes it, so it needs a destination even if its route names none.
+    if (keys.isEmpty() || keys.contains(Routing.NO_DESTINATION)) {
+      keys = allDestinations.stream().map(queue::destinationKey).toList();
+    }
+    return envelope.routing().isNotDerived() ? Routing.notDerived(keys) : keys;
   }
 
   private static Change enqueue(TableName table, QueuedRecord record, Envelope envelope) {
@@ -177,12 +259,12 @@ public final class BacklogOperations {
   private void eachPage(TableName table, long throughSequence, PageAction action)
       throws IOException, Refusal {
     long last =
-        Math.min(throughSequence, queue.progress(destinations.get(0), table).lastSequence());
+        Math.min(throughSequence, queue.progress(destinations().get(0), table).lastSequence());
     long next = 1;
     while (true) {
       Map<String, TableProgress> progress = new HashMap<>();
       long first = Long.MAX_VALUE;
-      for (String destination : destinations) {
+      for (String destination : destinations()) {
         TableProgress now = queue.progress(destination, table);
         progress.put(destination, now);
         first = Math.min(first, now.settled().nextMissing(next));
@@ -204,7 +286,7 @@ public final class BacklogOperations {
 
   /** The keys of the destinations that wait for a record. */
   private List<String> waitingFor(QueuedRecord record, Page page) {
-    return destinations.stream()
+    return destinations().stream()
         .filter(destination -> page.isUnsettled(destination, record))
         .map(queue::destinationKey)
         .filter(record.envelope().routing()::isFor)
@@ -221,7 +303,7 @@ public final class BacklogOperations {
   }
 
   private long cleared(TableName table) {
-    return destinations.stream()
+    return destinations().stream()
         .map(destination -> queue.progress(destination, table).discards())
         .mapToLong(discards -> discards.getOrDefault(DiscardReason.CLEARED, 0L))
         .sum();

@@ -9,6 +9,8 @@ import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Routing;
+import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.FiledDeadLetter;
 import io.headwater.core.queue.RecordQueue;
@@ -131,9 +133,13 @@ public final class DeadLetterOperations {
   }
 
   /** Queues a record for one destination only: the others delivered or dead-lettered it. */
-  private Change forOnly(String destination, Change.Enqueue record) {
+  private Change forOnly(FiledDeadLetter filed, Change.Enqueue record) {
     RecordGroup group = record.group();
-    Envelope envelope = group.envelope().toOnly(List.of(queue.destinationKey(destination)));
+    List<String> keys = List.of(queue.destinationKey(filed.destination()));
+    boolean wasDerived =
+        filed.letter().envelope().routing().isNotDerived()
+            || queue.derivedSources().containsValue(filed.letter().table());
+    Envelope envelope = group.envelope().toOnly(wasDerived ? Routing.notDerived(keys) : keys);
     return new Change.Enqueue(
         record.table(),
         new RecordGroup(group.firstId(), envelope, group.count(), group.payloads()));
@@ -173,7 +179,7 @@ public final class DeadLetterOperations {
       if (!records.isEmpty() && hasRoom(filed, records, write)) {
         write.add(new Change.ReplayDeadLetter(filed));
         for (Change.Enqueue record : records) {
-          write.add(filed.letter().sequence() == 0 ? record : forOnly(filed.destination(), record));
+          write.add(filed.letter().sequence() == 0 ? record : forOnly(filed, record));
         }
         replayed++;
       }
@@ -186,6 +192,7 @@ public final class DeadLetterOperations {
         shaper.requireSameDrops(
             filed.letter().envelope().routing().route(),
             records.get(0).group().envelope().routing().route());
+        requireSameSource(filed, records.get(0).table());
         check.requireWorthQueuing(filed, records);
         rerouter.requireTable(records.get(0).table(), filed.letter().envelope());
         return records;
@@ -202,6 +209,14 @@ public final class DeadLetterOperations {
         leave("the gateway failed while reading it, with " + fault.getClass().getName());
       }
       return List.of();
+    }
+
+    private void requireSameSource(FiledDeadLetter filed, TableName table) throws UnfitException {
+      TableName source = queue.derivedSources().get(TableName.parse(filed.destination()));
+      if (source != null && filed.letter().sequence() > 0 && !source.equals(table)) {
+        throw new UnfitException(
+            "it now goes to " + table + ", which " + filed.destination() + " does not read");
+      }
     }
 
     /** Records that are no larger than their dead letter replace it even in a full queue. */

@@ -105,6 +105,11 @@ public final class Section {
     return entries.containsKey(key);
   }
 
+  /** Whether the key's value is written as {@code []}, which a blank value is not. */
+  public boolean isEmptyList(String key) throws ConfigException {
+    return has(key) && value(key) instanceof SequenceNode list && list.getValue().isEmpty();
+  }
+
   public <T> T get(String key, Function<String, T> parser, T otherwise) throws ConfigException {
     return has(key) ? require(key, parser) : otherwise;
   }

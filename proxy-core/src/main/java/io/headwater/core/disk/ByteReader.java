@@ -2,6 +2,8 @@ package io.headwater.core.disk;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -57,6 +59,11 @@ public final class ByteReader {
 
   public UUID uuid() {
     return new UUID(bytes.getLong(), bytes.getLong());
+  }
+
+  public BigDecimal decimal() {
+    int scale = (int) signed();
+    return new BigDecimal(new BigInteger(sized()), scale);
   }
 
   public String text() {

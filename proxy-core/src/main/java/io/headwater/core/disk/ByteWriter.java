@@ -2,6 +2,7 @@ package io.headwater.core.disk;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Collection;
@@ -44,6 +45,10 @@ public final class ByteWriter {
     ByteBuffer both = ByteBuffer.allocate(16);
     return raw(
         both.putLong(id.getMostSignificantBits()).putLong(id.getLeastSignificantBits()).array());
+  }
+
+  public ByteWriter decimal(BigDecimal value) {
+    return signed(value.scale()).sized(value.unscaledValue().toByteArray());
   }
 
   public ByteWriter text(String text) {

@@ -83,6 +83,11 @@ public final class EventTime {
     return shaped.withRow(new Row(json, RowMaker.with(row.timestampFields(), name)));
   }
 
+  /** Reads the text of one of a row's time fields, as microseconds since 1970. */
+  public static long read(ShapedRecord shaped, String field, String time) throws UnfitException {
+    return read(FitContext.of(shaped, null, false), field, time);
+  }
+
   private static long read(FitContext context, String field, String time) throws UnfitException {
     try {
       return context.timeConverter(field).micros(time, false);

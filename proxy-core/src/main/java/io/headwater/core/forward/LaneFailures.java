@@ -7,7 +7,7 @@ import io.headwater.core.uplink.UplinkUsage;
 import java.time.Duration;
 
 /** The reasons to hold records that a lane finds itself, rather than hears from a destination. */
-final class LaneFailures {
+public final class LaneFailures {
   private LaneFailures() {}
 
   static DeliveryFailure unreadableQueue(Throwable cause) {
@@ -20,7 +20,7 @@ final class LaneFailures {
     return new DeliveryFailure(Problem.OTHER, detail + rejection.detail(), rejection.advice());
   }
 
-  static DeliveryFailure noRoomForDeadLetters() {
+  public static DeliveryFailure noRoomForDeadLetters() {
     return new DeliveryFailure(
         Problem.DEAD_LETTERS,
         "its records do not fit the table, and the queue has no room for more dead letters",

@@ -10,9 +10,13 @@ import org.jspecify.annotations.Nullable;
  * The priorities that the config gives to records.
  *
  * @param byRoute by the route's {@code match}; only the routes that are not normal are kept
+ * @param byTable for derived tables, whose priority overrides that of any route
  * @param healthTable the table of the gateway's rows about itself
  */
-public record Priorities(Map<String, Priority> byRoute, @Nullable TableName healthTable) {
+public record Priorities(
+    Map<String, Priority> byRoute,
+    Map<TableName, Priority> byTable,
+    @Nullable TableName healthTable) {
   public static final Priorities NONE = new Priorities(Map.of(), null);
 
   public Priorities {
@@ -22,11 +26,24 @@ public record Priorities(Map<String, Priority> byRoute, @Nullable TableName heal
             .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
-  public Priority of(String route) {
-    return byRoute.getOrDefault(route, Priority.NORMAL);
+  public Priorities(Map<String, Priority> byRoute, @Nullable TableName healthTable) {
+    this(byRoute, Map.of(), healthTable);
+  }
+
+  public Priority of(TableName table, String route) {
+    Priority own = byTable.get(table);
+    return own != null ? own : byRoute.getOrDefault(route, Priority.NORMAL);
+  }
+
+  public Priority of(Change.Enqueue records) {
+    return of(records.table(), records.group().envelope().routing().route());
+  }
+
+  public boolean has(Priority priority) {
+    return byRoute.containsValue(priority) || byTable.containsValue(priority);
   }
 
   public boolean areAllNormal() {
-    return byRoute.isEmpty();
+    return byRoute.isEmpty() && (byTable.isEmpty() || !(has(Priority.HIGH) || has(Priority.LOW)));
   }
 }

@@ -3,9 +3,11 @@ package io.headwater.core.queue;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Routing;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -84,6 +86,16 @@ public interface RecordQueue {
 
   /** The key that stands for a destination in a {@link Routing}. */
   String destinationKey(String destination);
+
+  /** Like {@link #destinationKey}, for a name that may be {@link Routing#NO_DESTINATION}. */
+  default String routingKey(String name) {
+    return name.equals(Routing.NO_DESTINATION) ? name : destinationKey(name);
+  }
+
+  /** The table that each derived table reads. See {@link DerivedCursors}. */
+  default Map<TableName, TableName> derivedSources() {
+    return Collections.emptyMap();
+  }
 
   /** A destination's durable progress with every table, except empty ones that are long idle. */
   List<TableProgress> progress(String destination);

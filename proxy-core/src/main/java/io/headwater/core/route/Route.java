@@ -10,7 +10,9 @@ import org.jspecify.annotations.Nullable;
  * One entry of {@code routes}.
  *
  * @param table null if the route ignores what it matches
- * @param destinations the destinations' names; none means the default ones
+ * @param destinations the destinations' names; none means the default ones, and {@link
+ *     io.headwater.core.model.Routing#NO_DESTINATION} alone that only derived tables get its
+ *     records
  */
 public record Route(
     SourcePattern match,

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param uplinkMonth null until the clock has once been set
  * @param budget null without a {@code monthly_budget}
- * @param storage null unless the destination is on this machine
+ * @param storage null unless the destination is a database on this machine
+ * @param derived null unless it is a derived table
  */
 public record DestinationStatus(
     String name,
@@ -24,7 +25,18 @@ public record DestinationStatus(
     long uplinkForecastBytes,
     boolean uplinkForecastKnown,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable BudgetStatus budget,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Storage storage) {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Storage storage,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Derived derived) {
+
+  /**
+   * A derived table's source and state.
+   *
+   * @param series those that a deadband remembers
+   * @param overflows the windows closed early or series forgotten at the limit, since the start
+   */
+  public record Derived(
+      String from, long openWindows, long series, long stateBytes, long overflows) {}
+
   /** The bytes left in the budget, and how long records must wait if none are left. */
   public record BudgetStatus(long monthlyBytes, long availableBytes, long waitSeconds) {}
 

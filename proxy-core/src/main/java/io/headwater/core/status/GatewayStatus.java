@@ -44,6 +44,13 @@ public record GatewayStatus(
     return clock.equals("unsynced");
   }
 
+  /** The windows of all derived tables that have not given their rows yet. */
+  public long openWindows() {
+    return destinations.stream()
+        .mapToLong(one -> one.derived() == null ? 0 : one.derived().openWindows())
+        .sum();
+  }
+
   public List<TableStatus> tablesOf(DestinationStatus destination) {
     return tables.stream().filter(table -> table.destination().equals(destination.name())).toList();
   }

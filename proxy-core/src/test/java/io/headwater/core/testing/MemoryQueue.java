@@ -187,7 +187,7 @@ public final class MemoryQueue implements RecordQueue {
     boolean hasNormal = false;
     for (Map.Entry<Routing, SequenceRange> span : store.spans(progress.table()).entrySet()) {
       String route = span.getKey().route();
-      Priority priority = asked.of(route);
+      Priority priority = asked.of(progress.table(), route);
       long from = Math.max(span.getValue().first(), progress.ahead().getOrDefault(route, 0L) + 1);
       long first =
           progress

@@ -60,7 +60,7 @@ public final class TestConfig {
     }
   }
 
-  private static Section parse(String yaml) throws ConfigException {
+  public static Section parse(String yaml) throws ConfigException {
     return new ConfigFile(Path.of("test.yaml"), Map.of()).parse(yaml);
   }
 

@@ -85,7 +85,7 @@ final class CommitBatch implements AutoCloseable {
       batch.put(records, run.key(segment), run.value(segment));
     }
     for (Ledger draft : drafts.values()) {
-      slots.all().forEach(slot -> draft.account(slot).catchUp(draft.lastSequence()));
+      draft.slots().forEach(slot -> draft.account(slot).catchUp(draft.lastSequence()));
       batch.put(StoreKeys.ledger(draft.table()), draft.finish());
     }
     return batch;
@@ -152,8 +152,8 @@ final class CommitBatch implements AutoCloseable {
     long first = draft.enqueue(group.count(), enqueue.bytes());
     Routing routing = group.envelope().routing();
     if (!routing.destinations().isEmpty()) {
-      List<Integer> targets = targets(routing);
-      slots.all().stream()
+      List<Integer> targets = targets(table, routing);
+      draft.slots().stream()
           .filter(slot -> !targets.contains(slot))
           .forEach(slot -> draft.account(slot).addAccepted(-group.count()));
     }
@@ -167,8 +167,8 @@ final class CommitBatch implements AutoCloseable {
     return first;
   }
 
-  private List<Integer> targets(Routing routing) {
-    List<Integer> targets = slots.of(routing);
+  private List<Integer> targets(@Nullable TableName table, Routing routing) {
+    List<Integer> targets = slots.of(table, routing);
     if (targets.isEmpty()) {
       throw new IllegalArgumentException(
           "a record is for no destination: " + routing.destinations());
@@ -176,15 +176,22 @@ final class CommitBatch implements AutoCloseable {
     return targets;
   }
 
+  /** The slots that count a message which is not queued. With no table, none is derived from it. */
+  private List<Integer> unqueuedUnder(@Nullable TableName table, Routing routing) {
+    return table == null && routing.destinations().contains(Routing.NO_DESTINATION)
+        ? slots.of(table).subList(0, 1)
+        : targets(table, routing);
+  }
+
   private void keep(DeadLetter letter) throws IOException, RocksDBException {
-    int slot = targets(letter.envelope().routing()).get(0);
+    int slot = unqueuedUnder(letter.table(), letter.envelope().routing()).get(0);
     draft(letter.table()).claimIfEmpty(letter.envelope().sender());
     draft(letter.table()).account(slot).addAccepted(1);
     putDeadLetter(slot, letter);
   }
 
   private void drop(Change.Drop drop) throws IOException, RocksDBException {
-    for (int slot : targets(drop.routing())) {
+    for (int slot : unqueuedUnder(drop.table(), drop.routing())) {
       DestinationAccount account = draft(drop.table()).account(slot);
       account.addAccepted(drop.records());
       account.addDiscarded(DiscardReason.QUEUE_FULL, drop.records());
@@ -313,7 +320,7 @@ final class CommitBatch implements AutoCloseable {
   private Ledger draft(@Nullable TableName table) throws IOException, RocksDBException {
     Ledger draft = drafts.get(StoreKeys.nameOrEmpty(table));
     if (draft == null) {
-      draft = latest(table).draft(slots.all());
+      draft = latest(table).draft(slots.of(table));
       drafts.put(StoreKeys.nameOrEmpty(table), draft);
     }
     return draft;
@@ -325,7 +332,7 @@ final class CommitBatch implements AutoCloseable {
     if (stored == null) {
       return ledgers.get(table);
     }
-    Ledger forgotten = Ledger.decode(stored).draft(slots.all());
+    Ledger forgotten = Ledger.decode(stored).draft(slots.of(table));
     recalled.add(forgotten);
     return forgotten;
   }

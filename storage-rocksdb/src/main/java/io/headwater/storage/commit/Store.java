@@ -19,7 +19,6 @@ import io.headwater.storage.format.ColumnFamily;
 import io.headwater.storage.format.DamagedValueException;
 import io.headwater.storage.format.Extent;
 import io.headwater.storage.format.LastCommitMarker;
-import io.headwater.storage.format.StoreKeys;
 import io.headwater.storage.format.StoredDeadLetter;
 import io.headwater.storage.ledger.DeadLetterShares;
 import io.headwater.storage.ledger.DestinationRef;
@@ -38,6 +37,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteBatch;
@@ -47,7 +47,9 @@ public final class Store implements AutoCloseable {
   /** The bytes written between checks of the write buffers' size, since a check is slow. */
   private static final long BUFFER_CHECK_BYTES = Sizes.MB;
 
+  /** What a reopening matches the stored slots to. It changes only under the commit lock. */
   private final List<DestinationRef> destinations;
+
   private final BatchSyncer syncer;
   private final DiskSpace space;
   private final int maxTables;
@@ -65,7 +67,7 @@ public final class Store implements AutoCloseable {
   private final Object commitLock = new Object();
 
   private volatile DestinationSlots slots = DestinationSlots.NONE;
-  private volatile Consumer<Exception> damageListener = cause -> {};
+  private volatile Consumer<Exception> failureListener = cause -> {};
   private volatile boolean isReadOnly;
 
   /** The database that the ledgers came from. Only its in-memory state is read, with no lock. */
@@ -88,13 +90,14 @@ public final class Store implements AutoCloseable {
       List<DestinationRef> destinations,
       BatchSyncer syncer)
       throws IOException {
-    this.destinations = destinations;
+    this.destinations = new CopyOnWriteArrayList<>(destinations);
     this.syncer = syncer;
     this.space = new DiskSpace(directory.root(), settings.maxBytes());
     this.maxTables = settings.maxTables();
     this.ledgers = new Ledgers(maxTables);
     this.reserve = new FullDiskReserve(directory.root(), space);
-    this.opener = new DatabaseOpener(directory, settings, destinations, space, reserve, this::load);
+    this.opener =
+        new DatabaseOpener(directory, settings, this.destinations, space, reserve, this::load);
     open(false);
   }
 
@@ -141,6 +144,25 @@ public final class Store implements AutoCloseable {
           });
     }
     holder.run(RocksDatabase::awaitRest);
+  }
+
+  /** Stores the slots that a function makes of the present ones, while no commit can run. */
+  void changeSlots(UnaryOperator<DestinationSlots> change) throws IOException {
+    synchronized (commitLock) {
+      requireCurrent();
+      DestinationSlots next = change.apply(slots);
+      if (!Arrays.equals(slots.encode(), next.encode())) {
+        try {
+          holder.run(database -> adopt(database, next));
+        } catch (RejectedWriteException e) {
+          throw e;
+        } catch (IOException | RuntimeException e) {
+          isMemoryCurrent = false;
+          failureListener.accept(e);
+          throw e;
+        }
+      }
+    }
   }
 
   /** Runs work on the database while no commit can run. */
@@ -205,9 +227,12 @@ public final class Store implements AutoCloseable {
     return database.has(ColumnFamily.format1(table)) ? null : database.index().of(table);
   }
 
-  /** Sets the listener for damage. It must have the writer {@link #reopen}, which salvages. */
+  /**
+   * Sets the listener for damage and faults. It must have the writer {@link #reopen}, which
+   * salvages.
+   */
   void onDamage(Consumer<Exception> listener) {
-    damageListener = listener;
+    failureListener = listener;
   }
 
   /** The newest incidents, oldest first. Any thread may call it. */
@@ -351,6 +376,18 @@ public final class Store implements AutoCloseable {
     }
   }
 
+  private void adopt(RocksDatabase database, DestinationSlots next)
+      throws IOException, RocksDBException {
+    StoredLedgers.writeSlots(database, next);
+    ledgers.replaceWith(StoredLedgers.read(database, next, maxTables));
+    slots = next;
+    destinations.removeIf(DestinationRef::isDerived);
+    next.derived().forEach(slot -> destinations.add(next.refOf(slot)));
+    if (!isReadOnly) {
+      database.lastCommitFile().write(ledgers.marker(database.rocks().getLatestSequenceNumber()));
+    }
+  }
+
   private void startFlush(RocksDatabase database) throws RocksDBException {
     SegmentIndex index = database.index();
     for (long segment : index.takeUnflushed()) {
@@ -387,13 +424,13 @@ public final class Store implements AutoCloseable {
 
   private void damaged(Exception cause) {
     damage = String.valueOf(cause.getMessage());
-    damageListener.accept(cause);
+    failureListener.accept(cause);
   }
 
   /** Changes the ledgers in memory only if the database is sound: salvage may need the old ones. */
   private void load(RocksDatabase database) throws IOException, RocksDBException {
     DestinationSlots stored = database.slots();
-    Ledgers found = readLedgers(database, stored);
+    Ledgers found = StoredLedgers.read(database, stored, maxTables);
     if (found.marker(0).records() < LastCommitMarker.read(database.directory()).records()) {
       throw new DamagedValueException("the newest commits are missing");
     }
@@ -403,29 +440,14 @@ public final class Store implements AutoCloseable {
     }
     DestinationSlots matched = stored.matchedTo(destinations, found.all());
     if (!Arrays.equals(stored.encode(), matched.encode())) {
-      writeSlots(database, matched);
-      found = readLedgers(database, matched);
+      StoredLedgers.writeSlots(database, matched);
+      found = StoredLedgers.read(database, matched, maxTables);
     }
     // Publish the index first, so that it has every record that a reader finds in the ledgers.
     indexedDatabase = database;
     ledgers.replaceWith(found);
     slots = matched;
     loaded = true;
-  }
-
-  /** The database's ledgers, with accounts for these slots. */
-  private Ledgers readLedgers(RocksDatabase database, DestinationSlots slots)
-      throws IOException, RocksDBException {
-    Ledgers found = new Ledgers(maxTables);
-    database.scanPrefix(
-        StoreKeys.ledgers(),
-        value -> {
-          Ledger stored = Ledger.decode(value);
-          Ledger ledger = slots.all().isEmpty() ? stored : stored.draft(slots.all());
-          found.publish(List.of(ledger), List.of());
-          return true;
-        });
-    return found;
   }
 
   /** Recounts the stored dead letters, so that a restart does not reset any sender's share. */
@@ -447,22 +469,6 @@ public final class Store implements AutoCloseable {
       throw new DamagedValueException("dead letters are missing");
     }
     deadLetterShares.replaceWith(found);
-  }
-
-  /** Stores the slots, and gives every ledger an account for each and for no other. */
-  private static void writeSlots(RocksDatabase database, DestinationSlots slots)
-      throws IOException, RocksDBException {
-    try (WriteBatch batch = new WriteBatch()) {
-      batch.put(StoreKeys.destinations(), slots.encode());
-      database.scanPrefix(
-          StoreKeys.ledgers(),
-          value -> {
-            Ledger ledger = Ledger.decode(value);
-            batch.put(StoreKeys.ledger(ledger.table()), ledger.draft(slots.all()).encode());
-            return true;
-          });
-      database.write(batch, BatchSyncer.REAL);
-    }
   }
 
   private void notifyAppend(TableName table) {

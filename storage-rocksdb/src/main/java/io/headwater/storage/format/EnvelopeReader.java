@@ -2,7 +2,7 @@ package io.headwater.storage.format;
 
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.format.json.JsonFormat;
-import io.headwater.core.format.registry.Formats;
+import io.headwater.core.format.registry.WindowFormat;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Protocol;
@@ -50,7 +50,7 @@ final class EnvelopeReader {
     }
     if ((changed & EnvelopeWriter.ROUTING) != 0) {
       routing =
-          new Routing(in.text(), in.text(), Formats.BUILT_IN.named(in.text()), in.list(in::text));
+          new Routing(in.text(), in.text(), WindowFormat.orSent(in.text()), in.list(in::text));
     }
     if ((changed & EnvelopeWriter.BOOT) != 0) {
       bootId = in.uuid();

@@ -10,8 +10,9 @@ import java.util.List;
  * @param destinations as in {@link Routing}
  */
 public record Recipients(List<String> destinations, String route) {
-  /** The routing of a record whose space was freed. No destination has this key. */
-  public static final Routing NOBODY = new Routing("", "", JsonFormat.JSON, List.of("-"));
+  /** The routing of a record whose space was freed. Nothing waits for it. */
+  public static final Routing NOBODY =
+      new Routing("", "", JsonFormat.JSON, List.of(Routing.NOT_DERIVED));
 
   public static Recipients of(Routing routing) {
     return new Recipients(routing.destinations(), routing.route());
@@ -22,6 +23,6 @@ public record Recipients(List<String> destinations, String route) {
   }
 
   public boolean includes(int slot) {
-    return destinations.isEmpty() || destinations.contains(StoreKeys.destination(slot));
+    return destinations.isEmpty() || Routing.includes(destinations, StoreKeys.destination(slot));
   }
 }

@@ -2,12 +2,16 @@ package io.headwater.storage.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.core.model.Routing;
 import io.headwater.core.model.TableName;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 public final class StoreKeys {
   private static final byte SEGMENT = 'G';
+
+  /** Derived tables have the slots from here on. */
+  public static final int FIRST_DERIVED_SLOT = 1 << 13;
 
   private StoreKeys() {}
 
@@ -74,7 +78,7 @@ public final class StoreKeys {
 
   /** The key for a destination's slot in a stored routing. */
   public static String destination(int slot) {
-    return Integer.toString(slot);
+    return slot < FIRST_DERIVED_SLOT ? Integer.toString(slot) : Routing.DERIVED_KEY_PREFIX + slot;
   }
 
   /** How "no table" is stored. {@link TableName#parse} turns it back into null. */

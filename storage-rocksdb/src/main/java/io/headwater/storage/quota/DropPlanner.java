@@ -13,6 +13,7 @@ import io.headwater.storage.disk.DiskSpace;
 import io.headwater.storage.format.ColumnFamily;
 import io.headwater.storage.format.Extent;
 import io.headwater.storage.ledger.DestinationRef;
+import io.headwater.storage.ledger.DestinationSlots;
 import io.headwater.storage.ledger.Ledger;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.IntPredicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -121,8 +123,8 @@ public final class DropPlanner {
     this.deadLetterTable = deadLetterTable;
   }
 
-  public Priority priorityOf(String route) {
-    return reserve.priorities().of(route);
+  public Priority priorityOf(TableName table, String route) {
+    return reserve.priorities().of(table, route);
   }
 
   /** The bytes that could be dropped, as of the last {@link #refresh}. Any thread may ask. */
@@ -158,6 +160,7 @@ public final class DropPlanner {
 
   /** The changes that free about so many bytes for new records; none if nothing may be dropped. */
   public List<Change> plan(RocksDatabase database, Scope scope, Priority newRecords, long bytes) {
+    DestinationSlots slots = store.slots();
     List<Candidate> candidates = candidates(database, scope);
     PriorityQueue<Candidate> victims =
         new PriorityQueue<>(
@@ -183,14 +186,16 @@ public final class DropPlanner {
     }
     List<Change> changes = new ArrayList<>();
     for (Candidate candidate : candidates) {
-      dropping(scope).forEach(name -> addDiscards(changes, name, candidate));
+      dropping(slots, scope).forEach(slot -> addDiscards(changes, slots, slot, candidate));
     }
     return changes;
   }
 
-  private void addDiscards(List<Change> changes, String destination, Candidate candidate) {
+  private void addDiscards(
+      List<Change> changes, DestinationSlots slots, int slot, Candidate candidate) {
+    String destination = slots.nameOf(slot);
     TableName table = Objects.requireNonNull(candidate.ledger.table());
-    SequenceSet settled = candidate.ledger.account(store.slots().slotOf(destination)).settled();
+    SequenceSet settled = candidate.ledger.account(slot).settled();
     for (SequenceRange range : candidate.dropped) {
       long first = settled.nextMissing(range.first());
       if (first <= range.last()) {
@@ -202,16 +207,18 @@ public final class DropPlanner {
     }
   }
 
-  private List<String> dropping(Scope scope) {
+  private Set<Integer> dropping(DestinationSlots slots, Scope scope) {
+    if (scope == Scope.QUEUE) {
+      return queueDrops ? slots.all() : Set.of();
+    }
     return destinations.stream()
-        .filter(destination -> scope == Scope.QUEUE ? queueDrops : destination.dropsOldest())
-        .map(DestinationRef::name)
-        .toList();
+        .filter(DestinationRef::dropsOldest)
+        .map(destination -> slots.slotOf(destination.name()))
+        .collect(Collectors.toCollection(TreeSet::new));
   }
 
   private List<Candidate> candidates(RocksDatabase database, Scope scope) {
-    Set<Integer> slots =
-        dropping(scope).stream().map(store.slots()::slotOf).collect(Collectors.toSet());
+    Set<Integer> slots = dropping(store.slots(), scope);
     if (slots.isEmpty()) {
       return List.of();
     }
@@ -268,7 +275,7 @@ public final class DropPlanner {
     IntPredicate drops = slot -> slots.contains(slot) && waits.test(slot);
     IntPredicate keeps = slot -> !slots.contains(slot) && waits.test(slot);
     double bytesEach = compression * extent.bytes() / (extent.last() - extent.first() + 1);
-    Priority priority = priorityOf(extent.recipients().route());
+    Priority priority = priorityOf(extent.table(), extent.recipients().route());
     long first = ledger.firstUnsettled(extent.first(), drops);
     while (first <= extent.last()) {
       long kept = ledger.firstUnsettled(first, keeps);

@@ -26,7 +26,7 @@ public final class PriorityReserve {
     if (next.equals(priorities)) {
       return false;
     }
-    hasHighRoute = next.byRoute().containsValue(Priority.HIGH);
+    hasHighRoute = next.has(Priority.HIGH);
     priorities = next;
     return true;
   }

@@ -75,7 +75,7 @@ public final class QuotaPolicy {
     long room = space.roomAfter(bytes);
     if (store.isReadOnly()
         || room < space.usedBytes() / DEVICE_FRACTION + reserve.keptFrom(Priority.LOW)) {
-      Priority priority = drops.priorityOf(envelope.routing().route());
+      Priority priority = drops.priorityOf(table, envelope.routing().route());
       long droppable = drops.droppableBytes(priority);
       long kept = reserve.keptFrom(priority);
       requireRoom(room + droppable, kept, bytes);

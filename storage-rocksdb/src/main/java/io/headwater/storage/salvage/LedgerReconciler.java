@@ -22,7 +22,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.WriteBatch;
@@ -30,7 +29,7 @@ import org.rocksdb.WriteBatch;
 /** Makes the ledgers agree with a rebuilt database, and counts what is not in it as discarded. */
 final class LedgerReconciler {
   private final DestinationSlots destinations;
-  private final Set<Integer> slots;
+
   private final Map<String, Ledger> drafts = new TreeMap<>();
 
   /** The findings for each account, by table and slot. */
@@ -55,22 +54,22 @@ final class LedgerReconciler {
 
   LedgerReconciler(DestinationSlots destinations) {
     this.destinations = destinations;
-    this.slots = destinations.all();
   }
 
   /** Writes the ledgers, and returns the losses. */
   List<Incident.Loss> reconcile(StoreScan scan, RocksDatabase database)
       throws IOException, RocksDBException {
     for (Ledger ledger : scan.ledgers()) {
-      drafts.put(StoreKeys.nameOrEmpty(ledger.table()), ledger.draft(slots));
+      drafts.put(
+          StoreKeys.nameOrEmpty(ledger.table()), ledger.draft(destinations.of(ledger.table())));
     }
     Map<String, SequenceSet> missing = new HashMap<>();
     for (ReadableRanges table : scan.tables()) {
-      drafts.put(table.table().name(), table.ledger(slots));
+      drafts.put(table.table().name(), table.ledger(destinations.of(table.table())));
       missing.put(table.table().name(), table.missing());
     }
     for (Ledger ledger : drafts.values()) {
-      for (int slot : slots) {
+      for (int slot : ledger.slots()) {
         findingsOf(ledger, slot).unseenOthers = ledger.account(slot).others(ledger.lastSequence());
       }
     }
@@ -104,7 +103,7 @@ final class LedgerReconciler {
         run.range().first(),
         record -> {
           if (!before.contains(record.sequence())) {
-            slots.forEach(slot -> findOther(ledger, slot, record));
+            ledger.slots().forEach(slot -> findOther(ledger, slot, record));
           }
           return true;
         });
@@ -120,6 +119,7 @@ final class LedgerReconciler {
 
   private boolean count(byte[] value) throws DamagedValueException {
     StoredDeadLetter stored = StoredDeadLetter.decode(value);
+    List<Integer> slots = destinations.of(stored.letter().table());
     if (!slots.contains(stored.slot())) {
       return true;
     }
@@ -142,7 +142,7 @@ final class LedgerReconciler {
   private Incident.Loss writeOff(Ledger ledger, SequenceSet missing) {
     long lostRecords = 0;
     long lostDeadLetters = 0;
-    for (int slot : slots) {
+    for (int slot : ledger.slots()) {
       DestinationAccount account = ledger.account(slot);
       long records = 0;
       for (SequenceRange range : missing.ranges()) {

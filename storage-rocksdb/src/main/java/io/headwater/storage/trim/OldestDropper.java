@@ -126,7 +126,7 @@ public final class OldestDropper {
 
   private Priority priorityOf(Change change) {
     if (change instanceof Change.Enqueue enqueue) {
-      return planner.priorityOf(enqueue.group().envelope().routing().route());
+      return planner.priorityOf(enqueue.table(), enqueue.group().envelope().routing().route());
     }
     return change instanceof Change.AddDeadLetter ? Priority.NORMAL : Priority.LOW;
   }

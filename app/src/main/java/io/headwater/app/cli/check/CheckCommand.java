@@ -5,6 +5,7 @@ import io.headwater.app.cli.context.ConfigSummary;
 import io.headwater.app.cli.context.InputFiles;
 import io.headwater.app.config.Config;
 import io.headwater.core.config.ConfigException;
+import io.headwater.core.derive.DerivedTable;
 import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.destination.type.DestinationSettings;
 import io.headwater.core.disk.PrivateFiles;
@@ -218,6 +219,12 @@ public final class CheckCommand extends CliCommand implements Callable<Integer> 
       String fate =
           table == null ? " is ignored" : " goes to " + table + ", as " + route.format().label();
       ConfigSummary.line(out, "route", route.match() + fate);
+    }
+    for (DerivedTable derived : config.derivedTables()) {
+      ConfigSummary.line(
+          out,
+          "derived",
+          derived.table() + " has " + derived.describe() + ", from " + derived.from());
     }
     TableName unrouted = config.unroutedTable();
     String otherwise = unrouted == null ? "have none" : "to " + unrouted + ", as raw";

@@ -49,7 +49,7 @@ public final class DrainCommand extends CliCommand implements Callable<Integer> 
       out.println(
           "Replay or export them with `headwater dead-letters` before you delete its data.");
     }
-    if (status.counts().queued() > 0) {
+    if (status.counts().queued() + status.openWindows() > 0) {
       throw new IOException(
           "the time is up. " + progress(status) + " Keep the data directory: forwarding goes on.");
     }
@@ -68,7 +68,9 @@ public final class DrainCommand extends CliCommand implements Callable<Integer> 
       GatewayStatus status = admin.status();
       long nowNanos = System.nanoTime();
       // Records that were on their way to the disk when the drain began are counted late.
-      boolean isSettled = status.counts().accepted() == before.counts().accepted();
+      boolean isSettled =
+          status.counts().accepted() == before.counts().accepted()
+              && status.openWindows() + before.openWindows() == 0;
       if ((status.counts().queued() == 0 && isSettled)
           || (timeout != null && nowNanos - startNanos >= timeout.toNanos())) {
         return status;
@@ -85,12 +87,16 @@ public final class DrainCommand extends CliCommand implements Callable<Integer> 
   private static String progress(GatewayStatus status) {
     StringBuilder line =
         new StringBuilder("Records still queued: " + status.counts().queued() + ".");
+    if (status.openWindows() > 0) {
+      line.append(" Windows still open: " + status.openWindows() + ".");
+    }
     for (DestinationStatus destination : status.destinations()) {
       DeliveryStatus delivery = destination.delivery();
       if (delivery.health() == Health.OVER_BUDGET) {
         line.append(" Destination " + destination.name() + " is over its budget. ");
         line.append(delivery.lastError() + " " + delivery.advice());
-      } else if (destination.counts().queued() > 0 && delivery.health() != Health.OK) {
+      } else if ((destination.counts().queued() > 0 || destination.derived() != null)
+          && delivery.health() != Health.OK) {
         line.append(" Destination " + destination.name() + " is " + delivery.health().label());
         line.append(delivery.problem() == null ? "." : " (" + delivery.problem() + ").");
       }

@@ -119,6 +119,10 @@ record StatusPrinter(PrintWriter out) {
         destination.type(),
         destination.delivery().health().label(),
         destination.paused() ? " Its records wait in the queue until `headwater resume`." : "");
+    if (destination.derived() != null) {
+      printDerived(destination.derived());
+      return;
+    }
     DestinationStatus.Storage storage = destination.storage();
     if (storage == null) {
       printUplink(destination, tables);
@@ -132,6 +136,20 @@ record StatusPrinter(PrintWriter out) {
             ? "It deletes no row, since neither retention nor max_size is set."
             : "Rows deleted: %s by retention, %s by max_size."
                 .formatted(storage.deletedByRetention(), storage.deletedByMaxSize()));
+  }
+
+  private void printDerived(DestinationStatus.Derived derived) {
+    line(
+        "  It reads %s, and holds %s for %s.%s",
+        derived.from(),
+        Sizes.format(derived.stateBytes()),
+        derived.series() > 0
+            ? derived.series() + " series"
+            : derived.openWindows() + " open windows",
+        derived.overflows() == 0
+            ? ""
+            : " Its state has overflowed %s times, which makes more rows and loses none."
+                .formatted(derived.overflows()));
   }
 
   private void printUplink(DestinationStatus destination, List<TableStatus> tables) {

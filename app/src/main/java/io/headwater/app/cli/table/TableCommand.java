@@ -17,6 +17,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -29,7 +30,8 @@ public final class TableCommand extends CliCommand {
     HEALTH,
     OTEL_SPANS,
     OTEL_LOGS,
-    OTEL_METRICS;
+    OTEL_METRICS,
+    DERIVED;
 
     @Override
     public String toString() {
@@ -47,6 +49,12 @@ public final class TableCommand extends CliCommand {
               arity = "0..*",
               description = "${COMPLETION-CANDIDATES}. Default: all.")
           @Nullable List<Kind> kinds,
+      @Option(
+              names = "--numbers",
+              paramLabel = "NAME",
+              split = ",",
+              description = "For derived tables: the columns of their sources that hold numbers.")
+          @Nullable List<String> numbers,
       @Mixin SqlOptions options)
       throws ConfigException {
     Config config = config();
@@ -60,7 +68,12 @@ public final class TableCommand extends CliCommand {
     }
     String schema = SqlOptions.usualSchema(config, sql.dialect());
     for (Kind kind : kinds == null ? List.of(Kind.values()) : kinds) {
-      out().print(sql.create(table(kind, config, schema)));
+      out()
+          .print(
+              kind == Kind.DERIVED
+                  ? new DerivedTableSql(config, sql, numbers == null ? List.of() : numbers)
+                      .createAll()
+                  : sql.create(table(kind, config, schema)));
     }
   }
 
@@ -91,6 +104,7 @@ public final class TableCommand extends CliCommand {
       case OTEL_LOGS -> NewTable.otlp(named(ofSource, schema, "otel_logs"), OtlpTable.LOGS);
       case OTEL_METRICS ->
           NewTable.otlp(named(ofSource, schema, "otel_metrics"), OtlpTable.METRICS);
+      case DERIVED -> throw new IllegalArgumentException("there may be any number of these");
     };
   }
 

@@ -8,6 +8,7 @@ import io.headwater.core.format.PayloadFormat;
 import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.format.registry.Formats;
 import io.headwater.core.model.Priority;
+import io.headwater.core.model.Routing;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.route.ReadRules;
 import io.headwater.core.route.Route;
@@ -94,7 +95,10 @@ public final class RoutesReader {
     PayloadFormat format = entry.get("format", formats::named, JsonFormat.JSON);
     ShapeRules shaping = ShapeRulesReader.read(entry, match, format, formats);
     ReadRules reading = ReadRulesReader.read(entry, match, formats, format, shaping);
-    List<String> destinations = entry.values("destinations", destination);
+    List<String> destinations =
+        entry.isEmptyList("destinations")
+            ? List.of(Routing.NO_DESTINATION)
+            : entry.values("destinations", destination);
     Priority priority = entry.get("priority", ValueParsers.oneOf(Priority.class), Priority.NORMAL);
     Route route = new Route(match, table, reading, shaping, destinations, priority);
     if (entry.has("destinations") && destinations.isEmpty()) {
