@@ -30,7 +30,7 @@ import java.util.Objects;
 public final class GrpcSourceType implements SourceType {
   @Override
   public List<String> topLevelKeys() {
-    return List.of("otlp", "proto3_tables");
+    return List.of("otlp", "proto3_tables", "gateway_clients");
   }
 
   @Override
@@ -47,15 +47,17 @@ public final class GrpcSourceType implements SourceType {
             otlp.find("traces", ValueParsers::table),
             otlp.find("logs", ValueParsers::table),
             otlp.find("metrics", ValueParsers::table)),
-        input.root().values("proto3_tables", ValueParsers::tablePattern));
+        input.root().values("proto3_tables", ValueParsers::tablePattern),
+ input.root().values("gateway_clients", text -> text));
   }
 
   /**
    * The settings of the services.
    *
    * @param proto3Tables globs of the tables whose protobuf streams are taken for proto3
+   * @param gatewayClients globs of the clients whose system columns are kept
    */
-  private record GrpcConfig(List<ListenerConfig> ports, OtlpTables otlp, List<String> proto3Tables)
+  private record GrpcConfig(List<ListenerConfig> ports, OtlpTables otlp, List<String> proto3Tables, List<String> gatewayClients)
       implements SourceConfig {
     @Override
     public List<Listener> createListeners(SourceContext context) throws IOException {
@@ -65,7 +67,7 @@ public final class GrpcSourceType implements SourceType {
         List<GrpcService> services =
             List.of(
                 new OtlpGrpcService(ingest, otlp),
-                new ZerobusService(ingest.limits(), new TableGrant(proto3Tables)));
+                new ZerobusService(ingest.limits(), new TableGrant(proto3Tables), gatewayClients));
         listeners.add(context.listener(port, new GrpcProtocol(services)));
       }
       return listeners;
@@ -88,7 +90,7 @@ public final class GrpcSourceType implements SourceType {
 
     @Override
     public Map<String, Object> fixedSettings() {
-      return Map.of("otlp", otlp, "proto3_tables", proto3Tables);
+      return Map.of("otlp", otlp, "proto3_tables", proto3Tables, "gateway_clients", gatewayClients);
     }
   }
 }

@@ -1,5 +1,6 @@
 package io.headwater.zerobus.arrow;
 
+import io.headwater.core.arrow.VariantTypes;
 import com.google.flatbuffers.FlatBufferBuilder;
 import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType;
@@ -24,7 +25,7 @@ import org.apache.arrow.flatbuf.Type;
 final class SchemaHeader {
   private static final List<Column> VARIANT_PARTS =
       List.of(
-          new Column("metadata", Scalar.BINARY, false), new Column("value", Scalar.BINARY, false));
+          new Column(VariantTypes.METADATA_FIELD, Scalar.BINARY, false), new Column(VariantTypes.VALUE_FIELD, Scalar.BINARY, false));
 
   private final FlatBufferBuilder out = new FlatBufferBuilder();
 

@@ -1,5 +1,13 @@
 package io.headwater.zerobus.arrow;
 
+import static io.headwater.core.arrow.VariantTypes.DECIMAL16;
+import static io.headwater.core.arrow.VariantTypes.DECIMAL8;
+import static io.headwater.core.arrow.VariantTypes.DECIMAL4;
+import static io.headwater.core.arrow.VariantTypes.DOUBLE;
+import static io.headwater.core.arrow.VariantTypes.INT64;
+import static io.headwater.core.arrow.VariantTypes.INT32;
+import static io.headwater.core.arrow.VariantTypes.INT16;
+import static io.headwater.core.arrow.VariantTypes.INT8;
 import io.headwater.core.value.Decimals;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -16,15 +24,6 @@ final class VariantNumbers {
   private static final int DECIMAL4_DIGITS = 9;
   private static final int DECIMAL8_DIGITS = 18;
   private static final int DECIMAL16_DIGITS = 38;
-
-  private static final int INT8 = 3 << 2;
-  private static final int INT16 = 4 << 2;
-  private static final int INT32 = 5 << 2;
-  private static final int INT64 = 6 << 2;
-  private static final int DOUBLE = 7 << 2;
-  private static final int DECIMAL4 = 8 << 2;
-  private static final int DECIMAL8 = 9 << 2;
-  private static final int DECIMAL16 = 10 << 2;
 
   private VariantNumbers() {}
 

@@ -1,5 +1,15 @@
 package io.headwater.zerobus.arrow;
 
+import static io.headwater.core.arrow.VariantTypes.LARGE_OBJECT;
+import static io.headwater.core.arrow.VariantTypes.LARGE_ARRAY;
+import static io.headwater.core.arrow.VariantTypes.STRING;
+import static io.headwater.core.arrow.VariantTypes.FALSE;
+import static io.headwater.core.arrow.VariantTypes.TRUE;
+import static io.headwater.core.arrow.VariantTypes.NULL;
+import static io.headwater.core.arrow.VariantTypes.ARRAY;
+import static io.headwater.core.arrow.VariantTypes.OBJECT;
+import static io.headwater.core.arrow.VariantTypes.SHORT_STRING;
+import static io.headwater.core.arrow.VariantTypes.VERSION;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.json.JsonParsers;
@@ -19,18 +29,8 @@ final class VariantWriter {
   /** The most distinct keys, since each takes far more heap than its text. */
   private static final int MAX_KEYS = 20_000;
 
-  private static final int VERSION = 1;
   private static final int MAX_SHORT_STRING = 63;
   private static final int MAX_SMALL_COUNT = 255;
-
-  // A value's first byte has the basic type in its low two bits, and the primitive type above them.
-  private static final int SHORT_STRING = 1;
-  private static final int OBJECT = 2;
-  private static final int ARRAY = 3;
-  private static final int NULL = 0;
-  private static final int TRUE = 1 << 2;
-  private static final int FALSE = 2 << 2;
-  private static final int STRING = 16 << 2;
 
   private final ColumnPart part;
   private final JsonParser parser;
@@ -107,7 +107,7 @@ final class VariantWriter {
     }
     int length = value.size() - start;
     int width = widthOf(length);
-    LittleEndianBuffer header = header(ARRAY | ((width - 1) << 2), 1 << 4, count);
+    LittleEndianBuffer header = header(ARRAY | ((width - 1) << 2), LARGE_ARRAY, count);
     offsets.add(length).build().forEachOrdered(offset -> header.add(offset, width));
     value.insert(start, header);
   }
@@ -127,7 +127,7 @@ final class VariantWriter {
     int width = widthOf(length);
     int idWidth = widthOf(keys.size());
     LittleEndianBuffer header =
-        header(OBJECT | ((width - 1) << 2) | ((idWidth - 1) << 4), 1 << 6, members.size());
+        header(OBJECT | ((width - 1) << 2) | ((idWidth - 1) << 4), LARGE_OBJECT, members.size());
     int previous = -1;
     for (Member member : members) {
       if (member.id() == previous) {

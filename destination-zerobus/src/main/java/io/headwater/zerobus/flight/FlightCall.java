@@ -1,5 +1,7 @@
 package io.headwater.zerobus.flight;
 
+import io.headwater.core.arrow.FlightData;
+import io.headwater.core.arrow.FlightAck;
 import io.headwater.core.model.TableName;
 import io.headwater.zerobus.arrow.ArrowMessage;
 import io.headwater.zerobus.flight.FlightFailure.Reason;
@@ -55,7 +57,7 @@ final class FlightCall {
                   .add("x-databricks-zerobus-table-name", table.name())
                   .add("user-agent", "headwater");
               made.response().onSuccess(this::read).onFailure(this::broke);
-              made.write(FlightWire.schema(schemaHeader));
+              made.write(Buffer.buffer(FlightData.schema(schemaHeader)));
             });
     return ready.future();
   }
@@ -72,7 +74,8 @@ final class FlightCall {
   void write(ArrowMessage message) {
     writtenRows += message.rows();
     unconfirmed.add(new Written(connection.nextNumber(), message.bytes(), writtenRows));
-    Objects.requireNonNull(request).write(FlightWire.batch(message, nextOffset++));
+    byte[] data = FlightData.batch(message.header(), nextOffset++, message.body());
+ Objects.requireNonNull(request).write(Buffer.buffer(data));
   }
 
   long confirmedRows() {
@@ -177,7 +180,7 @@ final class FlightCall {
     if (failure != null) {
       return;
     }
-    FlightWire.Reply reply = FlightWire.reply(bytes);
+    FlightAck reply = FlightAck.read(bytes.getBytes());
     if (reply == null) {
       fail(new FlightFailure(Reason.BAD_REPLY, "a reply was no ack"));
     } else if (reply.rows() < 0 || reply.rows() > writtenRows || reply.offset() >= nextOffset) {
@@ -187,7 +190,7 @@ final class FlightCall {
       fail(new FlightFailure(Reason.BAD_REPLY, detail));
     } else {
       confirmedRows = Math.max(confirmedRows, reply.rows());
-      isRotating |= reply.isRotation();
+      isRotating |= reply.closesIn() != null;
       long received = 0;
       while (!unconfirmed.isEmpty() && unconfirmed.element().endRow() <= confirmedRows) {
         received = unconfirmed.remove().number();

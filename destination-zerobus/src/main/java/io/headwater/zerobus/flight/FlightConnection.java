@@ -1,5 +1,10 @@
 package io.headwater.zerobus.flight;
 
+import io.vertx.grpc.common.GrpcMessageDecoder;
+import io.vertx.grpc.common.GrpcMessageEncoder;
+import io.vertx.grpc.common.ServiceName;
+import io.vertx.grpc.common.ServiceMethod;
+import io.headwater.core.arrow.FlightData;
 import io.headwater.core.text.Sizes;
 import io.headwater.zerobus.flight.FlightFailure.Reason;
 import io.netty.channel.Channel;
@@ -26,6 +31,13 @@ import org.jspecify.annotations.Nullable;
  * one shows that the earlier ones, of any call, are out of the socket.
  */
 final class FlightConnection {
+  private static final ServiceMethod<Buffer, Buffer> DO_PUT =
+      ServiceMethod.client(
+          ServiceName.create(FlightData.SERVICE),
+          FlightData.METHOD,
+          GrpcMessageEncoder.IDENTITY,
+          GrpcMessageDecoder.IDENTITY);
+
   /** About how many bytes a new connection costs, with its streams. */
   private static final int RECONNECT_BYTES = 8 * Sizes.KB;
 
@@ -116,7 +128,7 @@ final class FlightConnection {
     }
     calls.add(call);
     vertx.cancelTimer(unusedTimer);
-    return grpc.request(FlightWire.DO_PUT);
+    return grpc.request(DO_PUT);
   }
 
   /** The number of a message that is being written. */

@@ -24,7 +24,7 @@ public record OtlpGrpcService(Ingest ingest, OtlpTables tables) implements GrpcS
   }
 
   @Override
-  public CallHandler open(String method, String table) {
+  public CallHandler open(String method, String table, String client) {
     return new ExportCall(Signal.at(method), table);
   }
 

@@ -1,5 +1,6 @@
 package io.headwater.grpc.server;
 
+import io.headwater.grpc.server.GrpcService.Remainder;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.RefusalCounts;
@@ -47,6 +48,9 @@ final class GrpcCall {
   private long messageBeganNanos = System.nanoTime();
   private boolean hadMessage;
   private boolean isDecoding;
+
+  /** Whether the decoder has part of a message left. Even to drop that, it needs a turn. */
+  private boolean hasRemainder;
 
   /** How the call will end. It is set once no more input is read. */
   private @Nullable CallStatus status;
@@ -100,7 +104,7 @@ final class GrpcCall {
       return;
     }
     sender = sender.signedInAs(principal.name());
-    GrpcService.CallHandler handler = service.open(request.uri(), table);
+    GrpcService.CallHandler handler = service.open(request.uri(), table, principal.name());
     decoder = new MessageDecoder(context.ingest(), sender, principal, handler);
     Runnable end = () -> abort(Refusal.Kind.UNAUTHENTICATED, "the client was removed or changed");
     unwatchRevocation = principal.whenRevoked(() -> connection.later(end));
@@ -145,7 +149,10 @@ final class GrpcCall {
   /** Warns the client that the gateway stops, answers the commits under way, and ends. */
   void stop(Duration grace) {
     if (isReading()) {
-      byte[] signal = hadMessage && isSignedIn() ? service.closeSignal(grace) : null;
+      byte[] signal =
+          hadMessage && decoder != null
+              ? decoder.handler().closeSignal(grace, replies.last())
+              : null;
       if (signal != null) {
         replies.send(signal);
       }
@@ -196,6 +203,9 @@ final class GrpcCall {
   /** Sets the status, and drops the messages that the worker has not taken. */
   private void stopReading(CallStatus last) {
     status = last;
+    if (decoder != null) {
+      decoder.stop();
+    }
     for (ReceivedMessage dropped = inbox.poll(); dropped != null; dropped = inbox.poll()) {
       inboxBytes -= dropped.cost();
     }
@@ -206,12 +216,12 @@ final class GrpcCall {
     while (!hasEnded && !batches.isEmpty() && batches.element().commit().isDone()) {
       answer(batches.remove());
     }
-    if (hasEnded || isDecoding) {
+    if (isDecoding) {
       return;
     }
-    if (decoder != null && !inbox.isEmpty()) {
+    if (decoder != null && (hasRemainder || !inbox.isEmpty())) {
       decode(decoder);
-    } else if (status != null && inbox.isEmpty() && batches.isEmpty()) {
+    } else if (!hasEnded && status != null && inbox.isEmpty() && batches.isEmpty()) {
       // Until it has signed in, a call learns nothing but that it failed.
       if (isSignedIn() || status.code() != GrpcStatus.OK) {
         end(status);
@@ -234,9 +244,13 @@ final class GrpcCall {
         .worker()
         .executeBlocking(
             () -> {
-              MessageDecoder.Batch batch = ready.take(inbox);
-              connection.later(() -> onDecoded(batch));
-              context.ingest().budget().awaitIfSpent(batch.commit());
+              MessageDecoder.Batch batch;
+              do {
+                MessageDecoder.Batch taken = ready.take(inbox);
+                connection.later(() -> onDecoded(taken));
+                context.ingest().budget().awaitIfSpent(taken.commit());
+                batch = taken;
+              } while (batch.remainder() == Remainder.KEEPS_WORKER);
               return batch;
             },
             false)
@@ -244,7 +258,8 @@ final class GrpcCall {
   }
 
   private void onDecoded(MessageDecoder.Batch batch) {
-    isDecoding = false;
+    isDecoding = batch.remainder() == Remainder.KEEPS_WORKER;
+    hasRemainder = batch.remainder() != Remainder.NONE;
     inboxBytes -= batch.cost();
     if (batch.refusal() != null) {
       stopReading(statusOf(batch.refusal()));

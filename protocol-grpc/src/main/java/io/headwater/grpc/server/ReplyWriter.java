@@ -14,6 +14,7 @@ final class ReplyWriter {
   private @Nullable GrpcServerResponse<Buffer, Buffer> response;
 
   private int unsent;
+  private byte @Nullable [] last;
 
   /** Runs {@code onDrained} when a client that was behind has read some replies. */
   ReplyWriter(GrpcServerResponse<Buffer, Buffer> response, Runnable onDrained) {
@@ -30,8 +31,14 @@ final class ReplyWriter {
   void send(byte[] message) {
     if (response != null) {
       unsent++;
+      last = message;
       response.write(Buffer.buffer(message)).onComplete(sentOrFailed -> onWritten());
     }
+  }
+
+  /** The last reply that was written, if any. */
+  byte @Nullable [] last() {
+    return last;
   }
 
   boolean isBackedUp() {

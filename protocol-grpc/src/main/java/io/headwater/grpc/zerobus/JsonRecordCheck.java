@@ -1,5 +1,6 @@
 package io.headwater.grpc.zerobus;
 
+import org.jspecify.annotations.Nullable;
 import static io.headwater.core.model.Refusal.undecodable;
 
 import io.headwater.core.model.Refusal;
@@ -11,6 +12,13 @@ final class JsonRecordCheck {
 
   /** Checks a record. Once joined, two halves could make one record, or one pass for several. */
   static void requireOneObject(ProtoView record) throws Refusal {
+    Refusal fault = faultOf(record);
+    if (fault != null) {
+      throw fault;
+    }
+  }
+
+  static @Nullable Refusal faultOf(ProtoView record) {
     byte[] bytes = record.bytes();
     int end = record.offset() + record.length();
     int depth = 0;
@@ -28,12 +36,10 @@ final class JsonRecordCheck {
         inString = next == '"';
         depth -= next == '}' ? 1 : 0;
       } else if (next != ' ' && next != '\n' && next != '\r' && next != '\t') {
-        throw notOneObject();
+        return notOneObject();
       }
     }
-    if (depth != 0 || objects != 1) {
-      throw notOneObject();
-    }
+    return depth != 0 || objects != 1 ? notOneObject() : null;
   }
 
   private static Refusal notOneObject() {

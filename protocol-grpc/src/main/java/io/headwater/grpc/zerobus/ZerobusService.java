@@ -1,5 +1,12 @@
 package io.headwater.grpc.zerobus;
 
+import io.headwater.core.text.Text;
+import io.headwater.core.text.Glob;
+import io.headwater.core.model.Header;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.fit.RelayedColumns;
+import io.headwater.core.arrow.FlightData;
 import io.headwater.core.auth.TableGrant;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Refusal;
@@ -17,14 +24,13 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Zerobus's {@code EphemeralStream} method, and what its streams share. Thread-safe. */
+/** Zerobus's two streams, and what their calls share. Thread-safe. */
 public final class ZerobusService implements GrpcService {
   static final String METHOD = "/databricks.zerobus.Zerobus/EphemeralStream";
-  static final String NO_ARROW =
-      "Headwater takes no Arrow records: open a JSON or protobuf stream instead";
+  static final String ARROW_METHOD = "/" + FlightData.SERVICE + "/" + FlightData.METHOD;
 
-  /** The bound on the descriptors of all open streams, which outlive their messages. */
-  static final int MAX_OPEN_DESCRIPTOR_BYTES = 4 * Sizes.MB;
+  /** The bound on all open streams' descriptors and schemas, which outlive their messages. */
+  static final int MAX_OPEN_SCHEMA_BYTES = 4 * Sizes.MB;
 
   private static final Logger LOG = LoggerFactory.getLogger(ZerobusService.class);
 
@@ -32,24 +38,38 @@ public final class ZerobusService implements GrpcService {
   private static final int MAX_LOGGED_TABLES = 100;
 
   final Limits limits;
-  final Semaphore descriptorBudget = new Semaphore(MAX_OPEN_DESCRIPTOR_BYTES);
+  final Semaphore schemaBudget = new Semaphore(MAX_OPEN_SCHEMA_BYTES);
+
+  /** Bounds the decompressed Arrow batches that wait for another turn on the worker. */
+  final Semaphore waitingBatchBudget;
+
   private final TableGrant proto3Tables;
+  private final List<Glob> gatewayClients;
   private final Set<TableName> logged = new HashSet<>();
 
-  /** A descriptor that does not show its syntax is proto3 for {@code proto3Tables}, else proto2. */
-  public ZerobusService(Limits limits, TableGrant proto3Tables) {
+  /**
+   * Makes the service for one listener.
+   *
+   * @param proto3Tables the tables for which a descriptor that does not show its syntax is proto3
+   * @param gatewayClients globs of the clients whose system columns are kept
+   */
+  public ZerobusService(Limits limits, TableGrant proto3Tables, List<String> gatewayClients) {
     this.limits = limits;
+    this.waitingBatchBudget = new Semaphore(limits.requestBytes());
     this.proto3Tables = proto3Tables;
+    this.gatewayClients = gatewayClients.stream().map(Glob::new).toList();
   }
 
   @Override
   public List<String> methods() {
-    return List.of(METHOD);
+    return List.of(METHOD, ARROW_METHOD);
   }
 
   @Override
   public @Nullable String whyUnsupported(String method) {
-    return method.startsWith("/arrow.flight.protocol.FlightService/") ? NO_ARROW : null;
+    return method.startsWith("/" + FlightData.SERVICE + "/")
+        ? "of Arrow Flight, the gateway serves only " + FlightData.METHOD
+        : null;
   }
 
   @Override
@@ -58,8 +78,12 @@ public final class ZerobusService implements GrpcService {
   }
 
   @Override
-  public CallHandler open(String method, String table) {
-    return new ZerobusStream(this, table);
+  public CallHandler open(String method, String table, String client) {
+    boolean isGateway = gatewayClients.stream().anyMatch(glob -> glob.matches(client));
+    List<Header> headers = isGateway ? List.of(RelayedColumns.HEADER) : List.of();
+    return method.equals(ARROW_METHOD)
+        ? new ArrowStream(this, table, headers)
+        : new ZerobusStream(this, table, headers);
   }
 
   @Override
@@ -75,9 +99,15 @@ public final class ZerobusService implements GrpcService {
     };
   }
 
-  @Override
-  public byte[] closeSignal(Duration left) {
-    return new ProtoWriter().message(3, new ProtoWriter().duration(1, left)).toByteArray();
+  /** The table that a stream names, if the name is valid and its client may write there. */
+  static TableName allowedTable(String name, Intake intake) throws Refusal {
+    TableName table = TableName.parse(name);
+    if (table == null) {
+      throw Refusal.undecodable(
+          "the table name " + Text.quote(name) + " is not of the form " + TableName.FORM);
+    }
+    intake.requireAllowed(new Message(name, name, List.of(), new byte[0]));
+    return table;
   }
 
   /** Proto2 by default: Databricks' tools write it, and a missing reading must not become 0. */

@@ -1,5 +1,7 @@
 package io.headwater.grpc.zerobus;
 
+import java.time.Duration;
+import io.headwater.core.model.Header;
 import static io.headwater.core.model.Refusal.undecodable;
 
 import io.headwater.core.ingest.Intake;
@@ -31,6 +33,8 @@ final class ZerobusStream implements GrpcService.CallHandler {
 
   private final ZerobusService service;
   private final String headerTable;
+  private final List<Header> clientHeaders;
+  private final Reservation descriptorBytes;
   private @Nullable String table;
 
   /** Converts protobuf records. It is null on a JSON stream. */
@@ -39,10 +43,10 @@ final class ZerobusStream implements GrpcService.CallHandler {
   private boolean createdUnanswered;
   private long nextOffset;
   private long answeredOffsets;
-  private int descriptorBytes;
-  private boolean closed;
 
-  ZerobusStream(ZerobusService service, String headerTable) {
+  ZerobusStream(ZerobusService service, String headerTable, List<Header> clientHeaders) {
+    this.clientHeaders = clientHeaders;
+    this.descriptorBytes = new Reservation(service.schemaBudget);
     this.service = service;
     this.headerTable = headerTable;
   }
@@ -67,7 +71,7 @@ final class ZerobusStream implements GrpcService.CallHandler {
       throw undecodable("the offset is " + offset + ", and " + nextOffset + " was next");
     }
     // Add the batch as one message, so that the intake takes it whole or not at all.
-    Message records = new Message(table, table, List.of(), toJsonLines(body, kind == BATCH));
+    Message records = new Message(table, table, clientHeaders, toJsonLines(body, kind == BATCH));
     if (intake.add(records) instanceof Verdict.Refused refused) {
       return atOffset(refused.why());
     }
@@ -90,43 +94,37 @@ final class ZerobusStream implements GrpcService.CallHandler {
   }
 
   @Override
-  public synchronized void close() {
-    closed = true;
-    service.descriptorBudget.release(descriptorBytes);
-    descriptorBytes = 0;
+  public byte[] closeSignal(Duration left, byte @Nullable [] lastReply) {
+    return response(3, new ProtoWriter().duration(1, left));
+  }
+
+  @Override
+  public void close() {
+    descriptorBytes.close();
   }
 
   private void create(ProtoView request, Intake intake) throws Refusal, Malformed {
     String name = request.has(1) ? request.value(1).text() : headerTable;
-    if (TableName.parse(name) == null) {
-      throw undecodable(
-          "the table name " + Text.quote(name) + " is not of the form " + TableName.FORM);
-    }
     if (!headerTable.isEmpty() && !headerTable.equalsIgnoreCase(name)) {
       throw undecodable(
-          "the stream is for " + name + ", and its header for " + Text.quote(headerTable));
+          "the stream is for " + Text.quote(name) + ", and its header for " + Text.quote(headerTable));
     }
-    intake.requireAllowed(new Message(name, name, List.of(), new byte[0]));
+    TableName allowed = ZerobusService.allowedTable(name, intake);
     // The first SDKs knew only protobuf, and name no type.
     long type = request.has(4) ? request.varint(4) : PROTOBUF_TYPE;
     if (type == PROTOBUF_TYPE) {
       ProtoView descriptor = request.value(3);
       MessageType message =
-          MessageType.read(descriptor, () -> service.assumedSyntaxOf(new TableName(name)));
-      reserveDescriptorBytes(descriptor.length());
+          MessageType.read(descriptor, () -> service.assumedSyntaxOf(allowed));
+      if (!descriptorBytes.resize(descriptor.length())) {
+        throw new Refusal(Refusal.Kind.FULL, "too many protobuf streams are open");
+      }
       protobuf = new ProtoToJson(message, service.limits);
     } else if (type != JSON_TYPE) {
-      throw undecodable("the record type is " + type + ". " + ZerobusService.NO_ARROW);
+      throw undecodable("the record type is " + type + ", and must be 1 (protobuf) or 2 (JSON)");
     }
     table = name;
     createdUnanswered = true;
-  }
-
-  private synchronized void reserveDescriptorBytes(int bytes) throws Refusal {
-    if (closed || !service.descriptorBudget.tryAcquire(bytes)) {
-      throw new Refusal(Refusal.Kind.FULL, "too many protobuf streams are open");
-    }
-    descriptorBytes = bytes;
   }
 
   private byte[] toJsonLines(ProtoView request, boolean batch) throws Refusal, Malformed {
@@ -161,11 +159,11 @@ final class ZerobusStream implements GrpcService.CallHandler {
   }
 
   private static Refusal inRecord(int index, Refusal why) {
-    return new Refusal(why.kind(), "record " + index + ": " + why.reason());
+    return why.at("record " + index);
   }
 
   private Refusal atOffset(Refusal why) {
-    return new Refusal(why.kind(), "offset " + nextOffset + ": " + why.reason());
+    return why.at("offset " + nextOffset);
   }
 
   private static byte[] response(int kind, ProtoWriter body) {

@@ -1,6 +1,7 @@
 /**
- * The stream that Zerobus's SDKs speak, inbound. The gRPC listener's decode worker runs it. Offsets
- * must come in order, and a batch is stored whole or not at all.
+ * The two streams that Zerobus's SDKs speak, inbound. The gRPC listener's decode worker runs them.
+ * Offsets must come in order. An Arrow batch is stored in pieces, and each ack counts rows. A batch
+ * of JSON or protobuf is stored whole or not at all, and its stream has these messages:
  *
  * <pre>
  * request        one of 1 create stream, 2 record, 3 batch

@@ -59,7 +59,7 @@ class MessageMeterTest {
   }
 
   private void serve(HttpServerRequest request, int chunkBytes) {
-    GrpcService service = new ZerobusService(Limits.DEFAULTS, new TableGrant(List.of()));
+    GrpcService service = new ZerobusService(Limits.DEFAULTS, new TableGrant(List.of()), List.of());
     CallRouter.Routed routed =
         new CallRouter(vertx, List.of(service), Limits.DEFAULTS).route(request);
     routed.call().last().onComplete(keptByLibrary);

@@ -20,7 +20,7 @@ public final class ZerobusGateway extends TestGateway {
   public ZerobusGateway(TestQueue store, Limits limits, @Nullable Tls tls) {
     super(store, NO_ROUTES, limits);
     listenerPort = testClients.listenerPort(tls, false, limits);
-    ZerobusService service = new ZerobusService(limits, new TableGrant(List.of("*.proto3")));
+    ZerobusService service = new ZerobusService(limits, new TableGrant(List.of("*.proto3")), List.of());
     deploy(new SocketListener(ingest(), listenerPort, new GrpcProtocol(List.of(service))));
   }
 

@@ -128,7 +128,7 @@ class ZerobusStreamTest {
     "main.hr.pay, 2, 7 the client pump may not write",
     "readings, 2, 3 the table name",
     "main.iot.t, 1, 3 a protobuf stream needs a descriptor",
-    "main.iot.t, 3, 3 the record type is 3. Headwater takes no Arrow"
+    "main.iot.t, 3, 3 the record type is 3"
   })
   void aStreamThatCannotWorkIsRefusedAtOnce(String table, int type, String status) {
     RawCall call = new RawCall(gateway).send(create(table, type));
@@ -143,10 +143,10 @@ class ZerobusStreamTest {
   }
 
   @Test
-  void arrowFlightIsRefusedByName() {
+  void flightsOtherMethodsAreRefusedByName() {
     var client = gateway.vertx().createHttpClient(RawCall.options());
-    assertThat(new RawCall(gateway, client, "/arrow.flight.protocol.FlightService/DoPut").status())
-        .startsWith("12 Headwater takes no Arrow");
+    assertThat(new RawCall(gateway, client, "/arrow.flight.protocol.FlightService/DoGet").status())
+        .startsWith("12 of Arrow Flight, the gateway serves only DoPut");
   }
 
   @Test
@@ -160,7 +160,7 @@ class ZerobusStreamTest {
         new ProtoWriter().message(1, new ProtoWriter().text(1, TABLE).bytes(3, descriptor));
     var client = gateway.vertx().createHttpClient(RawCall.options());
     RawCall last = null;
-    for (int i = 0; i < ZerobusService.MAX_OPEN_DESCRIPTOR_BYTES / descriptor.length; i++) {
+    for (int i = 0; i < ZerobusService.MAX_OPEN_SCHEMA_BYTES / descriptor.length; i++) {
       last = new RawCall(gateway, client, RawCall.METHOD).send(create);
       last.awaitReply("open");
     }

@@ -94,6 +94,11 @@ public final class Intake {
     return keepRefused(start, Cause.CUT, why);
   }
 
+  /** Keeps a record that is too large as a dead letter, whole if there is room to spare. */
+  public Verdict keepTooLarge(Message message, Refusal why) {
+    return keepRefused(message, Cause.TOO_LARGE, why);
+  }
+
   /** Keeps a record that its protocol could not decode, as a dead letter of its table. */
   public Verdict keepUndecodable(TableName table, Message message, Refusal why) {
     try {

@@ -61,6 +61,11 @@ public final class Refusal extends Exception {
         : new Refusal(Kind.UNAVAILABLE, "the gateway could not store the record");
   }
 
+  /** The same refusal, with the place in the sender's input ahead of its reason. */
+  public Refusal at(String place) {
+    return new Refusal(kind(), place + ": " + reason());
+  }
+
   public Kind kind() {
     return kind;
   }
