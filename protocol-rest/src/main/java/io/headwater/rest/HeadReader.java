@@ -89,6 +89,11 @@ record HeadReader(Ingest ingest, Authenticator authenticator) {
     return new RequestHead(kind, "", null, parameters, 0, null, "", maxBytes, false, null);
   }
 
+  RequestHead catalog(HttpServerRequest request) throws HttpError {
+    String path = UrlText.decodePath(Credentials.outOfPath(LenientRequest.pathAsSent(request)).value());
+    return new RequestHead(Kind.CATALOG, path, null, List.of(), 0, null, "", 0, false, null);
+  }
+
   /** The source that a request under {@code /ingest} names, without credentials. */
   static Redacted<String> sourceOf(HttpServerRequest request) throws HttpError {
     String path = LenientRequest.pathAsSent(request);

@@ -1,5 +1,6 @@
 package io.headwater.rest;
 
+import io.headwater.core.schema.CatalogApi;
 import io.headwater.core.net.LenientRequest;
 import io.headwater.core.net.SocketServer;
 import io.headwater.core.redact.Credentials;
@@ -52,6 +53,11 @@ final class HttpRoutes {
         });
     postOnly(TokenEndpoint.PATH, (request, match) -> heads.token(request), TokenEndpoint::error);
     serveInflux(heads);
+    for (String below : List.of(CatalogApi.TABLES, CatalogApi.COLUMNS)) {
+      serve(
+          router.getWithRegex(Pattern.quote(below) + ".+"),
+          (request, match) -> heads.catalog(request));
+    }
     for (PathService service : services) {
       ErrorFormat format =
           (request, error) ->

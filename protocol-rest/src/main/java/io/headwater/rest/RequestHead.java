@@ -47,6 +47,8 @@ record RequestHead(
     /** The request is a statement for InfluxDB, and stores nothing. */
     STATEMENT,
     PING,
+    /** The request asks for a table's schema, and stores nothing. */
+    CATALOG,
     SERVICE,
     TOKEN
   }

@@ -1,5 +1,7 @@
 package io.headwater.rest;
 
+import io.vertx.core.http.HttpServerResponse;
+import io.headwater.rest.catalog.CatalogEndpoint;
 import io.headwater.core.auth.Authenticator;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.Ingest;
@@ -49,6 +51,7 @@ final class RestConnection implements ConnectionHandler.Http {
       HttpRoutes routes,
       HttpSignIn signIn,
       TokenEndpoint tokens,
+      CatalogEndpoint catalog,
       RequestSubmitter submitter) {}
 
   private sealed interface State {}
@@ -312,6 +315,18 @@ final class RestConnection implements ConnectionHandler.Http {
     }
     if (whole.head().kind() == RequestHead.Kind.PING) {
       return CompletableFuture.completedFuture(InfluxEndpoints.answerPing(whole.route().request()));
+    }
+    if (whole.head().kind() == RequestHead.Kind.CATALOG) {
+      account.hold(0);
+      HttpServerResponse response = whole.route().response();
+      return Future.fromCompletionStage(
+              shared.catalog().answer(whole.head().source(), ingest.begin(sender, principal)),
+              shared.eventLoop())
+          .recover(refused -> Future.failedFuture(HttpError.from(refused)))
+          .onSuccess(answer -> response.setStatusCode(answer.status()))
+          .map(answer -> HttpReplies.json(answer.body().encode()))
+          .toCompletionStage()
+          .toCompletableFuture();
     }
     Request request = new Request(sender, principal, whole.head(), whole.body());
     return shared.submitter().submit(request, () -> account.hold(0));

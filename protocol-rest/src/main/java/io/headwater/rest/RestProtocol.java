@@ -1,5 +1,7 @@
 package io.headwater.rest;
 
+import io.headwater.rest.catalog.CatalogEndpoint;
+import io.headwater.core.source.TableSchemas;
 import io.headwater.core.auth.Authenticator;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.model.Address;
@@ -14,7 +16,7 @@ import io.vertx.core.http.HttpServerOptions;
 import java.util.List;
 
 /** Takes records over HTTP/1.0 and HTTP/1.1. */
-public record RestProtocol(IdempotencyKeys keys, List<PathService> services)
+public record RestProtocol(IdempotencyKeys keys, List<PathService> services, TableSchemas schemas)
     implements SocketProtocol {
   static final int MAX_LINE_BYTES = 8 * Sizes.KB;
   static final int MAX_HEADER_BYTES = 16 * Sizes.KB;
@@ -43,6 +45,7 @@ public record RestProtocol(IdempotencyKeys keys, List<PathService> services)
                 eventLoop.owner(), server, new HeadReader(ingest, authenticator), services),
             new HttpSignIn(authenticator, ingest),
             new TokenEndpoint(authenticator),
+ new CatalogEndpoint(schemas),
             new RequestSubmitter(ingest, keys, resources.decoder()));
     return server.listenHttp1(eventLoop, options(), socket -> new RestConnection(socket, shared));
   }

@@ -1,5 +1,6 @@
 package io.headwater.rest;
 
+import io.headwater.core.source.TableSchemas;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.format.FormatOptions;
@@ -139,6 +140,6 @@ final class HttpGateway extends TestGateway {
         new SocketListener(
             ingest(),
             listenerPort,
-            new RestProtocol(new IdempotencyKeys(ingest(), KEY_CAPACITY), List.of(new Lines()))));
+            new RestProtocol(new IdempotencyKeys(ingest(), KEY_CAPACITY), List.of(new Lines()), TableSchemas.HIDDEN)));
   }
 }

@@ -1,5 +1,6 @@
 package io.headwater.rest;
 
+import io.headwater.core.source.TableSchemas;
 import static io.headwater.core.testing.TestGateway.TABLE;
 import static io.headwater.rest.HttpGateway.PATH;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -266,7 +267,7 @@ class RequestsTest {
           new SocketListener(
               gateway.ingest(),
               TestClients.openPort(new Address("127.0.0.1", other.getLocalPort()), Limits.DEFAULTS),
-              new RestProtocol(IdempotencyKeys.load(gateway.ingest()), List.of()));
+              new RestProtocol(IdempotencyKeys.load(gateway.ingest()), List.of(), TableSchemas.HIDDEN));
       assertThatThrownBy(() -> gateway.vertx().deployVerticle(listener).await())
           .isInstanceOf(ListenException.class);
     }

@@ -1,5 +1,6 @@
 package io.headwater.app.run;
 
+import io.headwater.core.source.TableSchemas;
 import io.headwater.app.access.AccessControl;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.ingest.Ingest;
@@ -28,6 +29,7 @@ public final class RunningSources implements SourceContext {
   private final Vertx vertx;
   private final OpenStore store;
   private final AccessControl access;
+  private final TableSchemas tableSchemas;
   private final Map<Class<?>, Object> shared = new ConcurrentHashMap<>();
   private final List<String> listenerDeployments = new CopyOnWriteArrayList<>();
   private final Map<ConnectorConfig, Running> connectors = new ConcurrentHashMap<>();
@@ -35,7 +37,8 @@ public final class RunningSources implements SourceContext {
 
   private record Running(Connector connector, String deployment) {}
 
-  RunningSources(Vertx vertx, OpenStore store, AccessControl access) {
+  RunningSources(Vertx vertx, OpenStore store, AccessControl access, TableSchemas tableSchemas) {
+    this.tableSchemas = tableSchemas;
     this.vertx = vertx;
     this.store = store;
     this.access = access;
@@ -105,6 +108,11 @@ public final class RunningSources implements SourceContext {
     return store.config().sources().stream()
         .flatMap(source -> source.httpServices(ingest()).stream())
         .toList();
+  }
+
+  @Override
+  public TableSchemas tableSchemas() {
+    return tableSchemas;
   }
 
   @Override

@@ -18,10 +18,13 @@ public final class ArrowEncoder {
     this.columns = columns;
   }
 
-  /** An encoder for a schema. Throws if Zerobus is not known to take a column as Arrow. */
+  /**
+   * An encoder for a schema. Throws if Zerobus is not known to take a column as Arrow. Only another
+   * gateway has a table that grows, and it gets each row as JSON text.
+   */
   public static ArrowEncoder of(TableSchema schema) throws NotEncodableException {
     SentColumns columns = SentColumns.all(schema);
-    if (!schema.isFixed() || columns.list().isEmpty()) {
+    if (schema.isFixed() && columns.list().isEmpty()) {
       throw new NotEncodableException("the table has no known column that rows may fill");
     }
     // A builder can be made only for a type that Arrow may carry.
@@ -37,7 +40,7 @@ public final class ArrowEncoder {
 
   /** The {@code data_header} of a stream's first message. */
   public byte[] schemaHeader() {
-    return SchemaHeader.of(columns.list());
+    return SchemaHeader.of(schema().isFixed() ? columns.list() : List.of(JsonRowMessages.COLUMN));
   }
 
   /**
@@ -50,6 +53,9 @@ public final class ArrowEncoder {
    *     columns empty or fill one that it lacks
    */
   public List<ArrowMessage> encode(List<Row> rows) throws NotEncodableException {
+    if (!schema().isFixed()) {
+      return JsonRowMessages.of(rows);
+    }
     requireNoOther(columns.narrowedTo(rows));
     try {
       return messagesOf(rows);

@@ -1,5 +1,6 @@
 package io.headwater.zerobus.metered;
 
+import java.util.List;
 import io.headwater.core.concurrent.Completions;
 import io.headwater.core.destination.CompressionEstimator;
 import io.headwater.core.destination.Destination;
@@ -68,10 +69,12 @@ public final class MeteredDestination implements Destination {
 
   @Override
   public synchronized CompletableFuture<TableStream> open(
-      TableName table, @Nullable TableSchema schema) {
+      TableName table, @Nullable TableSchema shown) {
     if (closed) {
       return CompletableFuture.failedFuture(ZerobusFailures.closed());
     }
+    // Another gateway needs no columns, since it takes rows as JSON text in Arrow.
+    TableSchema schema = shown == null && sdk.isGateway() ? TableSchema.growing(List.of()) : shown;
     TableState known = use(table);
     TransportChoice choice = known.choice();
     if (schema == null) {

@@ -109,6 +109,11 @@ public final class SdkDestination implements Destination {
     return opening.result();
   }
 
+  /** Whether the server has said that it is another gateway. */
+  public boolean isGateway() {
+    return catalog.isGateway();
+  }
+
   @Override
   public CompletableFuture<SchemaAnswer> schema(TableName table) {
     CompletableFuture<SchemaAnswer> asked = catalog.schema(table);

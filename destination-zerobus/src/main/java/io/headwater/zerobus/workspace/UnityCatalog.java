@@ -1,5 +1,6 @@
 package io.headwater.zerobus.workspace;
 
+import io.headwater.core.schema.CatalogApi;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.concurrent.Completions;
@@ -23,8 +24,6 @@ import java.util.concurrent.RejectedExecutionException;
 
 /** Reads tables' columns and rescue tags from Unity Catalog, on threads of its own. Thread-safe. */
 public final class UnityCatalog implements AutoCloseable {
-  private static final String API = "/api/2.1/unity-catalog/";
-  private static final String RESCUE_TAG = "zerobus-rescue";
   private static final String SCHEMA = "a table's schema";
   private static final int THREADS = 2;
   private static final int MAX_WAITING = 1024;
@@ -40,6 +39,7 @@ public final class UnityCatalog implements AutoCloseable {
   private final ZerobusFailures failures;
   private final ExecutorService threads =
       DaemonThreads.pool("zerobus-catalog", THREADS, MAX_WAITING);
+  private volatile boolean isGateway;
 
   public UnityCatalog(WorkspaceSettings settings, Egress egress, Duration timeout) {
     this.workspace = new WorkspaceClient(settings, egress, timeout);
@@ -48,6 +48,11 @@ public final class UnityCatalog implements AutoCloseable {
 
   public WorkspaceTraffic traffic() {
     return workspace.traffic();
+  }
+
+  /** Whether the workspace has said that it is another gateway. */
+  public boolean isGateway() {
+    return isGateway;
   }
 
   public CompletableFuture<SchemaAnswer> schema(TableName table) {
@@ -74,8 +79,14 @@ public final class UnityCatalog implements AutoCloseable {
   }
 
   private SchemaAnswer read(TableName table) throws DeliveryFailure {
-    WorkspaceClient.Reply reply = workspace.get(table, API + "tables/" + table);
-    if (reply.status() == 403 && reply.json() != null) {
+    WorkspaceClient.Reply reply = workspace.get(table, CatalogApi.TABLES + table);
+    JsonObject error = reply.status() == 200 ? null : reply.json();
+    if (error != null && error.getValue(CatalogApi.GATEWAY_STATE) instanceof String state) {
+      isGateway = true;
+      return state.equals(CatalogApi.GROWING)
+          ? SchemaAnswer.of(TableSchema.growing(List.of()))
+          : SchemaAnswer.REFUSED;
+    } else if (reply.status() == 403 && error != null) {
       return SchemaAnswer.REFUSED;
     }
     JsonObject described = body(table, reply);
@@ -101,7 +112,7 @@ public final class UnityCatalog implements AutoCloseable {
 
   private Tag tag(TableName table, Column column) throws DeliveryFailure {
     String path =
-        API + "entity-tag-assignments/columns/" + table + "." + encode(column.name()) + "/tags";
+        CatalogApi.COLUMNS + table + "." + encode(column.name()) + CatalogApi.TAGS;
     String query = "";
     for (int page = 0; page < MAX_TAG_PAGES; page++) {
       WorkspaceClient.Reply reply = workspace.get(table, path + query);
@@ -110,7 +121,7 @@ public final class UnityCatalog implements AutoCloseable {
       }
       JsonObject tags = body(table, reply);
       if (CatalogTypes.objects(tags.getJsonArray("tag_assignments", new JsonArray()))
-          .anyMatch(tag -> RESCUE_TAG.equals(tag.getValue("tag_key")))) {
+          .anyMatch(tag -> CatalogApi.RESCUE_TAG.equals(tag.getValue("tag_key")))) {
         return Tag.RESCUE;
       }
       if (!(tags.getValue("next_page_token") instanceof String next) || next.isEmpty()) {

@@ -67,7 +67,10 @@ public record WorkspaceSettings(
   public static URI parseEndpoint(String text) {
     URI url = origin(text, ENDPOINT_FORM);
     String host = url.getHost();
+    // Databricks serves on the usual port. Another gateway names its own, and needs no id.
+    boolean isGateway = url.getPort() >= 0 && !host.contains("databricks");
     if (Urls.isLoopback(host)
+        || isGateway
         || (STARTS_WITH_ID.matcher(host).matches() && !GCP_WORKSPACE.matcher(host).matches())) {
       return url;
     }
@@ -89,7 +92,7 @@ public record WorkspaceSettings(
     }
     return host.endsWith("databricks.com") || host.endsWith("azuredatabricks.net")
         ? "is the workspace, not its Zerobus endpoint; " + ENDPOINT_FORM
-        : noId + ENDPOINT_FORM;
+        : noId + ENDPOINT_FORM + ", or another gateway with the port of its grpc listener";
   }
 
   /** Parses a URL's origin. Errors never repeat the text, which may be a misplaced secret. */

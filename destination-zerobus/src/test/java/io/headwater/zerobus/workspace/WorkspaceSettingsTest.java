@@ -75,6 +75,8 @@ class WorkspaceSettingsTest {
     "123.relay.example.com:8443, https://123.relay.example.com:8443",
     "http://127.0.0.1:4000/, http://127.0.0.1:4000",
     "http://LOCALHOST:4000, http://localhost:4000",
+    "hub.example.com:4317, https://hub.example.com:4317",
+    "192.0.2.1:4317, https://192.0.2.1:4317",
     "http://[::1]:4000, http://[::1]:4000"
   })
   void readsAnEndpointAsItIsPasted(String text, String url) {

@@ -1,5 +1,6 @@
 package io.headwater.grpc.otlp;
 
+import io.headwater.core.source.TableSchemas;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headwater.core.ingest.Ingest;
@@ -57,7 +58,7 @@ final class OtlpGateway extends TestGateway {
                 ingest,
                 listenerPort,
                 new RestProtocol(
-                    IdempotencyKeys.load(ingest), List.of(new OtlpHttpService(ingest, tables)))));
+                    IdempotencyKeys.load(ingest), List.of(new OtlpHttpService(ingest, tables)), TableSchemas.HIDDEN)));
   }
 
   String grpcUrl() {

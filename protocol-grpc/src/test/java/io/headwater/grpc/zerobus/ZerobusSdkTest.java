@@ -1,5 +1,6 @@
 package io.headwater.grpc.zerobus;
 
+import io.headwater.core.source.TableSchemas;
 import static io.headwater.core.testing.TestGateway.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -61,7 +62,7 @@ class ZerobusSdkTest implements AckCallback {
         new SocketListener(
             gateway.ingest(),
             gateway.listenerPort,
-            new RestProtocol(IdempotencyKeys.load(gateway.ingest()), List.of()));
+            new RestProtocol(IdempotencyKeys.load(gateway.ingest()), List.of(), TableSchemas.HIDDEN));
     gateway.vertx().deployVerticle(http).await();
     sdk = new ZerobusSdk("http://127.0.0.1:" + gateway.port(), "http://" + http.addresses().get(0));
   }

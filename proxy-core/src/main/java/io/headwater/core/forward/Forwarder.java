@@ -1,5 +1,8 @@
 package io.headwater.core.forward;
 
+import java.util.concurrent.CompletableFuture;
+import io.headwater.core.forward.batch.KnownSchema;
+import io.headwater.core.forward.schema.SchemaLookup;
 import io.headwater.core.clock.EventLoopScheduler;
 import io.headwater.core.clock.Scheduler;
 import io.headwater.core.destination.Destination;
@@ -63,6 +66,7 @@ public final class Forwarder extends VerticleBase {
 
   private volatile @Nullable Scheduler scheduler;
   private @Nullable SchemaRefresher schemaRefresher;
+  private @Nullable SchemaLookup schemaLookup;
   private volatile boolean paused;
   private volatile boolean draining;
   private volatile boolean stopping;
@@ -133,6 +137,9 @@ public final class Forwarder extends VerticleBase {
         new SchemaRefresher(
             shared.context(), schemas, shared.budget()::allowsBackgroundReads, () -> stopping);
     schemaRefresher = refresher;
+    schemaLookup =
+        new SchemaLookup(
+            schemas, scheduler, () -> !paused && !stopping && shared.budget().allowsBackgroundReads());
     schemas.onChange(table -> scheduler.execute(() -> schemaChanged(table, refresher)));
     refresher.start();
     queue.onAppend(table -> announce(table, shared));
@@ -243,6 +250,23 @@ public final class Forwarder extends VerticleBase {
   /** The schemas of the destination's tables. Stored schemas are loaded at the start. */
   public SchemaCache schemas() {
     return schemas;
+  }
+
+  /** A table's schema for a sender, within a few seconds. Any thread may ask. */
+  public CompletableFuture<KnownSchema> lookUpSchema(TableName table) {
+    if (scheduler == null || stopping) {
+      return CompletableFuture.completedFuture(schemas.known(table));
+    }
+    CompletableFuture<KnownSchema> answer = new CompletableFuture<>();
+    onLoop(
+        () -> {
+          if (schemaLookup == null) {
+            answer.complete(schemas.known(table));
+          } else {
+            schemaLookup.lookUp(table, answer::complete);
+          }
+        });
+    return answer;
   }
 
   public RowMaker rowMaker() {

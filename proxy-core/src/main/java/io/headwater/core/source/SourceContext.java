@@ -24,6 +24,8 @@ public interface SourceContext {
   /** The paths that other types add to the HTTP listeners. */
   List<PathService> httpServices();
 
+  TableSchemas tableSchemas();
+
   /** Keeps an object that a type makes at the start, for the connectors that it makes later. */
   <T> void share(Class<T> type, T shared);
 

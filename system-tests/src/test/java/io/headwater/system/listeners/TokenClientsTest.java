@@ -1,5 +1,6 @@
 package io.headwater.system.listeners;
 
+import io.headwater.core.source.TableSchemas;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -54,7 +55,7 @@ class TokenClientsTest {
     ingest = store.ingest();
     SocketListener listener =
         new SocketListener(
-            ingest, listenerPort(), new RestProtocol(IdempotencyKeys.load(ingest), List.of()));
+            ingest, listenerPort(), new RestProtocol(IdempotencyKeys.load(ingest), List.of(), TableSchemas.HIDDEN));
     vertx.deployVerticle(listener).await();
     http = "http://" + listener.addresses().get(0);
   }

@@ -149,6 +149,10 @@ public final class SchemaCache {
     return !underWay.isEmpty();
   }
 
+  boolean isAsking(TableName table) {
+    return underWay.containsKey(table);
+  }
+
   void markUsed(TableName table) {
     used.add(table);
   }
