@@ -141,6 +141,13 @@
         <scope>test</scope>
       </dependency>
       <dependency>
+        <groupId>io.headwater</groupId>
+        <artifactId>protocol-grpc</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
         <groupId>org.rocksdb</groupId>
         <artifactId>rocksdbjni</artifactId>
         <version>11.8.1</version>

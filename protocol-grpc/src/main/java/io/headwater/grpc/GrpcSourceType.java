@@ -48,7 +48,7 @@ public final class GrpcSourceType implements SourceType {
             otlp.find("logs", ValueParsers::table),
             otlp.find("metrics", ValueParsers::table)),
         input.root().values("proto3_tables", ValueParsers::tablePattern),
- input.root().values("gateway_clients", text -> text));
+        input.root().values("gateway_clients", text -> text));
   }
 
   /**
@@ -57,7 +57,11 @@ public final class GrpcSourceType implements SourceType {
    * @param proto3Tables globs of the tables whose protobuf streams are taken for proto3
    * @param gatewayClients globs of the clients whose system columns are kept
    */
-  private record GrpcConfig(List<ListenerConfig> ports, OtlpTables otlp, List<String> proto3Tables, List<String> gatewayClients)
+  private record GrpcConfig(
+      List<ListenerConfig> ports,
+      OtlpTables otlp,
+      List<String> proto3Tables,
+      List<String> gatewayClients)
       implements SourceConfig {
     @Override
     public List<Listener> createListeners(SourceContext context) throws IOException {

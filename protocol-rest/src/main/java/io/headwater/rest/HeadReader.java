@@ -90,7 +90,8 @@ record HeadReader(Ingest ingest, Authenticator authenticator) {
   }
 
   RequestHead catalog(HttpServerRequest request) throws HttpError {
-    String path = UrlText.decodePath(Credentials.outOfPath(LenientRequest.pathAsSent(request)).value());
+    String path =
+        UrlText.decodePath(Credentials.outOfPath(LenientRequest.pathAsSent(request)).value());
     return new RequestHead(Kind.CATALOG, path, null, List.of(), 0, null, "", 0, false, null);
   }
 

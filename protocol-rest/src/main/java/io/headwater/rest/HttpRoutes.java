@@ -1,9 +1,9 @@
 package io.headwater.rest;
 
-import io.headwater.core.schema.CatalogApi;
 import io.headwater.core.net.LenientRequest;
 import io.headwater.core.net.SocketServer;
 import io.headwater.core.redact.Credentials;
+import io.headwater.core.schema.CatalogApi;
 import io.headwater.core.source.PathService;
 import io.headwater.core.text.Text;
 import io.headwater.rest.HttpError.Code;

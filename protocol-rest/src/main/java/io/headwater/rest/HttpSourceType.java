@@ -29,7 +29,9 @@ public final class HttpSourceType implements SourceType {
       if (!ports.isEmpty()) {
         IdempotencyKeys keys = IdempotencyKeys.load(context.ingest());
         for (ListenerConfig port : ports) {
-          listeners.add(context.listener(port, new RestProtocol(keys, context.httpServices(), context.tableSchemas())));
+          listeners.add(
+              context.listener(
+                  port, new RestProtocol(keys, context.httpServices(), context.tableSchemas())));
         }
       }
       return listeners;

@@ -1,7 +1,5 @@
 package io.headwater.rest;
 
-import io.vertx.core.http.HttpServerResponse;
-import io.headwater.rest.catalog.CatalogEndpoint;
 import io.headwater.core.auth.Authenticator;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.Ingest;
@@ -15,12 +13,14 @@ import io.headwater.core.source.PathService.Reply;
 import io.headwater.core.text.Sizes;
 import io.headwater.rest.HttpError.Code;
 import io.headwater.rest.RequestSubmitter.Request;
+import io.headwater.rest.catalog.CatalogEndpoint;
 import io.netty.handler.codec.DecoderException;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpServerResponse;
 import io.vertx.core.http.HttpVersion;
 import io.vertx.ext.web.RoutingContext;
 import java.time.Duration;

@@ -1,7 +1,5 @@
 package io.headwater.rest;
 
-import io.headwater.rest.catalog.CatalogEndpoint;
-import io.headwater.core.source.TableSchemas;
 import io.headwater.core.auth.Authenticator;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.model.Address;
@@ -9,7 +7,9 @@ import io.headwater.core.model.Protocol;
 import io.headwater.core.net.SocketServer;
 import io.headwater.core.source.PathService;
 import io.headwater.core.source.SocketProtocol;
+import io.headwater.core.source.TableSchemas;
 import io.headwater.core.text.Sizes;
+import io.headwater.rest.catalog.CatalogEndpoint;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.http.HttpServerOptions;
@@ -45,7 +45,7 @@ public record RestProtocol(IdempotencyKeys keys, List<PathService> services, Tab
                 eventLoop.owner(), server, new HeadReader(ingest, authenticator), services),
             new HttpSignIn(authenticator, ingest),
             new TokenEndpoint(authenticator),
- new CatalogEndpoint(schemas),
+            new CatalogEndpoint(schemas),
             new RequestSubmitter(ingest, keys, resources.decoder()));
     return server.listenHttp1(eventLoop, options(), socket -> new RestConnection(socket, shared));
   }

@@ -1,6 +1,5 @@
 package io.headwater.rest;
 
-import io.headwater.core.source.TableSchemas;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.format.FormatOptions;
@@ -21,6 +20,7 @@ import io.headwater.core.route.SourcePattern;
 import io.headwater.core.route.TableTemplate;
 import io.headwater.core.source.PathService;
 import io.headwater.core.source.SocketListener;
+import io.headwater.core.source.TableSchemas;
 import io.headwater.core.testing.TestClients;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestQueue;
@@ -140,6 +140,9 @@ final class HttpGateway extends TestGateway {
         new SocketListener(
             ingest(),
             listenerPort,
-            new RestProtocol(new IdempotencyKeys(ingest(), KEY_CAPACITY), List.of(new Lines()), TableSchemas.HIDDEN)));
+            new RestProtocol(
+                new IdempotencyKeys(ingest(), KEY_CAPACITY),
+                List.of(new Lines()),
+                TableSchemas.HIDDEN)));
   }
 }

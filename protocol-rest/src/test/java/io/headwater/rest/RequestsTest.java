@@ -1,6 +1,5 @@
 package io.headwater.rest;
 
-import io.headwater.core.source.TableSchemas;
 import static io.headwater.core.testing.TestGateway.TABLE;
 import static io.headwater.rest.HttpGateway.PATH;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -18,6 +17,7 @@ import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Sender;
 import io.headwater.core.net.ListenException;
 import io.headwater.core.source.SocketListener;
+import io.headwater.core.source.TableSchemas;
 import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.Needs;
 import io.headwater.core.testing.TestClients;
@@ -267,7 +267,8 @@ class RequestsTest {
           new SocketListener(
               gateway.ingest(),
               TestClients.openPort(new Address("127.0.0.1", other.getLocalPort()), Limits.DEFAULTS),
-              new RestProtocol(IdempotencyKeys.load(gateway.ingest()), List.of(), TableSchemas.HIDDEN));
+              new RestProtocol(
+                  IdempotencyKeys.load(gateway.ingest()), List.of(), TableSchemas.HIDDEN));
       assertThatThrownBy(() -> gateway.vertx().deployVerticle(listener).await())
           .isInstanceOf(ListenException.class);
     }

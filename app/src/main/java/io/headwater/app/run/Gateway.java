@@ -63,7 +63,9 @@ public final class Gateway implements AutoCloseable {
     this.accessControl =
         new AccessControl(store.config(), store.clientList().clients(), descriptors.connections());
     this.vertx = newVertx(descriptors.acceptBatch());
-    this.sources = new RunningSources(vertx, store, accessControl, new DestinationSchemas(store, destinations));
+    this.sources =
+        new RunningSources(
+            vertx, store, accessControl, new DestinationSchemas(store, destinations));
     this.traffic = new TrafficMonitor(store.ingest().devices());
     this.pauses = new PauseControl(store.queue(), destinations, derived.tables());
     this.adminAddress = store.config().admin().address();

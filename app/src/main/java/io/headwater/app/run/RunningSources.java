@@ -1,6 +1,5 @@
 package io.headwater.app.run;
 
-import io.headwater.core.source.TableSchemas;
 import io.headwater.app.access.AccessControl;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.ingest.Ingest;
@@ -12,6 +11,7 @@ import io.headwater.core.source.ListenerConfig;
 import io.headwater.core.source.PathService;
 import io.headwater.core.source.SourceConfig;
 import io.headwater.core.source.SourceContext;
+import io.headwater.core.source.TableSchemas;
 import io.headwater.core.status.ConnectorStatus;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;

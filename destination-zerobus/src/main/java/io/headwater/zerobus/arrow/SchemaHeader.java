@@ -1,7 +1,7 @@
 package io.headwater.zerobus.arrow;
 
-import io.headwater.core.arrow.VariantTypes;
 import com.google.flatbuffers.FlatBufferBuilder;
+import io.headwater.core.arrow.VariantTypes;
 import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType;
 import io.headwater.core.schema.ColumnType.Scalar;
@@ -25,7 +25,8 @@ import org.apache.arrow.flatbuf.Type;
 final class SchemaHeader {
   private static final List<Column> VARIANT_PARTS =
       List.of(
-          new Column(VariantTypes.METADATA_FIELD, Scalar.BINARY, false), new Column(VariantTypes.VALUE_FIELD, Scalar.BINARY, false));
+          new Column(VariantTypes.METADATA_FIELD, Scalar.BINARY, false),
+          new Column(VariantTypes.VALUE_FIELD, Scalar.BINARY, false));
 
   private final FlatBufferBuilder out = new FlatBufferBuilder();
 

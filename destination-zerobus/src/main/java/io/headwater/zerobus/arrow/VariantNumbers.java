@@ -1,13 +1,14 @@
 package io.headwater.zerobus.arrow;
 
 import static io.headwater.core.arrow.VariantTypes.DECIMAL16;
-import static io.headwater.core.arrow.VariantTypes.DECIMAL8;
 import static io.headwater.core.arrow.VariantTypes.DECIMAL4;
+import static io.headwater.core.arrow.VariantTypes.DECIMAL8;
 import static io.headwater.core.arrow.VariantTypes.DOUBLE;
-import static io.headwater.core.arrow.VariantTypes.INT64;
-import static io.headwater.core.arrow.VariantTypes.INT32;
 import static io.headwater.core.arrow.VariantTypes.INT16;
+import static io.headwater.core.arrow.VariantTypes.INT32;
+import static io.headwater.core.arrow.VariantTypes.INT64;
 import static io.headwater.core.arrow.VariantTypes.INT8;
+
 import io.headwater.core.value.Decimals;
 import java.math.BigDecimal;
 import java.math.BigInteger;

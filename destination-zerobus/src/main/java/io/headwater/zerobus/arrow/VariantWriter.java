@@ -1,15 +1,16 @@
 package io.headwater.zerobus.arrow;
 
-import static io.headwater.core.arrow.VariantTypes.LARGE_OBJECT;
-import static io.headwater.core.arrow.VariantTypes.LARGE_ARRAY;
-import static io.headwater.core.arrow.VariantTypes.STRING;
-import static io.headwater.core.arrow.VariantTypes.FALSE;
-import static io.headwater.core.arrow.VariantTypes.TRUE;
-import static io.headwater.core.arrow.VariantTypes.NULL;
 import static io.headwater.core.arrow.VariantTypes.ARRAY;
+import static io.headwater.core.arrow.VariantTypes.FALSE;
+import static io.headwater.core.arrow.VariantTypes.LARGE_ARRAY;
+import static io.headwater.core.arrow.VariantTypes.LARGE_OBJECT;
+import static io.headwater.core.arrow.VariantTypes.NULL;
 import static io.headwater.core.arrow.VariantTypes.OBJECT;
 import static io.headwater.core.arrow.VariantTypes.SHORT_STRING;
+import static io.headwater.core.arrow.VariantTypes.STRING;
+import static io.headwater.core.arrow.VariantTypes.TRUE;
 import static io.headwater.core.arrow.VariantTypes.VERSION;
+
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.json.JsonParsers;

@@ -1,7 +1,7 @@
 package io.headwater.zerobus.flight;
 
-import io.headwater.core.arrow.FlightData;
 import io.headwater.core.arrow.FlightAck;
+import io.headwater.core.arrow.FlightData;
 import io.headwater.core.model.TableName;
 import io.headwater.zerobus.arrow.ArrowMessage;
 import io.headwater.zerobus.flight.FlightFailure.Reason;
@@ -75,7 +75,7 @@ final class FlightCall {
     writtenRows += message.rows();
     unconfirmed.add(new Written(connection.nextNumber(), message.bytes(), writtenRows));
     byte[] data = FlightData.batch(message.header(), nextOffset++, message.body());
- Objects.requireNonNull(request).write(Buffer.buffer(data));
+    Objects.requireNonNull(request).write(Buffer.buffer(data));
   }
 
   long confirmedRows() {

@@ -1,9 +1,5 @@
 package io.headwater.zerobus.flight;
 
-import io.vertx.grpc.common.GrpcMessageDecoder;
-import io.vertx.grpc.common.GrpcMessageEncoder;
-import io.vertx.grpc.common.ServiceName;
-import io.vertx.grpc.common.ServiceMethod;
 import io.headwater.core.arrow.FlightData;
 import io.headwater.core.text.Sizes;
 import io.headwater.zerobus.flight.FlightFailure.Reason;
@@ -16,6 +12,10 @@ import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientConnection;
 import io.vertx.grpc.client.GrpcClient;
 import io.vertx.grpc.client.GrpcClientRequest;
+import io.vertx.grpc.common.GrpcMessageDecoder;
+import io.vertx.grpc.common.GrpcMessageEncoder;
+import io.vertx.grpc.common.ServiceMethod;
+import io.vertx.grpc.common.ServiceName;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

@@ -1,6 +1,5 @@
 package io.headwater.zerobus.metered;
 
-import java.util.List;
 import io.headwater.core.concurrent.Completions;
 import io.headwater.core.destination.CompressionEstimator;
 import io.headwater.core.destination.Destination;
@@ -19,6 +18,7 @@ import io.headwater.zerobus.workspace.ZerobusFailures;
 import java.net.URI;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;

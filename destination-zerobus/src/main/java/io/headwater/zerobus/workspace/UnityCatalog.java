@@ -1,6 +1,5 @@
 package io.headwater.zerobus.workspace;
 
-import io.headwater.core.schema.CatalogApi;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.core.concurrent.Completions;
@@ -10,6 +9,7 @@ import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.destination.Destination.SchemaAnswer;
 import io.headwater.core.egress.Egress;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.CatalogApi;
 import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType;
 import io.headwater.core.schema.TableSchema;
@@ -111,8 +111,7 @@ public final class UnityCatalog implements AutoCloseable {
   }
 
   private Tag tag(TableName table, Column column) throws DeliveryFailure {
-    String path =
-        CatalogApi.COLUMNS + table + "." + encode(column.name()) + CatalogApi.TAGS;
+    String path = CatalogApi.COLUMNS + table + "." + encode(column.name()) + CatalogApi.TAGS;
     String query = "";
     for (int page = 0; page < MAX_TAG_PAGES; page++) {
       WorkspaceClient.Reply reply = workspace.get(table, path + query);

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param key the name as a JSON key, with its quotes and its colon
  */
-record ArrowField(String name, byte[] key, Type type, List<ArrowField> children) {
+record ArrowField(String name, byte[] key, FieldType type, List<ArrowField> children) {
   /** Which buffers and children an array has. */
   enum Layout {
     NULL,
@@ -43,18 +43,18 @@ record ArrowField(String name, byte[] key, Type type, List<ArrowField> children)
    * @param writer present if the layout is {@code FIXED}
    * @param declared the type in a table's terms, if its JSON does not show it
    */
-  record Type(
+  record FieldType(
       Layout layout, int width, @Nullable FixedWriter writer, @Nullable ColumnType declared) {
-    static Type of(Layout layout, int width) {
-      return new Type(layout, width, null, null);
+    static FieldType of(Layout layout, int width) {
+      return new FieldType(layout, width, null, null);
     }
 
-    static Type fixed(int width, FixedWriter writer) {
-      return new Type(Layout.FIXED, width, writer, null);
+    static FieldType fixed(int width, FixedWriter writer) {
+      return new FieldType(Layout.FIXED, width, writer, null);
     }
 
-    Type declaredAs(ColumnType type) {
-      return new Type(layout, width, writer, type);
+    FieldType declaredAs(ColumnType type) {
+      return new FieldType(layout, width, writer, type);
     }
   }
 

@@ -2,8 +2,8 @@ package io.headwater.grpc.arrow;
 
 import io.headwater.core.schema.ColumnType;
 import io.headwater.core.schema.ColumnType.Scalar;
+import io.headwater.grpc.arrow.ArrowField.FieldType;
 import io.headwater.grpc.arrow.ArrowField.Layout;
-import io.headwater.grpc.arrow.ArrowField.Type;
 import java.nio.ByteBuffer;
 import java.util.List;
 import org.apache.arrow.flatbuf.Date;
@@ -33,10 +33,10 @@ final class ArrowTypes {
     return code >= 0 && code < names.length ? names[code].replace("_", "") : "type " + code;
   }
 
-  static @Nullable Type of(Field field) {
+  static @Nullable FieldType of(Field field) {
     return switch (nameOf(field)) {
-      case "Null" -> Type.of(Layout.NULL, 0);
-      case "Bool" -> Type.of(Layout.BITS, 0);
+      case "Null" -> FieldType.of(Layout.NULL, 0);
+      case "Bool" -> FieldType.of(Layout.BITS, 0);
       case "Int" -> field.type(new Int()) instanceof Int type ? integer(type) : null;
       case "FloatingPoint" ->
           field.type(new FloatingPoint()) instanceof FloatingPoint type ? floating(type) : null;
@@ -45,55 +45,55 @@ final class ArrowTypes {
       case "Time" -> field.type(new Time()) instanceof Time type ? time(type) : null;
       case "Timestamp" ->
           field.type(new Timestamp()) instanceof Timestamp type ? timestamp(type) : null;
-      case "Utf8" -> Type.of(Layout.TEXT, Integer.BYTES);
-      case "LargeUtf8" -> Type.of(Layout.TEXT, Long.BYTES);
-      case "Utf8View" -> Type.of(Layout.TEXT_VIEW, ArrowArray.VIEW_BYTES);
-      case "Binary" -> Type.of(Layout.BINARY, Integer.BYTES);
-      case "LargeBinary" -> Type.of(Layout.BINARY, Long.BYTES);
-      case "BinaryView" -> Type.of(Layout.BINARY_VIEW, ArrowArray.VIEW_BYTES);
+      case "Utf8" -> FieldType.of(Layout.TEXT, Integer.BYTES);
+      case "LargeUtf8" -> FieldType.of(Layout.TEXT, Long.BYTES);
+      case "Utf8View" -> FieldType.of(Layout.TEXT_VIEW, ArrowArray.VIEW_BYTES);
+      case "Binary" -> FieldType.of(Layout.BINARY, Integer.BYTES);
+      case "LargeBinary" -> FieldType.of(Layout.BINARY, Long.BYTES);
+      case "BinaryView" -> FieldType.of(Layout.BINARY_VIEW, ArrowArray.VIEW_BYTES);
       case "FixedSizeBinary" ->
           field.type(new FixedSizeBinary()) instanceof FixedSizeBinary type
               ? fixedBinary(type.byteWidth())
               : null;
-      case "List" -> Type.of(Layout.LIST, Integer.BYTES);
-      case "LargeList" -> Type.of(Layout.LIST, Long.BYTES);
+      case "List" -> FieldType.of(Layout.LIST, Integer.BYTES);
+      case "LargeList" -> FieldType.of(Layout.LIST, Long.BYTES);
       case "FixedSizeList" ->
           field.type(new FixedSizeList()) instanceof FixedSizeList type && type.listSize() >= 0
-              ? Type.of(Layout.FIXED_LIST, type.listSize())
+              ? FieldType.of(Layout.FIXED_LIST, type.listSize())
               : null;
-      case "Map" -> Type.of(Layout.MAP, Integer.BYTES);
-      case "Struct" -> Type.of(Layout.STRUCT, 0);
+      case "Map" -> FieldType.of(Layout.MAP, Integer.BYTES);
+      case "Struct" -> FieldType.of(Layout.STRUCT, 0);
       default -> null;
     };
   }
 
-  private static @Nullable Type integer(Int type) {
+  private static @Nullable FieldType integer(Int type) {
     int bits = type.bitWidth();
     int width = bits / Byte.SIZE;
     if (!List.of(8, 16, 32, 64).contains(bits)) {
       return null;
     } else if (type.isSigned()) {
-      return Type.fixed(width, (values, at, out) -> out.number(signed(values, at, width)));
+      return FieldType.fixed(width, (values, at, out) -> out.number(signed(values, at, width)));
     }
     long mask = -1L >>> (Long.SIZE - bits);
-    return Type.fixed(
+    return FieldType.fixed(
         width,
         (values, at, out) -> out.ascii(Long.toUnsignedString(signed(values, at, width) & mask)));
   }
 
-  private static @Nullable Type floating(FloatingPoint type) {
+  private static @Nullable FieldType floating(FloatingPoint type) {
     return switch (type.precision()) {
       case Precision.HALF ->
-          Type.fixed(2, (values, at, out) -> Scalars.half(values.getShort(at), out));
+          FieldType.fixed(2, (values, at, out) -> Scalars.half(values.getShort(at), out));
       case Precision.SINGLE ->
-          Type.fixed(4, (values, at, out) -> Scalars.single(values.getFloat(at), out));
+          FieldType.fixed(4, (values, at, out) -> Scalars.single(values.getFloat(at), out));
       case Precision.DOUBLE ->
-          Type.fixed(8, (values, at, out) -> Scalars.real(values.getDouble(at), out));
+          FieldType.fixed(8, (values, at, out) -> Scalars.real(values.getDouble(at), out));
       default -> null;
     };
   }
 
-  private static @Nullable Type decimal(Decimal type) {
+  private static @Nullable FieldType decimal(Decimal type) {
     int width = type.bitWidth() / Byte.SIZE;
     int scale = type.scale();
     if (!List.of(32, 64, 128, 256).contains(type.bitWidth())
@@ -102,49 +102,50 @@ final class ArrowTypes {
       return null;
     }
     int fraction = Math.max(0, scale);
-    return Type.fixed(width, (values, at, out) -> Scalars.decimal(values, at, width, scale, out))
+    return FieldType.fixed(
+            width, (values, at, out) -> Scalars.decimal(values, at, width, scale, out))
         .declaredAs(new ColumnType.Decimal(2 * MAX_DIGITS + 1, fraction));
   }
 
-  private static @Nullable Type date(Date type) {
+  private static @Nullable FieldType date(Date type) {
     return switch (type.unit()) {
       case DateUnit.DAY ->
-          Type.fixed(4, (values, at, out) -> Scalars.date(values.getInt(at), out))
+          FieldType.fixed(4, (values, at, out) -> Scalars.date(values.getInt(at), out))
               .declaredAs(Scalar.DATE);
       case DateUnit.MILLISECOND ->
-          Type.fixed(8, (values, at, out) -> Scalars.dateInMillis(values.getLong(at), out))
+          FieldType.fixed(8, (values, at, out) -> Scalars.dateInMillis(values.getLong(at), out))
               .declaredAs(Scalar.DATE);
       default -> null;
     };
   }
 
-  private static @Nullable Type time(Time type) {
+  private static @Nullable FieldType time(Time type) {
     long perSecond = perSecond(type.unit());
     int width = perSecond <= Scalars.MILLIS ? Integer.BYTES : Long.BYTES;
     return perSecond == 0 || type.bitWidth() != width * Byte.SIZE
         ? null
-        : Type.fixed(
+        : FieldType.fixed(
             width,
             (values, at, out) -> Scalars.timeOfDay(signed(values, at, width), perSecond, out));
   }
 
   /** With a zone, whichever it is, a value counts from 1970 in UTC. */
-  private static @Nullable Type timestamp(Timestamp type) {
+  private static @Nullable FieldType timestamp(Timestamp type) {
     long perSecond = perSecond(type.unit());
     ByteBuffer zone = type.timezoneAsByteBuffer();
     boolean isUtc = zone != null && zone.hasRemaining();
     return perSecond == 0
         ? null
-        : Type.fixed(
+        : FieldType.fixed(
                 8,
                 (values, at, out) -> Scalars.timestamp(values.getLong(at), perSecond, isUtc, out))
             .declaredAs(isUtc ? Scalar.TIMESTAMP : Scalar.TIMESTAMP_NTZ);
   }
 
-  private static @Nullable Type fixedBinary(int width) {
+  private static @Nullable FieldType fixedBinary(int width) {
     return width < 0
         ? null
-        : Type.fixed(width, (values, at, out) -> out.base64(values.slice(at, width)));
+        : FieldType.fixed(width, (values, at, out) -> out.base64(values.slice(at, width)));
   }
 
   private static long perSecond(short unit) {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows of one batch, as JSON, one at a time. Their JSON is never in memory all at once. */
 public final class BatchRows {
-  /** The JSON that a byte of Arrow may give: eight booleans, each with a name of 55 bytes. */
+  /** The JSON that a byte of Arrow may give: eight booleans, each with a name of 50 bytes. */
   private static final int MAX_GROWTH = 512;
 
   /** A batch's JSON in requests. By default, the SDK's batch of 2 MiB may have the full growth. */
@@ -77,6 +77,10 @@ public final class BatchRows {
   /** The JSON that has been written so far. */
   public long jsonBytes() {
     return jsonBytes;
+  }
+
+  long maxJsonBytes() {
+    return maxJsonBytes;
   }
 
   public int nextIndex() {

@@ -40,7 +40,7 @@ record RowWriter(JsonBuffer out) {
   }
 
   private void value(ArrowArray array, int slot) {
-    ArrowField.Type type = array.field().type();
+    ArrowField.FieldType type = array.field().type();
     switch (array.isNull(slot) ? ArrowField.Layout.NULL : type.layout()) {
       case NULL -> out.ascii("null");
       case BITS -> out.ascii(array.isTrue(slot) ? "true" : "false");

@@ -11,8 +11,8 @@ import io.headwater.core.model.Refusal;
 import io.headwater.core.schema.ColumnType;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.text.Text;
+import io.headwater.grpc.arrow.ArrowField.FieldType;
 import io.headwater.grpc.arrow.ArrowField.Layout;
-import io.headwater.grpc.arrow.ArrowField.Type;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -64,7 +64,7 @@ final class SchemaReader {
       columns.add(field(schema.fields(i), "", 1, false));
     }
     requireDistinct(columns, "");
-    Type row = Type.of(Layout.STRUCT, 0);
+    FieldType row = FieldType.of(Layout.STRUCT, 0);
     return new ArrowSchema(new ArrowField("", new byte[0], row, List.copyOf(columns)), heapBytes);
   }
 
@@ -87,7 +87,7 @@ final class SchemaReader {
     } else if (field.dictionary() != null) {
       throw refusal(path, "is dictionary-encoded, which is not supported: send its plain values");
     }
-    Type type = ArrowTypes.of(field);
+    FieldType type = ArrowTypes.of(field);
     if (type == null || (isEntries && type.layout() != Layout.STRUCT)) {
       throw refusal(path, "is an Arrow " + ArrowTypes.nameOf(field) + ", which is not supported");
     } else if (!type.layout().isNested()) {
@@ -106,7 +106,7 @@ final class SchemaReader {
     } else if (type.layout() == Layout.STRUCT) {
       requireDistinct(children, path + ".");
       if (isVariant(field, children, path)) {
-        type = Type.of(Layout.VARIANT, 0).declaredAs(ColumnType.Scalar.VARIANT);
+        type = FieldType.of(Layout.VARIANT, 0).declaredAs(ColumnType.Scalar.VARIANT);
       }
     } else if (children.size() != 1) {
       throw refusal(path, "is a list or a map, and must have one child");

@@ -1,12 +1,12 @@
 package io.headwater.grpc.server;
 
-import io.headwater.grpc.server.GrpcService.Remainder;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.text.Sizes;
+import io.headwater.grpc.server.GrpcService.Remainder;
 import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpServerRequest;

@@ -1,9 +1,9 @@
 package io.headwater.grpc.server;
 
-import io.headwater.core.text.Sizes;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.protobuf.ProtoView;
+import io.headwater.core.text.Sizes;
 import io.vertx.grpc.common.GrpcStatus;
 import java.time.Duration;
 import java.util.List;

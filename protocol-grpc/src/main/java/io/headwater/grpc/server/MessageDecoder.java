@@ -1,14 +1,13 @@
 package io.headwater.grpc.server;
 
-import io.headwater.grpc.server.GrpcService.Remainder;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
 import io.headwater.core.protobuf.ProtoView;
-import io.headwater.core.text.Sizes;
 import io.headwater.grpc.server.GrpcService.CallHandler;
+import io.headwater.grpc.server.GrpcService.Remainder;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;

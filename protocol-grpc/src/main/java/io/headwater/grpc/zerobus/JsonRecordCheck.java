@@ -1,10 +1,10 @@
 package io.headwater.grpc.zerobus;
 
-import org.jspecify.annotations.Nullable;
 import static io.headwater.core.model.Refusal.undecodable;
 
 import io.headwater.core.model.Refusal;
 import io.headwater.core.protobuf.ProtoView;
+import org.jspecify.annotations.Nullable;
 
 /** Checks that a JSON record is exactly one object. The intake checks all else about it. */
 final class JsonRecordCheck {

@@ -1,21 +1,19 @@
 package io.headwater.grpc.zerobus;
 
-import io.headwater.core.text.Text;
-import io.headwater.core.text.Glob;
-import io.headwater.core.model.Header;
-import io.headwater.core.ingest.Message;
-import io.headwater.core.ingest.Intake;
-import io.headwater.core.fit.RelayedColumns;
 import io.headwater.core.arrow.FlightData;
 import io.headwater.core.auth.TableGrant;
+import io.headwater.core.fit.RelayedColumns;
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.ingest.Message;
 import io.headwater.core.limits.Limits;
+import io.headwater.core.model.Header;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
-import io.headwater.core.protobuf.ProtoWriter;
+import io.headwater.core.text.Glob;
 import io.headwater.core.text.Sizes;
+import io.headwater.core.text.Text;
 import io.headwater.grpc.server.GrpcService;
 import io.vertx.grpc.common.GrpcStatus;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

@@ -1,13 +1,12 @@
 package io.headwater.grpc.zerobus;
 
-import java.time.Duration;
-import io.headwater.core.model.Header;
 import static io.headwater.core.model.Refusal.undecodable;
 
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.limits.BoundedOutput;
+import io.headwater.core.model.Header;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
 import io.headwater.core.protobuf.ProtoView;
@@ -16,6 +15,7 @@ import io.headwater.core.protobuf.ProtoWriter;
 import io.headwater.core.text.Text;
 import io.headwater.grpc.server.GrpcService;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -107,15 +107,17 @@ final class ZerobusStream implements GrpcService.CallHandler {
     String name = request.has(1) ? request.value(1).text() : headerTable;
     if (!headerTable.isEmpty() && !headerTable.equalsIgnoreCase(name)) {
       throw undecodable(
-          "the stream is for " + Text.quote(name) + ", and its header for " + Text.quote(headerTable));
+          "the stream is for "
+              + Text.quote(name)
+              + ", and its header for "
+              + Text.quote(headerTable));
     }
     TableName allowed = ZerobusService.allowedTable(name, intake);
     // The first SDKs knew only protobuf, and name no type.
     long type = request.has(4) ? request.varint(4) : PROTOBUF_TYPE;
     if (type == PROTOBUF_TYPE) {
       ProtoView descriptor = request.value(3);
-      MessageType message =
-          MessageType.read(descriptor, () -> service.assumedSyntaxOf(allowed));
+      MessageType message = MessageType.read(descriptor, () -> service.assumedSyntaxOf(allowed));
       if (!descriptorBytes.resize(descriptor.length())) {
         throw new Refusal(Refusal.Kind.FULL, "too many protobuf streams are open");
       }

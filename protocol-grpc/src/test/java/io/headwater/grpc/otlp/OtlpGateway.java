@@ -1,6 +1,5 @@
 package io.headwater.grpc.otlp;
 
-import io.headwater.core.source.TableSchemas;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headwater.core.ingest.Ingest;
@@ -12,6 +11,7 @@ import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.source.Listener;
 import io.headwater.core.source.SocketListener;
+import io.headwater.core.source.TableSchemas;
 import io.headwater.core.testing.TestClients;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.testing.TestQueue;
@@ -58,7 +58,9 @@ final class OtlpGateway extends TestGateway {
                 ingest,
                 listenerPort,
                 new RestProtocol(
-                    IdempotencyKeys.load(ingest), List.of(new OtlpHttpService(ingest, tables)), TableSchemas.HIDDEN)));
+                    IdempotencyKeys.load(ingest),
+                    List.of(new OtlpHttpService(ingest, tables)),
+                    TableSchemas.HIDDEN)));
   }
 
   String grpcUrl() {

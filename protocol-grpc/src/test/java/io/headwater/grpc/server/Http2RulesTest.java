@@ -288,7 +288,8 @@ class Http2RulesTest {
   }
 
   private List<GrpcService> services() {
-    return List.of(new ZerobusService(gateway.ingest().limits(), new TableGrant(List.of()), List.of()));
+    return List.of(
+        new ZerobusService(gateway.ingest().limits(), new TableGrant(List.of()), List.of()));
   }
 
   private static void beginCall(RawHttp2 client, int stream, String path, String... more)

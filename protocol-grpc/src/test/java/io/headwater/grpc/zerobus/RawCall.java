@@ -2,6 +2,7 @@ package io.headwater.grpc.zerobus;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.arrow.FlightAck;
 import io.headwater.core.protobuf.ProtoView;
 import io.headwater.core.protobuf.ProtoWriter;
 import io.headwater.core.testing.TestClients;
@@ -24,7 +25,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 public final class RawCall {
   public static final String METHOD = "/databricks.zerobus.Zerobus/EphemeralStream";
 
-  /** Each as "open", "ack 3" or "close". */
+  /** Each as "open", "ack 3" or "close". An Arrow stream's have an offset and rows. */
   public final List<String> replies = new CopyOnWriteArrayList<>();
 
   public final CompletableFuture<MultiMap> trailers = new CompletableFuture<>();
@@ -87,9 +88,12 @@ public final class RawCall {
   }
 
   public RawCall send(ProtoWriter... messages) {
+    return send(Arrays.stream(messages).map(ProtoWriter::toByteArray).toArray(byte[][]::new));
+  }
+
+  public RawCall send(byte[]... messages) {
     Buffer all = Buffer.buffer();
-    for (ProtoWriter message : messages) {
-      byte[] bytes = message.toByteArray();
+    for (byte[] bytes : messages) {
       all.appendBuffer(prefix(0, bytes.length)).appendBytes(bytes);
     }
     request.write(all);
@@ -125,6 +129,10 @@ public final class RawCall {
   }
 
   private static String describe(ProtoView reply) {
+    FlightAck ack = FlightAck.read(reply.bytes());
+    if (ack != null) {
+      return (ack.closesIn() == null ? "ack " : "close ") + ack.offset() + "/" + ack.rows();
+    }
     try {
       return reply.has(1) ? "open" : reply.has(2) ? "ack " + reply.message(2).varint(1) : "close";
     } catch (ProtoView.Malformed e) {

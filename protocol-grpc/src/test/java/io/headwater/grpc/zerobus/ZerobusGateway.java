@@ -16,11 +16,12 @@ import org.jspecify.annotations.Nullable;
 public final class ZerobusGateway extends TestGateway {
   public final TestClients testClients = new TestClients();
   public final ListenerPort listenerPort;
+  final ZerobusService service;
 
   public ZerobusGateway(TestQueue store, Limits limits, @Nullable Tls tls) {
     super(store, NO_ROUTES, limits);
     listenerPort = testClients.listenerPort(tls, false, limits);
-    ZerobusService service = new ZerobusService(limits, new TableGrant(List.of("*.proto3")), List.of());
+    service = new ZerobusService(limits, new TableGrant(List.of("*.proto3")), List.of());
     deploy(new SocketListener(ingest(), listenerPort, new GrpcProtocol(List.of(service))));
   }
 

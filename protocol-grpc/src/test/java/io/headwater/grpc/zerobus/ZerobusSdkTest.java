@@ -1,6 +1,5 @@
 package io.headwater.grpc.zerobus;
 
-import io.headwater.core.source.TableSchemas;
 import static io.headwater.core.testing.TestGateway.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -17,6 +16,7 @@ import com.google.protobuf.TextFormat;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.source.SocketListener;
+import io.headwater.core.source.TableSchemas;
 import io.headwater.core.testing.TestClients;
 import io.headwater.core.testing.TestGateway;
 import io.headwater.core.text.Sizes;
@@ -62,7 +62,8 @@ class ZerobusSdkTest implements AckCallback {
         new SocketListener(
             gateway.ingest(),
             gateway.listenerPort,
-            new RestProtocol(IdempotencyKeys.load(gateway.ingest()), List.of(), TableSchemas.HIDDEN));
+            new RestProtocol(
+                IdempotencyKeys.load(gateway.ingest()), List.of(), TableSchemas.HIDDEN));
     gateway.vertx().deployVerticle(http).await();
     sdk = new ZerobusSdk("http://127.0.0.1:" + gateway.port(), "http://" + http.addresses().get(0));
   }

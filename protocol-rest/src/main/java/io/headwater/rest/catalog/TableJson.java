@@ -39,14 +39,12 @@ final class TableJson {
   }
 
   private static String typeName(ColumnType type) {
-    if (!(type instanceof Scalar scalar)) {
-      return type.ddl().split("[(<]", 2)[0].toUpperCase(Locale.ROOT);
-    }
-    return switch (scalar) {
-      case TINYINT -> "BYTE";
-      case SMALLINT -> "SHORT";
-      case BIGINT -> "LONG";
-      default -> scalar.name();
+    String word = type.ddl().split("[(<]", 2)[0].toUpperCase(Locale.ROOT);
+    return switch (word) {
+      case "TINYINT" -> "BYTE";
+      case "SMALLINT" -> "SHORT";
+      case "BIGINT" -> "LONG";
+      default -> word;
     };
   }
 

@@ -1,8 +1,5 @@
 package io.headwater.core.forward;
 
-import java.util.concurrent.CompletableFuture;
-import io.headwater.core.forward.batch.KnownSchema;
-import io.headwater.core.forward.schema.SchemaLookup;
 import io.headwater.core.clock.EventLoopScheduler;
 import io.headwater.core.clock.Scheduler;
 import io.headwater.core.destination.Destination;
@@ -11,6 +8,7 @@ import io.headwater.core.forward.badrows.BadRowReporters;
 import io.headwater.core.forward.badrows.BadRowReporters.BadRowReport;
 import io.headwater.core.forward.batch.BatchReader;
 import io.headwater.core.forward.batch.ForwardObserver;
+import io.headwater.core.forward.batch.KnownSchema;
 import io.headwater.core.forward.context.ForwardContext;
 import io.headwater.core.forward.context.ForwardSettings;
 import io.headwater.core.forward.pacing.BudgetGate;
@@ -18,6 +16,7 @@ import io.headwater.core.forward.pacing.Pacer;
 import io.headwater.core.forward.pacing.SendArbiter;
 import io.headwater.core.forward.pacing.StreamPool;
 import io.headwater.core.forward.schema.SchemaCache;
+import io.headwater.core.forward.schema.SchemaLookup;
 import io.headwater.core.forward.schema.SchemaRefresher;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordQueue;
@@ -33,6 +32,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -139,7 +139,9 @@ public final class Forwarder extends VerticleBase {
     schemaRefresher = refresher;
     schemaLookup =
         new SchemaLookup(
-            schemas, scheduler, () -> !paused && !stopping && shared.budget().allowsBackgroundReads());
+            schemas,
+            scheduler,
+            () -> !paused && !stopping && shared.budget().allowsBackgroundReads());
     schemas.onChange(table -> scheduler.execute(() -> schemaChanged(table, refresher)));
     refresher.start();
     queue.onAppend(table -> announce(table, shared));

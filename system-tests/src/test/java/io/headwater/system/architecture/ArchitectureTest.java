@@ -57,7 +57,7 @@ class ArchitectureTest {
     "org.rocksdb, storage",
     "com.hivemq, mqtt",
     "com.databricks, zerobus",
-    "org.apache.arrow, zerobus",
+    "org.apache.arrow, *.arrow",
     "io.vertx.grpc.server, grpc",
     "io.vertx.grpc.client, zerobus",
     "com.google.cloud, bigquery",

@@ -1,6 +1,5 @@
 package io.headwater.system.listeners;
 
-import io.headwater.core.source.TableSchemas;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,6 +8,7 @@ import io.headwater.core.ingest.Ingest;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.net.ListenerPort;
 import io.headwater.core.source.SocketListener;
+import io.headwater.core.source.TableSchemas;
 import io.headwater.core.testing.TestClients;
 import io.headwater.kafka.KafkaProtocol;
 import io.headwater.kafka.ProducerSequences;
@@ -55,7 +55,9 @@ class TokenClientsTest {
     ingest = store.ingest();
     SocketListener listener =
         new SocketListener(
-            ingest, listenerPort(), new RestProtocol(IdempotencyKeys.load(ingest), List.of(), TableSchemas.HIDDEN));
+            ingest,
+            listenerPort(),
+            new RestProtocol(IdempotencyKeys.load(ingest), List.of(), TableSchemas.HIDDEN));
     vertx.deployVerticle(listener).await();
     http = "http://" + listener.addresses().get(0);
   }
