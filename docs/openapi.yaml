@@ -618,12 +618,15 @@ components:
     Status:
       allOf: [{$ref: '#/components/schemas/Counts'}, {$ref: '#/components/schemas/LeftOut'}]
       type: object
-      required: [gateway_id, store_id, ready, clock, refused, refused_unnoticed, routes,
+      required: [gateway_id, store_id, version, config_id, fleet_config, ready, clock, refused, refused_unnoticed, routes,
                  records_in, bytes_in, bytes_out, syncs, bytes_written, acks, ack_micros, connections, failed_logins,
                  queue, incidents, listeners, bridges, sources, destinations, tables]
       properties:
         gateway_id: {type: string}
         store_id: {type: string}
+        version: {type: string}
+        config_id: {type: string, description: 'The first 12 digits of the SHA-256 of the fleet file in force, or else of the local files.'}
+        fleet_config: {oneOf: [{type: 'null'}, {$ref: '#/components/schemas/FleetConfig'}]}
         ready: {type: boolean}
         clock: {enum: [synced, repaired, unsynced]}
         refused: {type: integer}
@@ -645,6 +648,20 @@ components:
         sources: {type: array, items: {$ref: '#/components/schemas/Source'}}
         destinations: {type: array, items: {$ref: '#/components/schemas/Destination'}}
         tables: {type: array, items: {$ref: '#/components/schemas/Table'}}
+    FleetConfig:
+      type: object
+      required: [source, state, problem, applied_id, published_id, last_success, since, last_error, advice, uplink_bytes]
+      properties:
+        source: {type: string}
+        state: {enum: [current, pending, unsaved, failing, refused]}
+        problem: {type: [string, 'null']}
+        applied_id: {type: [string, 'null']}
+        published_id: {type: [string, 'null']}
+        last_success: {type: [string, 'null'], format: date-time}
+        since: {type: string, format: date-time}
+        last_error: {type: string}
+        advice: {type: string}
+        uplink_bytes: {type: integer}
     Queue:
       type: object
       required: [used_bytes, max_bytes, room_bytes, backlog_bytes, dead_letter_bytes, pushback, fault]

@@ -4,10 +4,12 @@ import io.headwater.core.ddl.TableSql;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.type.DestinationContext;
 import io.headwater.core.destination.type.DestinationSettings;
+import io.headwater.core.destination.type.RemoteFile;
 import io.headwater.core.uplink.UplinkMeter;
 import io.headwater.zerobus.metered.MeteredDestination;
 import io.headwater.zerobus.sdk.SdkDestination;
 import io.headwater.zerobus.sdk.SdkNetwork;
+import io.headwater.zerobus.workspace.VolumeFile;
 import io.headwater.zerobus.workspace.WorkspaceSettings;
 import java.util.List;
 import java.util.Map;
@@ -40,5 +42,10 @@ public record ZerobusSettings(WorkspaceSettings workspace) implements Destinatio
   @Override
   public String noteAfterWrite() {
     return "Zerobus writes it to the table some seconds later; look for it there";
+  }
+
+  @Override
+  public RemoteFile volumeFile(String path) {
+    return VolumeFile.parse(workspace, path);
   }
 }

@@ -12,6 +12,8 @@ public enum CommandKind {
   /** A slow call of the console, kept off the workers that the CLI needs. */
   CONSOLE_TASK(3, "such calls"),
 
+  /** Waits for a pull of the fleet file. */
+  RELOAD(4, "reloads"),
   /** Waits for the local database. */
   QUERY(32, "queries"),
   /** Streams its output as JSON Lines. */

@@ -12,7 +12,12 @@ import org.jspecify.annotations.Nullable;
 /** The commands that steer a running gateway. */
 public final class ControlApi {
   public static final AdminCommand<Gateway, NoArguments, Outcome> RELOAD =
-      steering("reload", NoArguments.class, (gateway, none, output) -> gateway.reload());
+      new AdminCommand<>(
+          "/api/reload",
+          CommandKind.RELOAD,
+          NoArguments.class,
+          Outcome.class,
+          (gateway, none, output) -> new Outcome(gateway.reload()));
   public static final AdminCommand<Gateway, NoArguments, Outcome> RELOAD_CLIENTS =
       steering(
           "clients/reload",

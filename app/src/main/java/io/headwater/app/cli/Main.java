@@ -20,6 +20,7 @@ import io.headwater.app.cli.source.TrustCommand;
 import io.headwater.app.cli.store.DeadLettersCommand;
 import io.headwater.app.cli.store.QueueCommand;
 import io.headwater.app.cli.table.TableCommand;
+import io.headwater.app.config.ProductVersion;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.text.Text;
 import java.io.FileDescriptor;
@@ -113,7 +114,7 @@ public final class Main {
   static final class Version implements CommandLine.IVersionProvider {
     @Override
     public String[] getVersion() {
-      return new String[] {"headwater " + Main.class.getPackage().getImplementationVersion()};
+      return new String[] {"headwater " + ProductVersion.TEXT};
     }
   }
 

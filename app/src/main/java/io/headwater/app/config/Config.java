@@ -1,5 +1,7 @@
 package io.headwater.app.config;
 
+import io.headwater.app.fleet.FleetFile;
+import io.headwater.core.auth.Client;
 import io.headwater.core.derive.DerivedTable;
 import io.headwater.core.destination.database.LocalDatabaseSettings;
 import io.headwater.core.destination.type.DestinationConfig;
@@ -31,12 +33,16 @@ import org.jspecify.annotations.Nullable;
  * A checked configuration.
  *
  * @param file null for the built-in default
+ * @param id the id of the fleet file, or of the local files if there is none
  * @param adapters the types with which the file was read, and with which a reload reads it
  * @param defaultDestinations for messages whose route names none; none means all
  * @param allowedTables globs of the tables that may be written at all
+ * @param clients those of the local files, and then those of the fleet file
  */
 public record Config(
     @Nullable Path file,
+    String id,
+    @Nullable FleetConfig fleet,
     Adapters adapters,
     Path dataDir,
     String gatewayId,
@@ -57,7 +63,13 @@ public record Config(
     Duration healthInterval,
     LogConfig log,
     List<String> allowedTables,
+    List<Client> clients,
     List<Path> filesWithSecrets) {
+
+  /** The pulled file that is part of this config, or null. */
+  public @Nullable FleetFile fleetFile() {
+    return fleet == null ? null : fleet.file();
+  }
 
   public List<ConnectorConfig> connectors() {
     return sources.stream().flatMap(source -> source.connectors().stream()).toList();

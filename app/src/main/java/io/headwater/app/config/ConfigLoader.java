@@ -10,6 +10,8 @@ import static io.headwater.core.text.Sizes.GB;
 import static io.headwater.core.text.Sizes.KB;
 import static io.headwater.core.text.Sizes.MB;
 
+import io.headwater.app.fleet.FleetFile;
+import io.headwater.app.fleet.FleetSettings;
 import io.headwater.core.auth.TableGrant;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.ConfigFile;
@@ -66,6 +68,10 @@ public final class ConfigLoader {
           "health_interval",
           "log",
           "allowed_tables",
+          "clients",
+          "include",
+          "vars",
+          "fleet_config",
           "token_lifetime");
   private static final List<String> LIMIT_KEYS =
       List.of(
@@ -92,7 +98,7 @@ public final class ConfigLoader {
   /** The built-in config: loopback listeners, and DuckDB under {@code ./data}. */
   public static Config builtIn() throws ConfigException {
     ConfigFile file = new ConfigFile(Path.of("built-in.yaml"), Map.of());
-    return read(null, file, file.parse(BUILT_IN), Adapters.BUILT_IN);
+    return new LocalFiles(null, file, file.parse(BUILT_IN), Adapters.BUILT_IN).alone();
   }
 
   /** Reads only where the gateway is, so the variables of the other keys need not be set. */
@@ -104,22 +110,26 @@ public final class ConfigLoader {
 
   private static GatewayLocation location(ConfigFile file, Section root) throws ConfigException {
     return new GatewayLocation(
-        root.get("data_dir", file::resolve, file.resolve("data")),
+        root.has("data_dir") ? root.path("data_dir") : file.resolve("data"),
         AdminConfig.read(root.section("admin")));
   }
 
+  /** Reads a config file with those that it includes, and the stored fleet file if it fits. */
   public static Config load(Path path, Map<String, String> environment) throws ConfigException {
     return load(path, environment, Adapters.BUILT_IN);
   }
 
   public static Config load(Path path, Map<String, String> environment, Adapters adapters)
       throws ConfigException {
-    ConfigFile file = new ConfigFile(path, environment);
-    return read(path, file, file.root(), adapters);
+    return LocalFiles.read(path, environment, adapters).withStored();
   }
 
-  private static Config read(@Nullable Path path, ConfigFile file, Section root, Adapters adapters)
+  /** Reads the settings of the local files, and of the fleet file if one is joined to them. */
+  static Config read(
+      LocalFiles local, Section root, @Nullable FleetFile pulled, @Nullable String fleetFault)
       throws ConfigException {
+    ConfigFile file = local.file();
+    Adapters adapters = local.adapters();
     root.allow(withSourceKeys(KEYS, adapters, SourceType::topLevelKeys));
     List<String> limitKeys = withSourceKeys(LIMIT_KEYS, adapters, SourceType::limitKeys);
     Limits limits = limits(root.section("limits").allow(limitKeys));
@@ -140,8 +150,11 @@ public final class ConfigLoader {
         root.has("allowed_tables")
             ? root.values("allowed_tables", ValueParsers::tablePattern)
             : List.of("*");
+    FleetSettings fleet = FleetSettings.read(root, destinations);
     return new Config(
-        path,
+        local.path(),
+        pulled == null ? file.id() : pulled.id(),
+        fleet == null ? null : new FleetConfig(fleet, local, pulled, fleetFault),
         adapters,
         location.dataDir(),
         gatewayId,
@@ -162,6 +175,7 @@ public final class ConfigLoader {
         healthInterval(root, destinations, defaults),
         log(root.section("log")),
         allowed,
+        ClientsReader.read(root),
         List.copyOf(file.withSecrets()));
   }
 

@@ -24,6 +24,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
@@ -48,6 +49,7 @@ public final class Gateway implements AutoCloseable {
   private final StatusCollector status;
   private final MaintenanceScheduler maintenance = new MaintenanceScheduler();
   private final Reloader reloader;
+  private final FleetUpdates fleet;
   private final List<Runnable> closers = new CopyOnWriteArrayList<>();
   private final List<RunningDestination> destinations = new CopyOnWriteArrayList<>();
   private final List<String> deployments = new CopyOnWriteArrayList<>();
@@ -72,6 +74,7 @@ public final class Gateway implements AutoCloseable {
     this.status =
         new StatusCollector(store, destinations, derived.tables(), sources, accessControl, traffic);
     this.reloader = new Reloader(store, destinations, derived, accessControl, sources);
+    this.fleet = new FleetUpdates(store, destinations, reloader, this::afterChange);
   }
 
   /**
@@ -120,7 +123,7 @@ public final class Gateway implements AutoCloseable {
 
   /** The present status, from memory alone. */
   public GatewayStatus status() {
-    return status.collect(isReady());
+    return status.collect(isReady(), fleet.status());
   }
 
   public Address adminAddress() {
@@ -136,13 +139,23 @@ public final class Gateway implements AutoCloseable {
     destinations.forEach(running -> running.forwarder().retryNow());
   }
 
-  /** Applies the config file again and returns the outcome, or throws why it cannot. Blocks. */
+  /**
+   * Applies the config file again, pulls the fleet file, and returns the outcome. Throws why the
+   * config file cannot be applied. Blocks.
+   */
   public String reload() throws IOException {
-    String outcome = reloader.reload();
-    pauses.forgetRemoved();
-    retryNow();
+    String outcome;
+    CompletableFuture<String> pulled;
+    try {
+      outcome = reloader.reload(fleet.published());
+      fleet.applyConfig();
+    } finally {
+      // Even after a failure, since the edited config may need a newer fleet file.
+      pulled = fleet.pullNow();
+    }
+    afterChange();
     LogSetup.applyConfig(store.rules().config().log());
-    return outcome;
+    return outcome + pulled.join();
   }
 
   /** Stops taking records until the next start, and sends the backlog without waiting. */
@@ -164,6 +177,7 @@ public final class Gateway implements AutoCloseable {
   public void close() throws IOException {
     store.ingest().stopTaking();
     store.queue().endCommitDelay();
+    fleet.close();
     maintenance.close();
     closers.forEach(Runnable::run);
     List<Future<?>> stops = new ArrayList<>(List.of(sources.stop()));
@@ -176,6 +190,11 @@ public final class Gateway implements AutoCloseable {
     destinations.forEach(running -> running.uplink().save());
     store.queue().close();
     vertx.close().await();
+  }
+
+  private void afterChange() {
+    pauses.forgetRemoved();
+    retryNow();
   }
 
   private static void await(Future<?> step) throws IOException {
@@ -226,6 +245,7 @@ public final class Gateway implements AutoCloseable {
     maintenance.every(TASK_PERIOD, store.shaper()::save);
     maintenance.every(TASK_PERIOD, adminToken::save);
     maintenance.every(TASK_PERIOD, accessControl.tokenKey()::save);
+    fleet.applyConfig();
     started = true;
     maintenance.every(Duration.ofMillis(500), new HealthTable(store, this::status)::runOnce);
   }

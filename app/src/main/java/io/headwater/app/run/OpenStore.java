@@ -88,7 +88,8 @@ public record OpenStore(
         queue.extendWrites(rows::withRows);
       }
     }
-    ClientList clients = new ClientList(new ClientsFile(config.location()), queue);
+    ClientList clients =
+        new ClientList(new ClientsFile(config.location()), config.clients(), queue);
     ActiveRules rules = new ActiveRules(config, queue, ingest, shaper, clients);
     rules.prepare(config).apply();
     try {

@@ -2,12 +2,15 @@ package io.headwater.app.run;
 
 import io.headwater.app.access.AccessControl;
 import io.headwater.app.config.Config;
-import io.headwater.app.config.ConfigLoader;
+import io.headwater.app.config.FleetConfig;
+import io.headwater.app.config.LocalFiles;
+import io.headwater.app.fleet.FleetFile;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.source.SourceConfig;
 import io.vertx.core.Future;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,10 +20,11 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Applies a changed config file to a gateway, or none of it if any part cannot be prepared. */
+/** Applies a changed config to a gateway, or none of it if any part cannot be prepared. */
 record Reloader(
     OpenStore store,
     List<RunningDestination> destinations,
@@ -29,25 +33,27 @@ record Reloader(
     RunningSources sources) {
   private static final Logger LOG = LoggerFactory.getLogger(Reloader.class);
 
-  /** Reloads, and logs and returns the outcome as a sentence for the operator. Blocks. */
-  synchronized String reload() throws IOException {
+  @FunctionalInterface
+  private interface Loader {
+    Config load() throws ConfigException, IOException;
+  }
+
+  /**
+   * Reads the local files again, and logs and returns the outcome as a sentence for the operator.
+   * Blocks.
+   *
+   * @param published the fleet file to try if the one in force does not fit the local files
+   */
+  synchronized String reload(@Nullable FleetFile published) throws IOException {
     Config started = store.config();
-    List<PreparedChange> changes = new ArrayList<>();
+    Path file = started.file();
     Config next;
     try {
-      next =
-          started.file() == null
-              ? started
-              : ConfigLoader.load(started.file(), System.getenv(), started.adapters());
-      prepare(started, next, changes);
-    } catch (ConfigException | IOException | RuntimeException e) {
-      changes.forEach(PreparedChange::discard);
-      String why = e instanceof RuntimeException ? e.toString() : e.getMessage();
-      LOG.error("The old config stays: {}", why);
-      throw new IOException("the old config stays: " + why, e);
+      next = apply(() -> file == null ? started : reread(file, published), () -> {});
+    } catch (IOException e) {
+      LOG.error("The old config stays: {}", e.getMessage());
+      throw new IOException("the old config stays: " + e.getMessage(), e);
     }
-    changes.forEach(PreparedChange::apply);
-
     List<String> left = needingARestart(started, next);
     String outcome =
         "Reloaded the routes, derived tables, clients, secrets, certificates, bridges and sources.";
@@ -58,13 +64,61 @@ record Reloader(
     return outcome;
   }
 
+  /** Applies a fleet file with the local files as they were last loaded. Blocks. */
+  synchronized void applyFleetFile(FleetFile file, Runnable onceChecked) throws IOException {
+    FleetConfig fleet = store.rules().config().fleet();
+    if (fleet != null) {
+      apply(() -> fleet.local().with(file), onceChecked);
+      LOG.info("Applied the fleet file: id={}", file.id());
+    }
+  }
+
+  private Config reread(Path file, @Nullable FleetFile published)
+      throws ConfigException, IOException {
+    LocalFiles local = LocalFiles.read(file, System.getenv(), store.config().adapters());
+    Config alone = local.alone();
+    FleetFile inForce = store.rules().config().fleetFile();
+    if (alone.fleet() == null || inForce == null) {
+      return alone;
+    }
+    try {
+      return local.with(inForce);
+    } catch (ConfigException misfit) {
+      try {
+        return local.with(Objects.requireNonNullElse(published, inForce));
+      } catch (ConfigException neither) {
+        throw new IOException(
+            "the fleet file in force does not fit the new config: "
+                + misfit.getMessage()
+                + ". Publish one that fits and reload again, or restart to run without it",
+            neither);
+      }
+    }
+  }
+
+  private Config apply(Loader loader, Runnable onceChecked) throws IOException {
+    List<PreparedChange> changes = new ArrayList<>();
+    Config next;
+    try {
+      next = loader.load();
+      prepare(store.config(), next, changes);
+    } catch (ConfigException | IOException | RuntimeException | StackOverflowError e) {
+      changes.forEach(PreparedChange::discard);
+      boolean isWorded = e instanceof ConfigException || e instanceof IOException;
+      throw new IOException(isWorded ? e.getMessage() : e.toString(), e);
+    }
+    onceChecked.run();
+    changes.forEach(PreparedChange::apply);
+    return next;
+  }
+
   private void prepare(Config started, Config next, List<PreparedChange> changes)
       throws IOException {
     if (!destinationNamesAndTypes(next).equals(destinationNamesAndTypes(started))) {
       throw new IOException("adding, removing or renaming a destination needs a restart");
     }
     next.requireUsableFiles();
-    changes.add(store.clientList().prepare());
+    changes.add(store.clientList().prepare(next.clients()));
     for (RunningDestination running : destinations) {
       int index = next.destinationNames().indexOf(running.name());
       changes.add(running.prepare(next.destinations().get(index)));

@@ -1,6 +1,7 @@
 package io.headwater.app.run;
 
 import io.headwater.app.access.AccessControl;
+import io.headwater.app.config.ProductVersion;
 import io.headwater.core.derive.DerivedTableMonitor;
 import io.headwater.core.derive.DerivedTables;
 import io.headwater.core.destination.database.LocalDatabase;
@@ -10,6 +11,7 @@ import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.source.Listener;
 import io.headwater.core.status.BridgeStatus;
 import io.headwater.core.status.DestinationStatus;
+import io.headwater.core.status.FleetConfigStatus;
 import io.headwater.core.status.GatewayStatus;
 import io.headwater.core.status.GatewayStatus.Damage;
 import io.headwater.core.status.GatewayStatus.ListenerAddress;
@@ -23,6 +25,7 @@ import io.headwater.storage.RocksQueue;
 import io.headwater.storage.salvage.Incident;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Gathers the gateway's status, from memory alone. Thread-safe. */
 record StatusCollector(
@@ -32,7 +35,7 @@ record StatusCollector(
     RunningSources sources,
     AccessControl access,
     TrafficMonitor traffic) {
-  GatewayStatus collect(boolean ready) {
+  GatewayStatus collect(boolean ready, @Nullable FleetConfigStatus fleet) {
     RocksQueue queue = store.queue();
     List<DestinationStatus> statuses = new ArrayList<>();
     List<TableStatus> tables = new ArrayList<>();
@@ -54,6 +57,9 @@ record StatusCollector(
     return new GatewayStatus(
         store.config().gatewayId(),
         queue.id().toString(),
+        ProductVersion.TEXT,
+        store.rules().config().id(),
+        fleet,
         ready,
         destinations.get(0).forwarder().rowMaker().clock().present().label(),
         statuses.stream()

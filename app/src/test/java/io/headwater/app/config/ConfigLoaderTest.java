@@ -114,9 +114,16 @@ class ConfigLoaderTest {
     String clean = LOCAL + "gateway_id: Werk-Süd\nroutes:\n  # none yet\n";
     Config expected = load(clean);
     assertThat(expected.gatewayId()).isEqualTo("Werk-Süd");
-    assertThat(load("\uFEFF" + clean.replace("\n", "  \r\n"))).isEqualTo(expected);
-    assertThat(load("---\n" + clean + "---\n")).isEqualTo(expected);
-    assertThat(load(("\uFEFF" + clean).getBytes(StandardCharsets.UTF_16LE))).isEqualTo(expected);
+    List<Config> variants =
+        List.of(
+            load("\uFEFF" + clean.replace("\n", "  \r\n")),
+            load("---\n" + clean + "---\n"),
+            load(("\uFEFF" + clean).getBytes(StandardCharsets.UTF_16LE)));
+    for (Config variant : variants) {
+      // The id is that of the bytes.
+      assertThat(variant.toString().replace(variant.id(), expected.id()))
+          .isEqualTo(expected.toString());
+    }
     assertThatThrownBy(() -> load(clean.getBytes(ISO_8859_1))).hasMessageContaining("not UTF-8");
     assertThatThrownBy(() -> load("d\0a\0")).hasMessageContaining("save it as UTF-8");
     for (String pasted : List.of("data_dir:\u00a0a\ngateway_id: b", "queue:\n\u00a0 a: 1")) {

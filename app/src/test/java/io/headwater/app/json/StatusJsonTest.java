@@ -24,7 +24,11 @@ class StatusJsonTest {
         roundTrip(
             GatewayStatus.class,
             """
-            {'gateway_id':'g','store_id':'s','ready':true,'clock':'synced',%1$s,
+            {'gateway_id':'g','store_id':'s','version':'v','config_id':'c',
+             'fleet_config':{'source':'u','state':'refused','problem':null,'applied_id':'c',
+               'published_id':'d','last_success':null,'since':'t','last_error':'e','advice':'a',
+               'uplink_bytes':1},
+             'ready':true,'clock':'synced',%1$s,
              'refused':1,'refused_unnoticed':2,%2$s,'routes':[{'route':'a/#',%2$s}],
              'records_in':1,'bytes_in':2,'bytes_out':3,'syncs':4,'bytes_written':5,'acks':6,
              'ack_micros':7,

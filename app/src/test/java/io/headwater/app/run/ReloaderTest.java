@@ -65,7 +65,7 @@ class ReloaderTest {
       Client pump =
           new Client("pump", SecretHash.ofNewSecret("s"), List.of("*"), List.of("#"), List.of());
       file.edit(clients -> clients.put("pump", pump));
-      PreparedChange withPump = store.clientList().prepare();
+      PreparedChange withPump = store.clientList().prepare(List.of());
       assertThat(store.clientList().clients().grantsOf("pump")).isNull();
 
       file.edit(Map::clear);

@@ -77,7 +77,8 @@ public final class WorkspaceClient {
     return expired ? exchange(path, "Bearer " + token(table, first), null) : reply;
   }
 
-  private synchronized String token(TableName table, @Nullable String refused)
+  /** The token for the workspace's APIs. {@code table} is null if it is not wanted for one. */
+  synchronized String token(@Nullable TableName table, @Nullable String refused)
       throws DeliveryFailure {
     if (token == null || token.value().equals(refused) || !token.isFresh()) {
       token = mint(table, "grant_type=client_credentials&scope=all-apis");
@@ -86,7 +87,7 @@ public final class WorkspaceClient {
   }
 
   /** A new token of the kind that the form asks for. A failure's advice names the table. */
-  public Token<String> mint(TableName table, String form) throws DeliveryFailure {
+  public Token<String> mint(@Nullable TableName table, String form) throws DeliveryFailure {
     Reply reply = exchange("/oidc/v1/token", "Basic " + settings.basicCredentials(), form);
     if (reply.status() != 200) {
       throw failures.httpStatus(table, "a token", reply.status(), reply.body());

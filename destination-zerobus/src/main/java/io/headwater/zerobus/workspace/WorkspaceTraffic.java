@@ -50,7 +50,7 @@ public final class WorkspaceTraffic {
    * @param bodyBytes the bytes of the answer's body, before it is inflated
    */
   synchronized void answered(HttpURLConnection connection, long sentBytes, long bodyBytes) {
-    long head = headBytesOf(connection);
+    long head = Egress.headBytesOf(connection);
     if (connection.getDoOutput()) {
       headBytes = head;
     }
@@ -116,14 +116,5 @@ public final class WorkspaceTraffic {
     if (bytes >= LEAST_HANDSHAKE_BYTES) {
       handshakeBytes = Math.max(handshakeBytes, bytes);
     }
-  }
-
-  private static long headBytesOf(HttpURLConnection connection) {
-    long bytes = 2;
-    for (int i = 0; connection.getHeaderField(i) != null; i++) {
-      String name = connection.getHeaderFieldKey(i);
-      bytes += (name == null ? 0 : name.length() + 2) + connection.getHeaderField(i).length() + 2;
-    }
-    return bytes;
   }
 }

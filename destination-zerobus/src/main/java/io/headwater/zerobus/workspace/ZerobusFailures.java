@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
 
 /** Words the failures of the workspace and of Zerobus, with advice and without secrets. */
 public record ZerobusFailures(WorkspaceSettings settings) {
@@ -84,7 +85,8 @@ public record ZerobusFailures(WorkspaceSettings settings) {
   }
 
   /** Why the workspace answered a request for {@code wanted} with a status other than 200. */
-  public DeliveryFailure httpStatus(TableName table, String wanted, int status, String body) {
+  public DeliveryFailure httpStatus(
+      @Nullable TableName table, String wanted, int status, String body) {
     boolean json = body.startsWith("{");
     boolean page = body.startsWith("<");
     // Leave out a web page: it is long, and may repeat the request with its credentials.
@@ -104,7 +106,7 @@ public record ZerobusFailures(WorkspaceSettings settings) {
       return of(Problem.INTERCEPTED, detail);
     }
     Matcher error = OAUTH_ERROR.matcher(body);
-    return error.find() && error.group(1).equals("invalid_authorization_details")
+    return table != null && error.find() && error.group(1).equals("invalid_authorization_details")
         ? missingTableOrGrant(table, detail)
         : of(Problem.CREDENTIALS, detail);
   }

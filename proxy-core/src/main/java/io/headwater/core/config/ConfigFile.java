@@ -1,11 +1,11 @@
 package io.headwater.core.config;
 
+import com.google.common.hash.HashCode;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.StringWriter;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,8 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
@@ -30,29 +28,79 @@ import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.schema.FailsafeSchema;
 
-/** A YAML file, the environment that its values may read, and the files that held secrets. */
-public record ConfigFile(Path path, Map<String, String> environment, Set<Path> withSecrets) {
+/**
+ * One YAML file of a config: the main one, one that it includes, or a pulled one. They share their
+ * variables, and the list of the files that held secrets.
+ */
+public final class ConfigFile {
+  private static final int ID_CHARS = 12;
+
+  private enum Kind {
+    MAIN,
+    INCLUDED,
+    PULLED
+  }
+
+  private final Kind kind;
+  private final Path path;
+  private final String label;
+  private final Variables variables;
+  private final Set<Path> withSecrets;
+  private String id = "built-in";
+
   public ConfigFile(Path path, Map<String, String> environment) {
-    this(path, environment, new LinkedHashSet<>());
+    this(Kind.MAIN, path, path.toString(), new Variables(environment), new LinkedHashSet<>());
   }
 
-  private static final Pattern VARIABLE = Pattern.compile("\\$(\\$)?\\{([^}]*)}?");
-  private static final Pattern NAME = Pattern.compile("\\$\\{\\w+}");
+  private ConfigFile(
+      Kind kind, Path path, String label, Variables variables, Set<Path> withSecrets) {
+    this.kind = kind;
+    this.path = path;
+    this.label = label;
+    this.variables = variables;
+    this.withSecrets = withSecrets;
+  }
 
-  /** Reads and parses the file. Blocks. */
+  /** The short id of a file: the start of what {@code sha256sum} prints for it. */
+  public static String idOf(HashCode sha256) {
+    return sha256.toString().substring(0, ID_CHARS);
+  }
+
+  /** Reads and parses the file, with those that it includes. Call it once. Blocks. */
   public Section root() throws ConfigException {
-    try {
-      return parse(readText(path));
-    } catch (IOException e) {
-      throw new ConfigException(path + ": " + why(e));
-    }
+    IncludeReader reader = new IncludeReader();
+    Section root = reader.read(this);
+    id = reader.id();
+    return root;
   }
 
-  /** Parses YAML text, and reports its errors under this file's path. */
+  /** The id of the files that {@link #root} has read, one after the other, if it has. */
+  public String id() {
+    return id;
+  }
+
+  public Set<Path> withSecrets() {
+    return withSecrets;
+  }
+
+  /**
+   * Parses a file from outside this machine, whose values can reach only this config's vars.
+   *
+   * @param name what its errors call it
+   */
+  public Section parsePulled(String name, byte[] content) throws ConfigException {
+    return new ConfigFile(Kind.PULLED, path, name, variables, withSecrets).parse(content);
+  }
+
+  /** Parses YAML text, and reports its errors under this file's name. */
   public Section parse(String text) throws ConfigException {
     LoadSettings settings = LoadSettings.builder().setSchema(new FailsafeSchema()).build();
     try {
-      requireKnownTags(new Parse(settings).parseString(text));
+      YamlBounds bounds = new YamlBounds(this);
+      for (Event event : new Parse(settings).parseString(text)) {
+        requireKnownTag(event);
+        bounds.count(event);
+      }
       List<Node> documents = new ArrayList<>();
       new Compose(settings).composeAllFromString(text).forEach(documents::add);
       documents.removeIf(Section::isBlank);
@@ -60,27 +108,37 @@ public record ConfigFile(Path path, Map<String, String> environment, Set<Path> w
         throw error(
             documents.get(1), "a second YAML document begins here; remove the --- line above it");
       }
-      if (documents.isEmpty()) {
-        throw new ConfigException(
-            path + ": the file has no settings; `headwater init` writes a new one");
+      if (documents.isEmpty() && kind != Kind.INCLUDED) {
+        throw error(
+            "the file has no settings; "
+                + (isPulled()
+                    ? "to take all of them away, publish `routes: []`"
+                    : "`headwater init` writes a new one"));
       }
-      return new Section(this, "the config", documents.get(0));
+      Node top = documents.isEmpty() ? Section.BLANK : documents.get(0);
+      return new Section(this, isPulled() ? "a fleet file" : "the config", top, null);
     } catch (MarkedYamlEngineException e) {
       throw syntaxError(e, text);
     } catch (ReaderException e) {
-      throw new ConfigException(path + ": the file has control characters; save it as UTF-8 text");
+      throw error("the file has control characters; save it as UTF-8 text");
     } catch (YamlEngineException e) {
-      throw new ConfigException(path + ": " + e.getMessage());
+      throw error(String.valueOf(e.getMessage()));
     }
   }
 
-  /** Reads a file in the encoding that its byte-order mark names, or else UTF-8. */
-  static String readText(Path file) throws IOException {
-    try (InputStream in = Files.newInputStream(file)) {
-      StringWriter text = new StringWriter();
-      new YamlUnicodeReader(in).transferTo(text);
-      return text.toString();
+  Section parse(byte[] content) throws ConfigException {
+    try {
+      return parse(text(content));
+    } catch (IOException e) {
+      throw error(why(e));
     }
+  }
+
+  /** Decodes a file in the encoding that its byte-order mark names, or else UTF-8. */
+  static String text(byte[] content) throws IOException {
+    StringWriter text = new StringWriter();
+    new YamlUnicodeReader(new ByteArrayInputStream(content)).transferTo(text);
+    return text.toString();
   }
 
   /** A path as written in the file: a relative one starts from the file's directory. */
@@ -91,20 +149,38 @@ public record ConfigFile(Path path, Map<String, String> environment, Set<Path> w
     return path.toAbsolutePath().resolveSibling(written).normalize();
   }
 
-  /** Replaces each {@code ${NAME}}; {@code $$} before a brace stands for one dollar sign. */
-  String expand(Node at, String text) throws ConfigException {
-    StringBuilder expanded = new StringBuilder();
-    Matcher variable = VARIABLE.matcher(text);
-    while (variable.find()) {
-      String value =
-          variable.group(1) != null ? variable.group().substring(1) : lookUp(at, variable);
-      variable.appendReplacement(expanded, Matcher.quoteReplacement(value));
-    }
-    return variable.appendTail(expanded).toString();
+  ConfigFile included(Path other) {
+    return new ConfigFile(Kind.INCLUDED, other, other.toString(), variables, withSecrets);
+  }
+
+  /** Where the file is; for a pulled one, where the main file is. */
+  Path path() {
+    return path;
+  }
+
+  boolean isPulled() {
+    return kind == Kind.PULLED;
+  }
+
+  Variables variables() {
+    return variables;
+  }
+
+  /** The file's name and the node's line. */
+  String place(Node node) {
+    return place(node.getStartMark());
+  }
+
+  ConfigException error(String problem) {
+    return error(Optional.empty(), problem);
   }
 
   ConfigException error(Node at, String problem) {
     return error(at.getStartMark(), problem);
+  }
+
+  ConfigException error(Optional<Mark> mark, String problem) {
+    return new ConfigException(place(mark) + ": " + problem);
   }
 
   static String why(IOException e) {
@@ -120,36 +196,19 @@ public record ConfigFile(Path path, Map<String, String> environment, Set<Path> w
   }
 
   /** YAML takes the {@code !=} of {@code != 5} for a tag, which leaves the value 5. */
-  private void requireKnownTags(Iterable<Event> events) throws ConfigException {
-    for (Event event : events) {
-      boolean hasOtherTag =
-          event instanceof ScalarEvent scalar
-              ? scalar.getTag().filter(tag -> !tag.equals(ForeignSyntax.LITERAL_TAG)).isPresent()
-              : event instanceof CollectionStartEvent start && start.getTag().isPresent();
-      if (hasOtherTag) {
-        throw error(
-            event.getStartMark(),
-            "YAML takes what begins with ! for a tag, and the only one here is "
-                + ForeignSyntax.LITERAL_TAG
-                + " before a single key or value; put text in quotes. A filter reads no ! or !=,"
-                + " so list the values that pass, or write a where");
-      }
-    }
-  }
-
-  private String lookUp(Node at, Matcher variable) throws ConfigException {
-    if (!NAME.matcher(variable.group()).matches()) {
+  private void requireKnownTag(Event event) throws ConfigException {
+    boolean hasOtherTag =
+        event instanceof ScalarEvent scalar
+            ? scalar.getTag().filter(tag -> !tag.equals(ForeignSyntax.LITERAL_TAG)).isPresent()
+            : event instanceof CollectionStartEvent start && start.getTag().isPresent();
+    if (hasOtherTag) {
       throw error(
-          at,
-          "write a variable as ${NAME}, with letters, digits and _; $${ stands for the characters"
-              + " ${");
+          event.getStartMark(),
+          "YAML takes what begins with ! for a tag, and the only one here is "
+              + ForeignSyntax.LITERAL_TAG
+              + " before a single key or value; put text in quotes. A filter reads no ! or !=,"
+              + " so list the values that pass, or write a where");
     }
-    String value = environment.get(variable.group(2));
-    if (value == null) {
-      String unset = "the environment variable " + variable.group(2) + " is not set";
-      throw error(at, unset + "; export it, or write the value here");
-    }
-    return value;
   }
 
   /** Words the error anew, since the library's message quotes a line that may hold a secret. */
@@ -167,8 +226,7 @@ public record ConfigFile(Path path, Map<String, String> environment, Set<Path> w
     return error(e.getProblemMark(), "not valid YAML (" + problem + "); " + hint);
   }
 
-  private ConfigException error(Optional<Mark> mark, String problem) {
-    return new ConfigException(
-        path + mark.map(at -> ":" + (at.getLine() + 1)).orElse("") + ": " + problem);
+  private String place(Optional<Mark> mark) {
+    return label + mark.map(at -> ":" + (at.getLine() + 1)).orElse("");
   }
 }

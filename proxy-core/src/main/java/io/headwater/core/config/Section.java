@@ -2,6 +2,7 @@ package io.headwater.core.config;
 
 import io.headwater.core.text.Text;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -17,9 +18,17 @@ import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
+import org.snakeyaml.engine.v2.nodes.Tag;
 
-/** One mapping of the config file. Every error names its line. */
+/**
+ * One mapping of the config. The top one, and those directly in it, may be joined from several
+ * files, so each value keeps its file. Every error names its file and line.
+ */
 public final class Section {
+  static final Node BLANK = new ScalarNode(Tag.STR, "", ScalarStyle.PLAIN);
+
+  private static final String NOT_SINGLE =
+      " takes a single value; put it in quotes if it holds { } or [ ]";
   private static final Pattern NOTHING = Pattern.compile("(?!)");
 
   /** A secret is refused only if it is wholly like a variable, as a part may be by chance. */
@@ -30,13 +39,22 @@ public final class Section {
   private final ConfigFile file;
   private final String name;
   private final Node node;
-  private final Map<String, NodeTuple> entries = new LinkedHashMap<>();
+  private final @Nullable Section parent;
+
+  /** Each key's value in each file that has it. Only a list or a mapping can have several. */
+  private final Map<String, List<Entry>> entries = new LinkedHashMap<>();
+
+  private record Entry(ConfigFile file, Node key, Node value) {}
+
+  private record Item(ConfigFile file, ScalarNode node) {}
 
   /** A blank node is a section with no keys, as when all of them are commented out. */
-  Section(ConfigFile file, String name, Node node) throws ConfigException {
+  Section(ConfigFile file, String name, Node node, @Nullable Section parent)
+      throws ConfigException {
     this.file = file;
     this.name = name;
     this.node = node;
+    this.parent = parent;
     if (node instanceof MappingNode mapping) {
       for (NodeTuple entry : mapping.getValue()) {
         if (!(entry.getKeyNode() instanceof ScalarNode key)) {
@@ -46,7 +64,8 @@ public final class Section {
         if (key.isPlain() && key.getValue().equals("<<")) {
           throw file.error(key, "YAML's merge key << is not read; write the keys out in " + name);
         }
-        if (entries.put(key.getValue(), entry) != null) {
+        Entry own = new Entry(file, key, entry.getValueNode());
+        if (entries.put(key.getValue(), List.of(own)) != null) {
           String quoted = Text.quote(key.getValue());
           throw file.error(key, "the key " + quoted + " comes twice in " + name + "; keep one");
         }
@@ -60,8 +79,23 @@ public final class Section {
     return node instanceof ScalarNode scalar && scalar.getValue().isEmpty();
   }
 
-  private static boolean isLiteral(Node node) {
+  static boolean isLiteral(Node node) {
     return node.getTag().getValue().equals(ForeignSyntax.LITERAL_TAG);
+  }
+
+  /** This top mapping, followed by a pulled file's. Where both have a name, this one's stays. */
+  public Section withPulled(Section pulled) throws ConfigException {
+    return joinedWith(pulled, "");
+  }
+
+  /** Whether this entry of a list is a pulled one that gives way to that local one. */
+  public boolean yieldsTo(Section other) {
+    return file.isPulled() && !other.file.isPulled();
+  }
+
+  /** The file and the line where this mapping begins, for an error about another one. */
+  public String place() {
+    return file.place(node);
   }
 
   public Section allow(String... keys) throws ConfigException {
@@ -97,8 +131,7 @@ public final class Section {
   }
 
   public boolean isLiteralKey(String key) {
-    NodeTuple entry = entries.get(key);
-    return entry != null && isLiteral(entry.getKeyNode());
+    return has(key) && isLiteral(parts(key).get(0).key());
   }
 
   public boolean has(String key) {
@@ -137,7 +170,7 @@ public final class Section {
 
   /** Reads a single value, and refuses it if it looks like any of the {@code unread} kinds. */
   public YamlScalar scalar(String key, Set<ForeignSyntax> unread) throws ConfigException {
-    YamlScalar value = read(key, single(key), unread, NOTHING);
+    YamlScalar value = read(key, new Item(fileOf(key), single(key)), unread, NOTHING);
     if (value.text().isEmpty()) {
       String advice = "give one, in quotes if it starts with #, or remove the line";
       throw error(key, key + " has no value; " + advice + ". A list is written [a, b]");
@@ -163,11 +196,12 @@ public final class Section {
   public <T> List<T> values(String key, Set<ForeignSyntax> unread, Function<String, T> parser)
       throws ConfigException {
     List<T> values = new ArrayList<>();
-    for (ScalarNode item : items(key)) {
+    for (Item item : items(key)) {
       try {
         values.add(parser.apply(read(key, item, inList(key, unread), NOTHING).text()));
       } catch (IllegalArgumentException e) {
-        throw file.error(item, key + " cannot have " + shown(item) + ": " + e.getMessage());
+        String problem = key + " cannot have " + shown(item.node()) + ": " + e.getMessage();
+        throw item.file().error(item.node(), problem);
       }
     }
     return values;
@@ -177,7 +211,7 @@ public final class Section {
   public List<YamlScalar> scalars(String key, Set<ForeignSyntax> unread, Pattern readAs)
       throws ConfigException {
     List<YamlScalar> values = new ArrayList<>();
-    for (ScalarNode item : items(key)) {
+    for (Item item : items(key)) {
       values.add(read(key, item, unread, readAs));
     }
     return values;
@@ -202,8 +236,12 @@ public final class Section {
     }
     if (has(key)) {
       ScalarNode written = single(key);
-      if ((isLiteral(written) || !written.getValue().contains("${")) && !key.equals("client_id")) {
-        file.withSecrets().add(file.path());
+      ConfigFile holder = fileOf(key);
+      if (holder.isPulled() && hasVariables(written)) {
+        return PulledValues.secret(holder, key, written, url());
+      }
+      if (!key.equals("client_id")) {
+        noteSecret(holder, written);
       }
       if (!isLiteral(written) && WHOLE_VARIABLE.matcher(written.getValue()).matches()) {
         throw error(key, key + " " + ForeignSyntax.VARIABLE.advice());
@@ -212,7 +250,7 @@ public final class Section {
     }
     Path path = secretPath(twin);
     try {
-      String secret = ConfigFile.readText(path).strip();
+      String secret = ConfigFile.text(Files.readAllBytes(path)).strip();
       if (secret.isEmpty()) {
         throw error(twin, path + " is empty");
       }
@@ -222,44 +260,113 @@ public final class Section {
     }
   }
 
+  /**
+   * A file's path. Read every path with this, which is what keeps a pulled file from naming one.
+   */
   public Path path(String key) throws ConfigException {
-    return require(key, file::resolve);
+    PulledValues.requireChosenPath(fileOf(key), key, single(key));
+    return require(key, fileOf(key)::resolve);
   }
 
   public @Nullable Path findPath(String key) throws ConfigException {
-    return find(key, file::resolve);
+    return has(key) ? path(key) : null;
   }
 
   public Path secretPath(String key) throws ConfigException {
-    Path path = path(key);
+    ConfigFile holder = fileOf(key);
+    Path path =
+        holder.isPulled() ? PulledValues.secretPath(holder, key, single(key), url()) : path(key);
     file.withSecrets().add(path);
     return path;
   }
 
   public Section section(String key) throws ConfigException {
-    Node blank = new ScalarNode(node.getTag(), "", ScalarStyle.PLAIN);
-    return new Section(file, key, has(key) ? value(key) : blank);
+    Section all = new Section(fileOf(key), key, has(key) ? value(key) : BLANK, this);
+    for (Entry part : parts(key).stream().skip(1).toList()) {
+      Section more = new Section(part.file(), key, part.value(), this);
+      for (String inner : more.keys()) {
+        if (all.has(inner) && !part.file().isPulled()) {
+          throw more.clash(inner, all, Text.quote(inner) + " in " + key);
+        }
+        all.entries.putIfAbsent(inner, more.parts(inner));
+      }
+    }
+    return all;
   }
 
   /** The mappings of a list; none if the key is missing or blank. */
   public List<Section> list(String key, String itemName) throws ConfigException {
-    if (!has(key) || isBlank(value(key))) {
-      return List.of();
-    }
-    if (!(value(key) instanceof SequenceNode sequence)) {
-      throw error(key, key + " must be a list, with a - before each entry");
-    }
     List<Section> items = new ArrayList<>();
-    for (Node item : sequence.getValue()) {
-      items.add(new Section(file, itemName, item));
+    for (Entry part : parts(key)) {
+      if (part.value() instanceof SequenceNode sequence) {
+        for (Node item : sequence.getValue()) {
+          items.add(new Section(part.file(), itemName, item, this));
+        }
+      } else if (!isBlank(part.value())) {
+        throw part.file().error(part.key(), key + " must be a list, with a - before each entry");
+      }
     }
     return items;
   }
 
   /** An error at a key's line, or at the section's first line if it lacks the key. */
   public ConfigException error(String key, String problem) {
-    NodeTuple entry = entries.get(key);
-    return file.error(entry == null ? node : entry.getKeyNode(), problem);
+    return fileOf(key).error(has(key) ? parts(key).get(0).key() : node, problem);
+  }
+
+  /** This top mapping, followed by all but one key of another file's. */
+  Section joinedWith(Section other, String except) throws ConfigException {
+    Section joined = new Section(file, name, node, null);
+    joined.entries.putAll(entries);
+    for (String key : other.keys()) {
+      if (key.equals(except)) {
+        continue;
+      }
+      List<Entry> both = new ArrayList<>(parts(key));
+      both.addAll(other.parts(key));
+      List<Entry> given = both.stream().filter(part -> !isBlank(part.value())).toList();
+      if (given.size() > 1
+          && !other.file.isPulled()
+          && given.stream().anyMatch(part -> part.value() instanceof ScalarNode)) {
+        throw other.clash(key, this, Text.quote(key));
+      }
+      joined.entries.put(key, given.isEmpty() ? both.subList(0, 1) : given);
+    }
+    return joined;
+  }
+
+  ConfigFile fileOf(String key) {
+    return has(key) ? parts(key).get(0).file() : file;
+  }
+
+  private List<Entry> parts(String key) {
+    return entries.getOrDefault(key, List.of());
+  }
+
+  private ConfigException clash(String key, Section earlier, String what) {
+    Entry first = earlier.parts(key).get(0);
+    return error(key, what + " is set at " + first.file().place(first.key()) + " too; keep one");
+  }
+
+  /** The {@code url} of this mapping or of the nearest one around it, or null. */
+  private @Nullable ScalarNode url() throws ConfigException {
+    if (has("url")) {
+      return single("url");
+    }
+    return parent == null ? null : parent.url();
+  }
+
+  /** Notes the local file in which a secret is written out, if there is one. */
+  private static void noteSecret(ConfigFile holder, ScalarNode written) {
+    Variables.Var var = holder.variables().wholeVar(written);
+    ScalarNode source = var == null ? written : var.node();
+    if (!holder.isPulled() && (!hasVariables(source) || source.getValue().contains(":-"))) {
+      holder.withSecrets().add((var == null ? holder : var.file()).path());
+    }
+  }
+
+  private static boolean hasVariables(ScalarNode node) {
+    return !isLiteral(node) && node.getValue().contains("${");
   }
 
   private String likelyCause(String unknownKey) throws ConfigException {
@@ -269,18 +376,21 @@ public final class Section {
     return isBlank(value(unknownKey)) ? "; if it belongs to a list, write that as [a, b]" : "";
   }
 
-  private YamlScalar read(String key, ScalarNode node, Set<ForeignSyntax> unread, Pattern readAs)
+  private static YamlScalar read(String key, Item item, Set<ForeignSyntax> unread, Pattern readAs)
       throws ConfigException {
+    ConfigFile holder = item.file();
+    ScalarNode node = item.node();
+    String text =
+        isLiteral(node) ? node.getValue() : holder.variables().expand(holder, node).strip();
+    PulledValues.requireNoDevice(holder, key, node, text);
     if (isLiteral(node)) {
-      return new YamlScalar(node.getValue(), true, true);
+      return new YamlScalar(text, true, true);
     }
-    String text = file.expand(node, node.getValue()).strip();
     // Ignore dollars and braces, which a variable's value or the escape $${ may rightly leave.
-    boolean hasVariables = node.getValue().contains("${");
     ForeignSyntax foreign =
-        ForeignSyntax.find(unread, hasVariables ? text.replaceAll("[${}]", "") : text);
+        ForeignSyntax.find(unread, hasVariables(node) ? text.replaceAll("[${}]", "") : text);
     if (foreign != null && !readAs.matcher(text).matches()) {
-      throw file.error(node, key + " has " + shown(node) + ", which " + foreign.advice());
+      throw holder.error(node, key + " has " + shown(node) + ", which " + foreign.advice());
     }
     return new YamlScalar(text, !node.isPlain(), false);
   }
@@ -300,28 +410,31 @@ public final class Section {
         : unread;
   }
 
-  private List<ScalarNode> items(String key) throws ConfigException {
-    if (!has(key) || (isBlank(value(key)) && !isLiteral(value(key)))) {
-      return List.of();
-    }
-    if (!(value(key) instanceof SequenceNode sequence)) {
-      return List.of(single(key));
-    }
-    List<ScalarNode> items = new ArrayList<>();
-    for (Node item : sequence.getValue()) {
-      if (!(item instanceof ScalarNode scalar) || (isBlank(item) && !isLiteral(item))) {
-        throw file.error(item, key + " lists single values; put one in quotes if it holds { }");
+  private List<Item> items(String key) throws ConfigException {
+    List<Item> items = new ArrayList<>();
+    for (Entry part : parts(key)) {
+      if (part.value() instanceof SequenceNode sequence) {
+        for (Node item : sequence.getValue()) {
+          if (!(item instanceof ScalarNode scalar) || (isBlank(item) && !isLiteral(item))) {
+            throw part.file()
+                .error(item, key + " lists single values; put one in quotes if it holds { }");
+          }
+          items.add(new Item(part.file(), scalar));
+        }
+      } else if (!(part.value() instanceof ScalarNode scalar)) {
+        throw part.file().error(part.key(), key + NOT_SINGLE);
+      } else if (!isBlank(scalar) || isLiteral(scalar)) {
+        items.add(new Item(part.file(), scalar));
       }
-      items.add(scalar);
     }
     return items;
   }
 
-  private ScalarNode single(String key) throws ConfigException {
+  ScalarNode single(String key) throws ConfigException {
     if (value(key) instanceof ScalarNode scalar) {
       return scalar;
     }
-    throw error(key, key + " takes a single value; put it in quotes if it holds { } or [ ]");
+    throw error(key, key + NOT_SINGLE);
   }
 
   /** The value as written and not as expanded, since a variable may hold a secret. */
@@ -330,10 +443,9 @@ public final class Section {
   }
 
   private Node value(String key) throws ConfigException {
-    NodeTuple entry = entries.get(key);
-    if (entry == null) {
+    if (!has(key)) {
       throw error(key, name + " needs the key " + key);
     }
-    return entry.getValueNode();
+    return parts(key).get(0).value();
   }
 }

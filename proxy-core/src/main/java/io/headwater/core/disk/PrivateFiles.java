@@ -25,7 +25,7 @@ public final class PrivateFiles {
   private static final Set<PosixFilePermission> DIRECTORY =
       PosixFilePermissions.fromString("rwx------");
   private static final String GATEWAY_FILES =
-      "queue|local|sources|lost\\+found|(admin\\.token|token\\.key|clients\\.json)(\\.\\w+)?";
+      "queue|local|sources|fleet|lost\\+found|(admin\\.token|token\\.key|clients\\.json)(\\.\\w+)?";
 
   private PrivateFiles() {}
 
@@ -52,7 +52,11 @@ public final class PrivateFiles {
 
   /** Replaces a file whole and durably. If root does it, the file goes to its directory's owner. */
   public static void replace(Path file, String text) throws IOException {
-    Path draft = DurableFiles.writeDraft(file, text.getBytes(UTF_8), OWNER_ONLY);
+    replace(file, text.getBytes(UTF_8));
+  }
+
+  public static void replace(Path file, byte[] content) throws IOException {
+    Path draft = DurableFiles.writeDraft(file, content, OWNER_ONLY);
     handOver(draft);
     DurableFiles.rename(draft, file);
   }

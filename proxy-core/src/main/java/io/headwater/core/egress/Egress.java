@@ -85,6 +85,16 @@ public final class Egress {
     return connection;
   }
 
+  /** The bytes of an answer's status line and headers. */
+  public static long headBytesOf(HttpURLConnection connection) {
+    long bytes = 2;
+    for (int i = 0; connection.getHeaderField(i) != null; i++) {
+      String name = connection.getHeaderFieldKey(i);
+      bytes += (name == null ? 0 : name.length() + 2) + connection.getHeaderField(i).length() + 2;
+    }
+    return bytes;
+  }
+
   /** The proxy for a URL, or null. Plain HTTP is only for loopback, and never uses a proxy. */
   public @Nullable URI proxyFor(URI url) throws IOException {
     String proxy = variable("https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY");

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * The whole gateway at one moment. The counts of records come from the store; all other counts
  * begin at the process's start.
  *
+ * @param configId the id of the fleet file in force, or else of the local files
  * @param refusedUnnoticed refused messages whose sender could not be told
  * @param bytesIn the size of the records as decoded
  * @param bytesOut the size as JSON of the rows that destinations answered for
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 public record GatewayStatus(
     String gatewayId,
     String storeId,
+    String version,
+    String configId,
+    @Nullable FleetConfigStatus fleetConfig,
     boolean ready,
     String clock,
     @JsonUnwrapped RecordCounts counts,

@@ -23,6 +23,7 @@ import io.headwater.core.route.TableTemplate;
 import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -48,8 +49,8 @@ public final class CheckCommand extends CliCommand implements Callable<Integer> 
   @Option(
       names = "--connect",
       description =
-          "Also reads each source once, signs in, reads each table's schema and opens a stream."
-              + " With --sample, fits to the live schema.")
+          "Also pulls the fleet file, reads each source once, signs in, reads each table's schema"
+              + " and opens a stream. With --sample, fits to the live schema.")
   boolean connect;
 
   @Option(names = "--table", paramLabel = "TABLE", description = "One more table for --connect.")
@@ -92,10 +93,16 @@ public final class CheckCommand extends CliCommand implements Callable<Integer> 
   @Option(names = "--destination", paramLabel = "NAME", description = "Checks only this one.")
   @Nullable String destination;
 
+  @Option(
+      names = "--fleet",
+      paramLabel = "FILE",
+      description = "Checks the config with this fleet file in place of the stored one.")
+  @Nullable Path fleetFile;
+
   @Override
   public Integer call() throws ConfigException, IOException {
     requireConsistentOptions();
-    Config config = config();
+    Config config = fleetFile == null ? configWithoutWarning() : FleetCheck.load(this, fleetFile);
     config.requireUsableFiles();
     List<DestinationConfig> targets = chooseDestinations(config, destination);
     PrintWriter out = out();
@@ -104,8 +111,13 @@ public final class CheckCommand extends CliCommand implements Callable<Integer> 
         config.file() == null
             ? "No config file is named, so the built-in settings apply."
             : config.file() + " is valid.");
+    if (fleetFile != null) {
+      out.println(fleetFile + " is valid with it, and has the id " + config.id() + ".");
+    }
     if (sample.isEmpty() && write.isEmpty()) {
       summarize(config, out);
+    } else if (config.fleet() != null && config.fleet().fault() != null) {
+      report.line("warning", config.fleet().fault());
     }
     if (sample.isEmpty() || connect) {
       targets.forEach(target -> checkNetwork(target, report));
@@ -147,6 +159,9 @@ public final class CheckCommand extends CliCommand implements Callable<Integer> 
       new SampleCheck(this, config, report, connect)
           .run(Protocol.named(protocol.name()), sampleMessage(config), destinations);
       return;
+    }
+    if (connect && destination == null && config.fleet() != null) {
+      FleetCheck.pull(config.fleet(), report);
     }
     if (connect && destination == null && !config.plantSources().isEmpty()) {
       PrivateFiles.prepareDataDir(config.dataDir());
@@ -225,6 +240,9 @@ public final class CheckCommand extends CliCommand implements Callable<Integer> 
           out,
           "derived",
           derived.table() + " has " + derived.describe() + ", from " + derived.from());
+    }
+    if (!config.clients().isEmpty()) {
+      ConfigSummary.line(out, "clients", config.clients().size() + " in the config");
     }
     TableName unrouted = config.unroutedTable();
     String otherwise = unrouted == null ? "have none" : "to " + unrouted + ", as raw";

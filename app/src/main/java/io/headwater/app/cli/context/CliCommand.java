@@ -3,6 +3,7 @@ package io.headwater.app.cli.context;
 import io.headwater.app.admin.AdminClient;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
+import io.headwater.app.config.FleetConfig;
 import io.headwater.app.config.GatewayLocation;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.destination.type.DestinationConfig;
@@ -35,7 +36,18 @@ public abstract class CliCommand {
     return option != null || variable.isEmpty() ? option : Path.of(variable);
   }
 
+  /** The config, with a warning if it lacks the stored fleet file. */
   public final Config config() throws ConfigException {
+    Config config = configWithoutWarning();
+    FleetConfig fleet = config.fleet();
+    if (fleet != null && fleet.fault() != null) {
+      err().println("headwater: " + fleet.fault());
+    }
+    return config;
+  }
+
+  /** For a command that prints a {@link ConfigSummary}, which has the warning. */
+  public final Config configWithoutWarning() throws ConfigException {
     Path file = configFile();
     return file == null ? ConfigLoader.builtIn() : ConfigLoader.load(file, System.getenv());
   }

@@ -1,6 +1,7 @@
 package io.headwater.app.cli.context;
 
 import io.headwater.app.config.Config;
+import io.headwater.app.config.FleetConfig;
 import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
@@ -22,6 +23,14 @@ public final class ConfigSummary {
   }
 
   public static void whereDataGoes(PrintWriter out, Config config) {
+    FleetConfig fleet = config.fleet();
+    if (fleet != null) {
+      String file = fleet.file() == null ? "no file yet" : "the file " + config.id();
+      line(out, "fleet", fleet.settings().file().name() + ", with " + file);
+      if (fleet.fault() != null) {
+        line(out, "warning", fleet.fault());
+      }
+    }
     config.connectors().forEach(one -> line(out, one.kind(), one.name() + ", from " + one.peer()));
     line(out, "queue", config.queueDir() + ", up to " + Sizes.format(config.queue().maxBytes()));
     for (DestinationConfig destination : config.destinations()) {

@@ -42,8 +42,8 @@ public final class ControlCommands {
   @Command(
       name = "reload",
       description =
-          "Has the gateway read its routes, clients, secrets and certificates again, as SIGHUP"
-              + " does.")
+          "Has the gateway read its routes, clients, secrets and certificates again, and pull"
+              + " its fleet file, as SIGHUP does.")
   public static final class Reload extends CliCommand implements Callable<Integer> {
     @Override
     public Integer call() throws ConfigException, IOException {

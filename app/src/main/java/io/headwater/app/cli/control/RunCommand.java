@@ -27,7 +27,7 @@ public final class RunCommand extends CliCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws ConfigException, IOException {
-    Config config = config();
+    Config config = configWithoutWarning();
     LogSetup.applyConfig(config.log());
     CompletableFuture<Gateway> started = new CompletableFuture<>();
     SighupHandler.on(() -> reload(started.join()));

@@ -60,6 +60,10 @@ record StatusPrinter(PrintWriter out) {
 
   private void printGateway(GatewayStatus status) {
     line("Gateway %s is %s.", status.gatewayId(), status.ready() ? "ready" : "not ready");
+    line("It runs version %s, with the config %s.", status.version(), status.configId());
+    if (status.fleetConfig() != null) {
+      line("%s", status.fleetConfig().inWords());
+    }
     if (status.hasUnsetClock()) {
       line("The clock is not set. Queued records get their true times when it is.");
     }

@@ -31,6 +31,14 @@ public interface DestinationSettings {
   }
 
   /**
+   * A file in a volume of the destination's own service, read with its credentials; null if it has
+   * no volumes. Throws IllegalArgumentException, with advice, for a bad path.
+   */
+  default @Nullable RemoteFile volumeFile(String path) {
+    return null;
+  }
+
+  /**
    * Lines for the operator.
    *
    * @param paths how each host is reached, if not directly

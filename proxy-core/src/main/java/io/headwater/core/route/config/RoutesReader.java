@@ -18,8 +18,9 @@ import io.headwater.core.route.TableTemplate;
 import io.headwater.core.shape.DropList;
 import io.headwater.core.text.Text;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -62,14 +63,18 @@ public final class RoutesReader {
     List<Route> routes = new ArrayList<>();
     List<String> keys = new ArrayList<>(KEYS);
     formats.all().forEach(format -> keys.addAll(format.routeKeys()));
-    Set<SourcePattern> patterns = new HashSet<>();
+    Map<SourcePattern, Section> entries = new HashMap<>();
     for (Section entry : root.list("routes", "a route")) {
       Route route = route(entry.allow(keys), formats, destination);
-      if (!patterns.add(route.match())) {
+      Section earlier = entries.putIfAbsent(route.match(), entry);
+      if (earlier == null) {
+        routes.add(route);
+      } else if (!entry.yieldsTo(earlier)) {
         throw entry.error(
-            "match", "an earlier route has the same match, so this one would never be used");
+            "match",
+            "an earlier route has the same match, so this one would never be used; it is at "
+                + earlier.place());
       }
-      routes.add(route);
     }
     return List.copyOf(routes);
   }

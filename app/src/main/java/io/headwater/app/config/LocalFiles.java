@@ -1,0 +1,92 @@
+package io.headwater.app.config;
+
+import io.headwater.app.fleet.FleetFile;
+import io.headwater.app.fleet.StoredFleetFile;
+import io.headwater.core.config.ConfigException;
+import io.headwater.core.config.ConfigFile;
+import io.headwater.core.config.Section;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A config file and those that it includes, as they were when they were read. They make a config
+ * alone, or with a fleet file. Every call blocks. Not thread-safe.
+ */
+public final class LocalFiles {
+  private static final List<String> PULLED_KEYS =
+      List.of("routes", "sources", "derived_tables", "clients");
+
+  private final @Nullable Path path;
+  private final ConfigFile file;
+  private final Section root;
+  private final Adapters adapters;
+
+  LocalFiles(@Nullable Path path, ConfigFile file, Section root, Adapters adapters) {
+    this.path = path;
+    this.file = file;
+    this.root = root;
+    this.adapters = adapters;
+  }
+
+  public static LocalFiles read(Path path, Map<String, String> environment, Adapters adapters)
+      throws ConfigException {
+    ConfigFile file = new ConfigFile(path, environment);
+    return new LocalFiles(path, file, file.root(), adapters);
+  }
+
+  /** The config with no fleet file. */
+  public Config alone() throws ConfigException {
+    return ConfigLoader.read(this, root, null, null);
+  }
+
+  public Config with(FleetFile pulled) throws ConfigException {
+    return with(pulled, "fleet file");
+  }
+
+  /** The config with a fleet file, whose errors give it this name. */
+  public Config with(FleetFile pulled, String name) throws ConfigException {
+    return ConfigLoader.read(this, root.withPulled(parse(pulled, name)), pulled, null);
+  }
+
+  /** The config with the stored fleet file. If that is damaged or does not fit, it is left out. */
+  Config withStored() throws ConfigException {
+    Config alone = alone();
+    if (alone.fleet() == null) {
+      return alone;
+    }
+    String fault = null;
+    for (StoredFleetFile stored : StoredFleetFile.both(alone.dataDir())) {
+      try {
+        FleetFile pulled = stored.read();
+        if (pulled != null) {
+          return with(pulled);
+        }
+      } catch (IOException | ConfigException | RuntimeException | StackOverflowError e) {
+        boolean isWorded = e instanceof IOException || e instanceof ConfigException;
+        fault = fault != null ? fault : isWorded ? e.getMessage() : e.toString();
+      }
+    }
+    return fault == null
+        ? alone
+        : ConfigLoader.read(this, root, null, "The stored fleet file is not used: " + fault);
+  }
+
+  @Nullable Path path() {
+    return path;
+  }
+
+  ConfigFile file() {
+    return file;
+  }
+
+  Adapters adapters() {
+    return adapters;
+  }
+
+  private Section parse(FleetFile pulled, String name) throws ConfigException {
+    return file.parsePulled(name, pulled.content()).allow(PULLED_KEYS);
+  }
+}
