@@ -25,6 +25,7 @@
     <module>protocol-rest</module>
     <module>protocol-kafka-producer</module>
     <module>protocol-grpc</module>
+    <module>source-modbus</module>
     <module>destination-zerobus</module>
     <module>destination-bigquery</module>
     <module>destination-local</module>
@@ -91,6 +92,18 @@
         <groupId>io.headwater</groupId>
         <artifactId>protocol-grpc</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.headwater</groupId>
+        <artifactId>source-modbus</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.headwater</groupId>
+        <artifactId>source-modbus</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
       </dependency>
       <dependency>
         <groupId>io.headwater</groupId>

@@ -38,6 +38,10 @@
     </dependency>
     <dependency>
       <groupId>io.headwater</groupId>
+      <artifactId>source-modbus</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.headwater</groupId>
       <artifactId>destination-zerobus</artifactId>
     </dependency>
     <dependency>

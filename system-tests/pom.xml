@@ -38,6 +38,12 @@
     </dependency>
     <dependency>
       <groupId>io.headwater</groupId>
+      <artifactId>source-modbus</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.headwater</groupId>
       <artifactId>destination-zerobus</artifactId>
       <type>test-jar</type>
       <scope>test</scope>

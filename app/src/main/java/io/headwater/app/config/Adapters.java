@@ -6,6 +6,7 @@ import io.headwater.core.source.SourceType;
 import io.headwater.grpc.GrpcSourceType;
 import io.headwater.kafka.KafkaSourceType;
 import io.headwater.local.LocalDestinationType;
+import io.headwater.modbus.ModbusSourceType;
 import io.headwater.mqtt.MqttSourceType;
 import io.headwater.rest.HttpSourceType;
 import io.headwater.zerobus.ZerobusDestinationType;
@@ -22,7 +23,8 @@ public record Adapters(List<SourceType> sources, List<DestinationType> destinati
               new MqttSourceType(),
               new HttpSourceType(),
               new KafkaSourceType(),
-              new GrpcSourceType()),
+              new GrpcSourceType(),
+              new ModbusSourceType()),
           List.of(
               new ZerobusDestinationType(),
               new BigQueryDestinationType(),

@@ -7,6 +7,7 @@ import io.headwater.core.model.Address;
 import io.headwater.core.model.TableName;
 import io.headwater.core.text.Sizes;
 import java.math.BigDecimal;
+import java.nio.charset.Charset;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -123,6 +124,15 @@ public final class ValueParsers {
   public static String decimalMark(String text) {
     checkArgument(text.equals(".") || text.equals(","), "write \".\" or \",\"");
     return text;
+  }
+
+  public static Charset charset(String name) {
+    try {
+      return Charset.forName(name);
+    } catch (IllegalArgumentException unknown) {
+      throw new IllegalArgumentException(
+          "write a charset's name, such as windows-1252, iso-8859-1 or utf-16le", unknown);
+    }
   }
 
   public static ZoneId zone(String text) {

@@ -156,6 +156,11 @@ public final class Intake {
     pending.add(new Change.SetState(namespace, key, value));
   }
 
+  /** When this intake's records count as received. */
+  public Receipt receipt() {
+    return receipt;
+  }
+
   /** The bytes held so far, envelopes included. */
   public long bytes() {
     return pending.bytes();

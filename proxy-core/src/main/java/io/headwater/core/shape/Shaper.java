@@ -178,6 +178,10 @@ public final class Shaper {
 
   /** A record's row before any route's steps. */
   private Row rowOf(QueuedRecord record) {
+    Row polled = PolledRecords.rowOf(record);
+    if (polled != null) {
+      return polled;
+    }
     Format format = record.envelope().routing().format();
     if (format.isRaw()) {
       RedactedOrigin origin = redactedOrigin(record.envelope());

@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
   private static final List<String> ADAPTERS =
-      List.of("mqtt", "rest", "kafka", "grpc", "storage", "zerobus", "bigquery", "local");
+      List.of("mqtt", "rest", "kafka", "grpc", "modbus", "storage", "zerobus", "bigquery", "local");
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()
           .withImportOption(

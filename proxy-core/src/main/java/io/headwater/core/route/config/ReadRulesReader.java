@@ -99,21 +99,12 @@ final class ReadRulesReader {
       throw route.error("charset", "charset is for text, and this format is read as bytes");
     }
     String decimalMark = route.get("decimal_mark", ValueParsers::decimalMark, "");
-    Charset charset = route.find("charset", ReadRulesReader::charset);
+    Charset charset = route.find("charset", ValueParsers::charset);
     List<FormatOptions.OfFormat> ofFormats = new ArrayList<>();
     for (PayloadFormat owner : configured) {
       Optional.ofNullable(owner.readOptions(route)).ifPresent(ofFormats::add);
     }
     return new FormatOptions(splitsTopLevel, decimalMark, charset, List.copyOf(ofFormats));
-  }
-
-  private static Charset charset(String name) {
-    try {
-      return Charset.forName(name);
-    } catch (IllegalArgumentException unknown) {
-      throw new IllegalArgumentException(
-          "write a charset's name, such as windows-1252, iso-8859-1 or utf-16le", unknown);
-    }
   }
 
   private static Map<String, List<FilterValue>> filter(
