@@ -90,6 +90,11 @@
       <version>1.10.0</version>
       <scope>runtime</scope>
     </dependency>
+    <!-- The site's CA. Only the tls commands load it. -->
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+    </dependency>
     <!-- The demo's fleet. -->
     <dependency>
       <groupId>org.eclipse.paho</groupId>

@@ -307,6 +307,31 @@ paths:
             application/json:
               schema: {$ref: '#/components/schemas/Message'}
         default: {$ref: '#/components/responses/Error'}
+  /api/clients/rotations:
+    post:
+      operationId: clientsRotations
+      summary: Lists the old secrets and certificates that are still good, and their use since the start.
+      responses:
+        '200':
+          description: One entry for each.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [rotations]
+                properties:
+                  rotations:
+                    type: array
+                    items:
+                      type: object
+                      properties:
+                        client: {type: string}
+                        credential: {enum: [secret, certificate]}
+                        seconds_left: {type: integer}
+                        connections: {type: integer}
+                        old_use: {$ref: '#/components/schemas/LastUse'}
+                        new_use: {$ref: '#/components/schemas/LastUse'}
+        default: {$ref: '#/components/responses/Error'}
   /api/dead-letters/list:
     post:
       operationId: deadLettersList
@@ -571,6 +596,11 @@ components:
       required: [accepted]
       properties:
         accepted: {type: integer}
+    LastUse:
+      type: [object, 'null']
+      properties:
+        seconds_ago: {type: integer}
+        address: {type: string}
     Message:
       type: object
       required: [message]

@@ -4,6 +4,11 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.headwater.core.auth.OldCredential;
+import io.headwater.core.auth.Overlap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -27,22 +32,58 @@ import java.util.TreeMap;
 public final class ClientsFile {
   private static final ObjectMapper MAPPER = new ObjectMapper();
 
+  private final Path dataDir;
   private final Path file;
 
-  /** A client as it is stored in the file. */
+  /** A client as it is stored. The last two fields are left out if unused, so that earlier versions can read it. */
   record Entry(
       String name,
       String secretHash,
       List<String> tables,
       List<String> topics,
-      List<String> subscriptions) {
+      List<String> subscriptions,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String certificateHash,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) @Nullable List<OldEntry> old) {
     static Entry of(Client one) {
       return new Entry(
-          one.name(), one.secret().text(), one.tables(), one.topics(), one.subscriptions());
+          one.name(),
+          one.secret().text(),
+          one.tables(),
+          one.topics(),
+          one.subscriptions(),
+          one.certificate() == null ? null : one.certificate().text(),
+          one.old().stream().map(OldEntry::of).toList());
     }
 
     Client toClient() {
-      return new Client(name, new SecretHash(secretHash), tables, topics, subscriptions);
+      return new Client(
+          name,
+          new SecretHash(secretHash),
+          tables,
+          topics,
+          subscriptions,
+          certificateHash == null ? null : new SecretHash(certificateHash),
+          old == null ? List.of() : old.stream().map(OldEntry::toCredential).toList());
+    }
+  }
+
+  /** An old secret or certificate as it is stored, with the components of its overlap. */
+  record OldEntry(
+      OldCredential.Kind kind,
+      String hash,
+      long leftMicros,
+      UUID boot,
+      long countedAtMicros,
+      Overlap.@Nullable WallTime end) {
+    static OldEntry of(OldCredential one) {
+      Overlap left = one.overlap();
+      return new OldEntry(
+          one.kind(), one.hash().text(), left.leftMicros(), left.boot(), left.countedAtMicros(), left.end());
+    }
+
+    OldCredential toCredential() {
+      Overlap overlap = new Overlap(leftMicros, boot, countedAtMicros, end);
+      return new OldCredential(kind, new SecretHash(hash), overlap);
     }
   }
 
@@ -53,7 +94,8 @@ public final class ClientsFile {
   }
 
   public ClientsFile(GatewayLocation location) {
-    this.file = location.dataDir().resolve("clients.json");
+    this.dataDir = location.dataDir();
+    this.file = dataDir.resolve("clients.json");
   }
 
   /** A number that changes when the file does. */
@@ -77,24 +119,19 @@ public final class ClientsFile {
     return clients;
   }
 
-  /** Rewrites the file under a lock, so that commands that run at the same time take turns. */
+  /** Rewrites the file, under a lock, if the edit changes anything. */
   public void edit(Edit edit) throws IOException {
-    Path lockFile = file.resolveSibling("clients.json.lock");
-    Path dataDir = Objects.requireNonNull(file.getParent());
-    if (!Files.exists(dataDir)) {
-      PrivateFiles.createDirectory(dataDir);
-      PrivateFiles.handOver(dataDir);
-    }
-    try (FileChannel lock =
-        FileChannel.open(
-            lockFile, Set.of(CREATE, WRITE, NOFOLLOW_LINKS), PrivateFiles.OWNER_ONLY)) {
-      lock.lock();
-      PrivateFiles.handOver(lockFile);
-      Map<String, Client> clients = read();
-      edit.apply(clients);
-      List<Entry> entries = clients.values().stream().map(Entry::of).toList();
-      PrivateFiles.replace(
-          file, MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(entries) + "\n");
-    }
+    IdentityLock.hold(
+        dataDir,
+        () -> {
+          Map<String, Client> before = read();
+          Map<String, Client> clients = new TreeMap<>(before);
+          edit.apply(clients);
+          if (!clients.equals(before)) {
+            List<Entry> entries = clients.values().stream().map(Entry::of).toList();
+            PrivateFiles.replace(
+                file, MAPPER.writerWithDefaultPrettyPrinter().writeValueAsString(entries) + "\n");
+          }
+        });
   }
 }

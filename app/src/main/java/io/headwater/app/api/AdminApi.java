@@ -24,6 +24,7 @@ public final class AdminApi {
       List.of(
           ControlApi.RELOAD,
           ControlApi.RELOAD_CLIENTS,
+          ControlApi.ROTATIONS,
           ControlApi.DRAIN,
           ControlApi.PAUSE,
           ControlApi.RESUME,

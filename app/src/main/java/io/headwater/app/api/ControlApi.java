@@ -1,5 +1,6 @@
 package io.headwater.app.api;
 
+import io.headwater.core.auth.Clients;
 import io.headwater.app.admin.AdminCommand;
 import io.headwater.app.admin.AdminCommand.NoArguments;
 import io.headwater.app.admin.CommandKind;
@@ -36,6 +37,14 @@ public final class ControlApi {
           "resume",
           PauseRequest.class,
           (gateway, target, output) -> gateway.pauses().set(target.destination(), false));
+  public static final AdminCommand<Gateway, NoArguments, Rotations> ROTATIONS =
+      new AdminCommand<>(
+          "/api/clients/rotations",
+          CommandKind.BRIEF,
+          NoArguments.class,
+          Rotations.class,
+          (gateway, none, output) ->
+              new Rotations(gateway.store().clientList().clients().rotations()));
   static final AdminCommand<Gateway, NoArguments, Logs> LOGS =
       new AdminCommand<>(
           "/api/logs",
@@ -49,6 +58,9 @@ public final class ControlApi {
 
   /** What a command did, as a sentence for the operator. */
   public record Outcome(String message) {}
+
+  /** The old secrets and certificates that are still good. */
+  public record Rotations(List<Clients.Rotation> rotations) {}
 
   record Logs(List<LogLine> lines) {}
 

@@ -1,5 +1,6 @@
 package io.headwater.app.api;
 
+import io.headwater.core.text.Text;
 import io.headwater.app.run.RunningDestination;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.forward.DeliveryHold;
@@ -53,7 +54,7 @@ final class DeviceDiagnosis {
     }
     Duration skew = device.clockSkew();
     if (skew != null && skew.abs().compareTo(NOTABLE_SKEW) > 0) {
-      String offset = span(skew.abs()) + (skew.isNegative() ? " behind" : " ahead of");
+      String offset = Text.span(skew.abs()) + (skew.isNegative() ? " behind" : " ahead of");
       findings.add(
           "Its times are %s the gateway's clock, so a query by time may miss its rows."
               .formatted(offset));
@@ -109,17 +110,7 @@ final class DeviceDiagnosis {
   }
 
   private String ago(Instant time) {
-    return span(Duration.between(time, now).abs()) + " ago";
-  }
-
-  private static String span(Duration span) {
-    if (span.toMinutes() < 2) {
-      return span.toSeconds() + " s";
-    }
-    if (span.toHours() < 3) {
-      return span.plusSeconds(30).toMinutes() + " min";
-    }
-    return span.toDays() < 3 ? span.plusMinutes(30).toHours() + " h" : span.toDays() + " days";
+    return Text.span(Duration.between(time, now).abs()) + " ago";
   }
 
   private static String sentence(String text) {

@@ -2,6 +2,7 @@ package io.headwater.app.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.headwater.app.cli.control.TlsCommand;
 import io.headwater.app.cli.check.CheckCommand;
 import io.headwater.app.cli.context.CliCommand;
 import io.headwater.app.cli.control.ClientCommand;
@@ -64,6 +65,7 @@ import picocli.CommandLine.ScopeType;
       QueueCommand.class,
       TableCommand.class,
       ClientCommand.class,
+      TlsCommand.class,
       ControlCommands.Reload.class
     })
 public final class Main {

@@ -1,5 +1,6 @@
 package io.headwater.app.config;
 
+import io.headwater.core.source.SiteTls;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
 import io.headwater.core.config.ValueParsers;
@@ -18,12 +19,14 @@ public record AdminConfig(
     Address address, Tls.@Nullable Paths tls, boolean publicHealth, boolean plaintextSecrets) {
   private static final Address DEFAULT_ADDRESS = new Address("127.0.0.1", 9600);
 
-  static AdminConfig read(Section admin) throws ConfigException {
+  static AdminConfig read(Section admin, SiteTls site) throws ConfigException {
     admin.allow("address", "tls", "public_health", "plaintext_secrets");
-    admin.section("tls").allow("cert", "key");
+    if (!admin.hasSingleValue("tls")) {
+ admin.section("tls").allow("cert", "key");
+}
     return new AdminConfig(
         admin.get("address", ValueParsers::address, DEFAULT_ADDRESS),
-        ListenersReader.tls(admin),
+        ListenersReader.tls(admin, new Tls.Paths(site.gatewayCert(), site.gatewayKey(), null, false)),
         admin.get("public_health", ValueParsers::bool, false),
         admin.get("plaintext_secrets", ValueParsers::bool, false));
   }

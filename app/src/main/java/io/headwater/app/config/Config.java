@@ -35,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  * @param file null for the built-in default
  * @param id the id of the fleet file, or of the local files if there is none
  * @param adapters the types with which the file was read, and with which a reload reads it
+ * @param closedListeners those with {@code tls: site}, until {@code tls init} has been run
  * @param defaultDestinations for messages whose route names none; none means all
  * @param allowedTables globs of the tables that may be written at all
  * @param clients those of the local files, and then those of the fleet file
@@ -48,6 +49,7 @@ public record Config(
     String gatewayId,
     AdminConfig admin,
     List<ListenerConfig> listeners,
+    List<ListenerConfig> closedListeners,
     QueueSettings queue,
     WhenFull whenFull,
     Limits limits,

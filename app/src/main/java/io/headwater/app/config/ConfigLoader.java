@@ -13,6 +13,8 @@ import static io.headwater.core.text.Sizes.MB;
 import io.headwater.app.fleet.FleetFile;
 import io.headwater.app.fleet.FleetSettings;
 import io.headwater.core.auth.TableGrant;
+import io.headwater.core.source.ListenerConfig;
+import io.headwater.core.source.SiteTls;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.ConfigFile;
 import io.headwater.core.config.Section;
@@ -109,9 +111,26 @@ public final class ConfigLoader {
   }
 
   private static GatewayLocation location(ConfigFile file, Section root) throws ConfigException {
-    return new GatewayLocation(
-        root.has("data_dir") ? root.path("data_dir") : file.resolve("data"),
-        AdminConfig.read(root.section("admin")));
+    Path dataDir = root.has("data_dir") ? root.path("data_dir") : file.resolve("data");
+    return new GatewayLocation(dataDir, AdminConfig.read(root.section("admin"), SiteTls.in(dataDir)));
+  }
+
+  /** Reads only the listeners, open or closed, so the other keys' variables need not be set. */
+  public static List<ListenerConfig> listeners(Path path, Map<String, String> environment)
+      throws ConfigException {
+    ConfigFile file = new ConfigFile(path, environment);
+    Section root = file.root();
+    return configsOf(listeners(root, Adapters.BUILT_IN, location(file, root)));
+  }
+
+  private static List<ListenerEntry> listeners(
+      Section root, Adapters adapters, GatewayLocation location) throws ConfigException {
+    SiteTls site = SiteTls.in(location.dataDir());
+    return ListenersReader.read(root, adapters.sources(), location.admin().address(), site);
+  }
+
+  private static List<ListenerConfig> configsOf(List<ListenerEntry> entries) {
+    return entries.stream().map(ListenerEntry::config).toList();
   }
 
   /** Reads a config file with those that it includes, and the stored fleet file if it fits. */
@@ -144,7 +163,10 @@ public final class ConfigLoader {
         new DestinationsReader(adapters.destinations(), location.dataDir(), dropsOldest).read(root);
     Function<String, String> destination = nameAmong(destinations);
     List<String> defaults = root.values("default_destinations", destination);
-    List<ListenerEntry> listeners = ListenersReader.read(root, adapters.sources(), admin.address());
+    List<ListenerEntry> listeners = new ArrayList<>(listeners(root, adapters, location));
+    List<ListenerConfig> closed =
+        configsOf(listeners).stream().filter(SiteTls.in(location.dataDir())::isAwaitedBy).toList();
+    listeners.removeIf(entry -> closed.contains(entry.config()));
     List<Route> routes = RoutesReader.read(root, Formats.BUILT_IN, destination);
     List<String> allowed =
         root.has("allowed_tables")
@@ -159,7 +181,8 @@ public final class ConfigLoader {
         location.dataDir(),
         gatewayId,
         admin,
-        listeners.stream().map(ListenerEntry::config).toList(),
+        configsOf(listeners),
+        closed,
         queue(queue, whenFull),
         whenFull,
         limits,
@@ -275,7 +298,7 @@ public final class ConfigLoader {
   }
 
   /** Asks the kernel for the host name. Java's own call asks DNS, and hangs with no uplink. */
-  private static String hostName() {
+  public static String hostName() {
     try {
       return Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
     } catch (IOException notLinux) {

@@ -35,7 +35,7 @@ public final class ClientList {
     this.queue = queue;
   }
 
-  Clients clients() {
+  public Clients clients() {
     return clients;
   }
 

@@ -1,5 +1,7 @@
 package io.headwater.app.run;
 
+import io.headwater.app.access.OverlapTimer;
+import io.headwater.app.access.ClientsFile;
 import io.headwater.app.access.AccessControl;
 import io.headwater.app.access.DescriptorShares;
 import io.headwater.app.access.KeyFile;
@@ -242,6 +244,9 @@ public final class Gateway implements AutoCloseable {
     await(sources.applyConfig(config.connectors()));
     maintenance.every(TASK_PERIOD, accessControl::refreshCertificates);
     maintenance.every(TASK_PERIOD, store.clientList()::loadIfChanged);
+    ClientsFile clientsFile = new ClientsFile(config.location());
+    OverlapTimer overlaps = new OverlapTimer(store.clientList().clients(), clientsFile, store.clock());
+    maintenance.every(TASK_PERIOD, overlaps::runOnce);
     maintenance.every(TASK_PERIOD, store.shaper()::save);
     maintenance.every(TASK_PERIOD, adminToken::save);
     maintenance.every(TASK_PERIOD, accessControl.tokenKey()::save);

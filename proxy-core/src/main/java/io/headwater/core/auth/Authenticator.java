@@ -36,7 +36,7 @@ public record Authenticator(Logins logins, Rules rules) {
    * a {@link Refusal}: UNAUTHENTICATED, after a delay that slows guessing, or a retriable one. Read
    * no more from the connection meanwhile.
    *
-   * <p>A certificate that names a client overrides other credentials. On an anonymous listener,
+   * <p>A certificate that proves a client overrides other credentials. On an anonymous listener,
    * credentials that name nobody on the list are ignored, since much firmware sends a default user.
    *
    * @param session null with no TLS
@@ -48,11 +48,12 @@ public record Authenticator(Logins logins, Rules rules) {
     if (certificate == null) {
       return signIn(presented, remote);
     }
-    Credential byCertificate = new Credential.Certificate(certificate);
-    ClientEntry named = logins.namedBy(byCertificate);
-    return named != null
-        ? CompletableFuture.completedFuture(named.principal)
-        : signIn(presented instanceof Credential.None ? byCertificate : presented, remote);
+    Principal holder = logins.holderOf(certificate);
+    if (holder != null) {
+      return CompletableFuture.completedFuture(logins.signedIn(holder, remote));
+    }
+    boolean hasNoOther = presented instanceof Credential.None;
+    return signIn(hasNoOther ? new Credential.Certificate(certificate) : presented, remote);
   }
 
   /**
@@ -76,7 +77,7 @@ public record Authenticator(Logins logins, Rules rules) {
     if (identified == null) {
       return withoutClient(Logins.wrongSecret(), credential, remote);
     }
-    return identified.exceptionallyCompose(
+    return identified.thenApply(principal -> logins.signedIn(principal, remote)).exceptionallyCompose(
         failure -> logins.refuse(Refusal.from(failure), credential, where(remote)));
   }
 

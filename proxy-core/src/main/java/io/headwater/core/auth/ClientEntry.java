@@ -1,52 +1,74 @@
 package io.headwater.core.auth;
 
-import java.util.HashMap;
+import io.headwater.core.auth.OldCredential.Kind;
+import io.headwater.core.model.Receipt;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** One version of a listed client. Changing the client ends the entry and its connections. */
+/**
+ * A listed client. A rotation keeps the entry, and so the connections of each credential that stays
+ * good. Any other change ends the entry and all its connections.
+ */
 final class ClientEntry {
-  final Client client;
   final TableGrant tables;
+
+  /** For a sender that has none of the listed credentials, but a certificate from another CA. */
   final Principal principal;
 
-  /** The checks of the client's slow password hash in progress, by the attempt's quick hash. */
-  final Map<String, CompletableFuture<Boolean>> checks = new HashMap<>();
+  final Revocation revocation = new Revocation();
+  volatile Client client;
 
-  /** A quick, keyed hash of the client's password, once a sign-in has proved the password. */
-  volatile byte @Nullable [] verifiedHash;
-
-  private final Set<Runnable> watchers = ConcurrentHashMap.newKeySet();
-  private volatile boolean ended;
+  /** The present secret first. An old credential stays here, revoked, while the list has it. */
+  volatile List<ListedCredential> credentials = List.of();
 
   ClientEntry(Client client) {
     this.client = client;
     this.tables = new TableGrant(client.tables());
-    this.principal = new Principal(this, TableGrant.ALL);
+    this.principal = new Principal(this, null, TableGrant.ALL);
   }
 
-  boolean isEnded() {
-    return ended;
+  /** Whether the client differs at most by rotations that have kept the present secret. */
+  boolean continuesAs(Client next) {
+    SecretHash secret = client.secret();
+    return client.hasGrantsOf(next)
+        && (secret.equals(next.secret())
+            || next.old().stream().anyMatch(old -> old.hash().equals(secret)));
   }
 
-  Runnable watch(Runnable onEnd) {
-    watchers.add(onEnd);
-    if (ended && watchers.remove(onEnd)) {
-      onEnd.run();
+  /** Takes the client's credentials, and revokes those that it no longer has. */
+  void update(Client next, Receipt now) {
+    List<ListedCredential> listed = new ArrayList<>();
+    listed.add(keptOrNew(Kind.SECRET, next.secret(), null));
+    if (next.certificate() != null) {
+      listed.add(keptOrNew(Kind.CERTIFICATE, next.certificate(), null));
     }
-    return () -> watchers.remove(onEnd);
+    next.old().forEach(old -> listed.add(keptOrNew(old.kind(), old.hash(), old.overlap())));
+    listed.forEach(one -> one.countDown(now));
+    List<ListedCredential> before = credentials;
+    client = next;
+    credentials = List.copyOf(listed);
+    before.stream().filter(one -> !listed.contains(one)).forEach(one -> one.revocation.revoke());
+  }
+
+  /** The credentials of a kind that are still good, the present one first. */
+  List<ListedCredential> good(Kind kind) {
+    return credentials.stream().filter(one -> one.kind == kind && one.isGood()).toList();
   }
 
   void end() {
-    ended = true;
-    for (Runnable watcher : List.copyOf(watchers)) {
-      if (watchers.remove(watcher)) {
-        watcher.run();
-      }
-    }
+    revocation.revoke();
+    credentials.forEach(one -> one.revocation.revoke());
+  }
+
+  private ListedCredential keptOrNew(Kind kind, SecretHash hash, @Nullable Overlap overlap) {
+    ListedCredential credential =
+        credentials.stream()
+            .filter(one -> one.kind == kind && one.hash.equals(hash))
+            .filter(one -> one.isGood() || overlap != null)
+            .findFirst()
+            .orElseGet(() -> new ListedCredential(this, kind, hash));
+    credential.setStored(overlap);
+    return credential;
   }
 }

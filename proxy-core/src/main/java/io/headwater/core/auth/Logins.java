@@ -1,5 +1,8 @@
 package io.headwater.core.auth;
 
+import io.headwater.core.auth.OldCredential.Kind;
+import java.security.cert.X509Certificate;
+import java.util.Iterator;
 import io.headwater.core.clock.LogThrottle;
 import io.headwater.core.model.Refusal;
 import java.time.Duration;
@@ -46,12 +49,42 @@ public final class Logins {
     if (credential instanceof Credential.Bearer bearer && Tokens.looksIssued(bearer.token())) {
       return tokens.verify(bearer.token());
     }
-    ClientEntry named = namedBy(credential);
-    if (named != null && credential instanceof Credential.Password password) {
-      return checkSecret(named, password.secret());
+    if (credential instanceof Credential.Bearer bearer) {
+      ListedCredential secret = clients.withSecret(bearer.token());
+      return secret == null ? null : CompletableFuture.completedFuture(secret.principal);
     }
-    // A generated secret or a certificate proves the client that it names.
-    return named == null ? null : CompletableFuture.completedFuture(named.principal);
+    ClientEntry named = namedBy(credential);
+    if (named == null) {
+      return null;
+    }
+    if (credential instanceof Credential.Password password) {
+      return checkSecret(named.good(Kind.SECRET).iterator(), password.secret());
+    }
+    Principal holder = holderOf(((Credential.Certificate) credential).certificate());
+    String why = "the certificate has been replaced or revoked; `tls issue` makes a new one";
+    return holder != null
+        ? CompletableFuture.completedFuture(holder)
+        : CompletableFuture.failedFuture(new Refusal(Refusal.Kind.UNAUTHENTICATED, why));
+  }
+
+  /** The client that a certificate proves, once the handshake has checked it; or null. */
+  @Nullable Principal holderOf(X509Certificate certificate) {
+    CertificateSubject subject = CertificateSubject.of(certificate);
+    ClientEntry named = clients.named(subject.client());
+    if (named == null || !subject.isFromSite()) {
+      return named == null ? null : named.principal;
+    }
+    SecretHash hash = SecretHash.ofCertificate(certificate);
+    return named.good(Kind.CERTIFICATE).stream()
+        .filter(listed -> listed.hash.equals(hash))
+        .map(listed -> listed.principal)
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** Notes which credential a sender used, and returns its principal. */
+  Principal signedIn(Principal principal, String address) {
+    return clients.signedIn(principal, address);
   }
 
   /** The client that a credential names, or null. The secret may still be wrong. */
@@ -62,10 +95,14 @@ public final class Logins {
     }
     if (credential instanceof Credential.Bearer bearer) {
       String token = bearer.token();
-      return Tokens.looksIssued(token) ? tokens.holderOf(token) : clients.withSecret(token);
+      if (Tokens.looksIssued(token)) {
+        return tokens.holderOf(token);
+      }
+      ListedCredential secret = clients.withSecret(token);
+      return secret == null ? null : secret.entry;
     }
     return credential instanceof Credential.Certificate certificate
-        ? clients.named(commonName(certificate))
+        ? clients.named(CertificateSubject.of(certificate.certificate()).client())
         : null;
   }
 
@@ -79,7 +116,7 @@ public final class Logins {
     // The count serves as the throttle's key, so that no failure is skipped as a repeat.
     if (logThrottle.allows(failures.sum())) {
       // An unknown name is not logged, since it may be a secret in the wrong field.
-      ClientEntry named = credential instanceof Credential.Password ? namedBy(credential) : null;
+      ClientEntry named = credential instanceof Credential.Bearer ? null : namedBy(credential);
       String name = named == null ? "?" : named.client.name();
       String format = "A login failed: {} client={} reason={} failures_since_start={}";
       LOG.warn(format, where, name, why.reason(), failures.sum());
@@ -104,25 +141,18 @@ public final class Logins {
     return credential;
   }
 
-  private CompletableFuture<Principal> checkSecret(ClientEntry entry, String secret) {
+  /** Tries each secret in turn. */
+  private CompletableFuture<Principal> checkSecret(Iterator<ListedCredential> left, String secret) {
+    if (!left.hasNext()) {
+      return CompletableFuture.failedFuture(wrongSecret());
+    }
+    ListedCredential listed = left.next();
     return passwords
-        .check(entry, secret)
+        .check(listed, secret)
         .thenCompose(
             right ->
-                right && !entry.isEnded()
-                    ? CompletableFuture.completedFuture(entry.principal)
-                    : CompletableFuture.failedFuture(wrongSecret()));
-  }
-
-  private static String commonName(Credential.Certificate credential) {
-    String subject = credential.certificate().getSubjectX500Principal().getName();
-    try {
-      List<Rdn> names =
-          new LdapName(subject)
-              .getRdns().stream().filter(part -> part.getType().equals("CN")).toList();
-      return names.size() == 1 ? names.get(0).getValue().toString() : "";
-    } catch (InvalidNameException e) {
-      return "";
-    }
+                right && listed.isGood()
+                    ? CompletableFuture.completedFuture(listed.principal)
+                    : checkSecret(left, secret));
   }
 }

@@ -24,36 +24,36 @@ final class PasswordChecker {
   private final ExecutorService thread = DaemonThreads.pool("passwords", 1, MAX_WAITING);
 
   /** Whether the secret is right. Fails with a retriable {@link Refusal} if too many wait. */
-  CompletableFuture<Boolean> check(ClientEntry entry, String secret) {
-    SecretHash hash = entry.client.secret();
+  CompletableFuture<Boolean> check(ListedCredential listed, String secret) {
+    SecretHash hash = listed.hash;
     if (!hash.isSlow()) {
       return CompletableFuture.completedFuture(hash.matches(secret));
     }
     byte[] quick = quickHash.hashString(secret, UTF_8).asBytes();
-    byte[] verified = entry.verifiedHash;
+    byte[] verified = listed.verifiedHash;
     if (verified != null) {
       return CompletableFuture.completedFuture(Hashes.areEqual(verified, quick));
     }
     String attempt = Hashes.encode(quick);
-    synchronized (entry.checks) {
-      entry.checks.values().removeIf(CompletableFuture::isDone);
-      if (!entry.checks.containsKey(attempt) && entry.checks.size() >= MAX_WAITING_EACH) {
+    synchronized (listed.checks) {
+      listed.checks.values().removeIf(CompletableFuture::isDone);
+      if (!listed.checks.containsKey(attempt) && listed.checks.size() >= MAX_WAITING_EACH) {
         return busy();
       }
       try {
-        return entry.checks.computeIfAbsent(
+        return listed.checks.computeIfAbsent(
             attempt,
-            unused -> CompletableFuture.supplyAsync(() -> verify(entry, secret, quick), thread));
+            unused -> CompletableFuture.supplyAsync(() -> verify(listed, secret, quick), thread));
       } catch (RejectedExecutionException full) {
         return busy();
       }
     }
   }
 
-  private static boolean verify(ClientEntry entry, String secret, byte[] quick) {
-    boolean right = entry.client.secret().matches(secret);
+  private static boolean verify(ListedCredential listed, String secret, byte[] quick) {
+    boolean right = listed.hash.matches(secret);
     if (right) {
-      entry.verifiedHash = quick;
+      listed.verifiedHash = quick;
     }
     return right;
   }

@@ -7,20 +7,27 @@ import org.jspecify.annotations.Nullable;
 /** The client that a connection or a request acts for, with its permissions. Thread-safe. */
 public final class Principal {
   /** The principal of a sender with no credentials, on a listener that allows such senders. */
-  public static final Principal ANONYMOUS = new Principal(null, TableGrant.ALL);
+  public static final Principal ANONYMOUS = new Principal(null, null, TableGrant.ALL);
 
   private final @Nullable ClientEntry entry;
+  private final @Nullable ListedCredential credential;
+  private final @Nullable Revocation revocation;
   private final TableGrant tokenScope;
 
-  Principal(@Nullable ClientEntry entry, TableGrant tokenScope) {
+  /** With no credential, the principal lasts as long as the entry. */
+  Principal(
+      @Nullable ClientEntry entry, @Nullable ListedCredential credential, TableGrant tokenScope) {
     this.entry = entry;
+    this.credential = credential;
+    this.revocation =
+        credential != null ? credential.revocation : entry != null ? entry.revocation : null;
     this.tokenScope = tokenScope;
   }
 
   /** A principal for the gateway's own source, such as a bridge. Nobody can sign in as it. */
   public static Principal internal(String name, List<String> tables) {
-    SecretHash unknowable = SecretHash.ofNewSecret(SecretHash.newSecret());
-    return new ClientEntry(new Client(name, unknowable, tables, List.of(), List.of())).principal;
+    Client client = new Client(name, SecretHash.ofNoSecret(), tables, List.of(), List.of());
+    return new ClientEntry(client).principal;
   }
 
   /** The client's name, or empty if anonymous. */
@@ -32,21 +39,24 @@ public final class Principal {
     return entry == null;
   }
 
-  /** False once the client has been removed or changed. */
+  /** False once the client has been removed or changed, or its credential has ended. */
   public boolean isValid() {
-    return entry == null || !entry.isEnded();
+    return revocation == null || !revocation.isRevoked();
   }
 
   public boolean mayWrite(TableName table) {
     return entry == null || (isValid() && entry.tables.covers(table) && tokenScope.covers(table));
   }
 
+  /** A client with no tables may send nowhere, so it reaches no subscriber or dead letter either. */
   public boolean maySendTo(String source) {
     if (entry == null) {
       return true;
     }
-    List<String> topics = entry.client.topics();
-    return isValid() && (topics.isEmpty() || TopicFilters.anyCovers(topics, source));
+    Client client = entry.client;
+    return isValid()
+        && !client.tables().isEmpty()
+        && (client.topics().isEmpty() || TopicFilters.anyCovers(client.topics(), source));
   }
 
   /** Checks a filter that has no {@code $share} prefix. An anonymous principal always passes. */
@@ -56,12 +66,17 @@ public final class Principal {
   }
 
   /**
-   * Runs {@code disconnect}, on any thread, when the client is removed or changed; at once if it
-   * has been already.
+   * Runs {@code disconnect}, on any thread, when the principal stops being valid; at once if it has
+   * already.
    *
    * @return the task that the connection must run when it closes
    */
   public Runnable whenRevoked(Runnable disconnect) {
-    return entry == null ? () -> {} : entry.watch(disconnect);
+    return revocation == null ? () -> {} : revocation.watch(disconnect);
+  }
+
+  /** The listed secret or certificate that it signed in with, or null. */
+  @Nullable ListedCredential credential() {
+    return credential;
   }
 }

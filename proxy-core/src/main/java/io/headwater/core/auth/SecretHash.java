@@ -1,10 +1,12 @@
 package io.headwater.core.auth;
 
+import java.security.cert.CertificateEncodingException;
+import java.security.cert.X509Certificate;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
 
 /**
- * The stored hash of a client's secret. A generated secret cannot be guessed, so a quick hash is
+ * The stored hash of a client's secret or certificate. A generated secret cannot be guessed, so a quick hash is
  * enough; a password that somebody chose gets a salted, slow hash.
  *
  * @param text {@code sha256:HASH} or {@code pbkdf2-sha256:ROUNDS:SALT:HASH}
@@ -13,6 +15,9 @@ public record SecretHash(String text) {
   private static final String QUICK = "sha256:";
   private static final Pattern FORM =
       Pattern.compile("sha256:[\\w-]{43}|pbkdf2-sha256:[1-9]\\d{0,6}:[\\w-]{43}:[\\w-]{43}");
+
+  /** What a spreadsheet would take for a number, and round. */
+  private static final Pattern NUMBER = Pattern.compile("\\d+(e\\d+)?");
 
   /** PBKDF2's rounds: so few that a small box can sign in a whole site after a power cut. */
   private static final int ROUNDS = 30_000;
@@ -25,7 +30,21 @@ public record SecretHash(String text) {
 
   /** A new secret: only letters and digits, and short enough for firmware's password field. */
   public static String newSecret() {
-    return HexFormat.of().formatHex(Hashes.random(), 0, 16);
+    String secret = HexFormat.of().formatHex(Hashes.random(), 0, 16);
+    return NUMBER.matcher(secret).matches() ? newSecret() : secret;
+  }
+
+  /** The hash of a secret that nobody knows. */
+  public static SecretHash ofNoSecret() {
+    return ofNewSecret(newSecret());
+  }
+
+  public static SecretHash ofCertificate(X509Certificate certificate) {
+    try {
+      return ofNewSecret(Hashes.encode(certificate.getEncoded()));
+    } catch (CertificateEncodingException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   public static SecretHash ofNewSecret(String secret) {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Expiring bearer tokens, as JWTs, since Kafka's OAuth client reads their claims. Thread-safe, and
- * stores no token. A token's signature covers its client's secret, so a new secret voids the token.
+ * stores no token. A token's signature covers the credential that got it, and ends with that.
  *
  * <p>A token from this boot expires by the monotonic clock. One from an earlier boot expires by the
  * wall clock, and at the latest a lifetime after this boot began, since that clock may be behind.
@@ -61,8 +61,18 @@ public final class Tokens {
             .put("until", now.monotonicMicros() + lifetime.toNanos() / 1000)
             .put("tables", new JsonArray(tables.stream().map(TableName::name).toList()));
     String signed = HEADER + "." + Hashes.encode(claims.encode().getBytes(UTF_8));
+    SecretHash boundTo = credentialOf(principal);
+    return signed + "." + signature(signed) + (boundTo == null ? "" : binding(signed, boundTo));
+  }
+
+  /** A certificate from another CA is not listed, so its tokens end with the client's secret. */
+  private @Nullable SecretHash credentialOf(Principal principal) {
+    ListedCredential used = principal.credential();
+    if (used != null) {
+      return used.hash;
+    }
     ClientEntry entry = clients.named(principal.name());
-    return signed + "." + signature(signed) + (entry == null ? "" : binding(signed, entry));
+    return entry == null ? null : entry.client.secret();
   }
 
   static boolean looksIssued(String token) {
@@ -82,8 +92,14 @@ public final class Tokens {
       return null;
     }
     String signed = token.substring(0, token.lastIndexOf('.'));
+    String given = token.substring(signed.length() + 1 + SIGNATURE_CHARS);
+    ListedCredential boundTo =
+        entry.credentials.stream()
+            .filter(one -> one.isGood() && areEqual(given, binding(signed, one.hash)))
+            .findFirst()
+            .orElse(null);
     // Fail, since on null an anonymous listener would admit the sender without its client's limits.
-    if (!areEqual(token.substring(signed.length() + 1 + SIGNATURE_CHARS), binding(signed, entry))) {
+    if (boundTo == null) {
       return outOfDate("the token is not for the client's present secret");
     }
     if (hasExpired(claims)) {
@@ -91,7 +107,7 @@ public final class Tokens {
     }
     List<String> tables = claims.getJsonArray("tables").stream().map(String::valueOf).toList();
     return CompletableFuture.completedFuture(
-        tables.isEmpty() ? entry.principal : new Principal(entry, new TableGrant(tables)));
+        tables.isEmpty() ? boundTo.principal : new Principal(entry, boundTo, new TableGrant(tables)));
   }
 
   private static CompletableFuture<Principal> outOfDate(String why) {
@@ -131,8 +147,8 @@ public final class Tokens {
     return hmac.hashString(signed, UTF_8).toString();
   }
 
-  private String binding(String signed, ClientEntry entry) {
-    return signature(entry.client.secret().text() + signed);
+  private String binding(String signed, SecretHash credential) {
+    return signature(credential.text() + signed);
   }
 
   private static boolean areEqual(String first, String second) {

@@ -1,5 +1,5 @@
 /**
- * Who may write, on every protocol: clients, their grants, secrets and tokens.
+ * Who may write, on every protocol: clients, their grants, secrets, certificates and tokens.
  *
  * <p>A listener hands what a sender presented to its {@code Authenticator} and gets a {@code
  * Principal}, which it passes to ingest. Any thread may call, and no sign-in blocks: slow password

@@ -143,6 +143,11 @@ public final class Section {
     return has(key) && value(key) instanceof SequenceNode list && list.getValue().isEmpty();
   }
 
+  /** Whether a key that may also hold a mapping holds one value. */
+  public boolean hasSingleValue(String key) throws ConfigException {
+    return has(key) && value(key) instanceof ScalarNode scalar && !isBlank(scalar);
+  }
+
   public <T> T get(String key, Function<String, T> parser, T otherwise) throws ConfigException {
     return has(key) ? require(key, parser) : otherwise;
   }

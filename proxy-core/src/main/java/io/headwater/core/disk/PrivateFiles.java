@@ -25,7 +25,8 @@ public final class PrivateFiles {
   private static final Set<PosixFilePermission> DIRECTORY =
       PosixFilePermissions.fromString("rwx------");
   private static final String GATEWAY_FILES =
-      "queue|local|sources|fleet|lost\\+found|(admin\\.token|token\\.key|clients\\.json)(\\.\\w+)?";
+      "queue|local|sources|fleet|tls|lost\\+found|"
+ + "(admin\\.token|token\\.key|clients\\.json)(\\.\\w+)?";
 
   private PrivateFiles() {}
 

@@ -35,10 +35,23 @@ public final class PemFiles {
 
   /** Reads a certificate with its chain, and its key in PKCS#8, PKCS#1 or SEC1 form. */
   public static KeyManagerFactory keys(Path cert, Path key) throws IOException {
+    return withPair(cert, key, (pem, pair) -> pem.getKeyManagerFactory(null));
+  }
+
+  /** Reads the same files as {@link #keys}, for a caller that signs with the key itself. */
+  public static KeyStore.PrivateKeyEntry pair(Path cert, Path key) throws IOException {
+    return withPair(cert, key, (pem, pair) -> pair);
+  }
+
+  @FunctionalInterface
+  private interface PairReader<T> {
+    T read(PemKeyCertOptions pem, KeyStore.PrivateKeyEntry pair) throws Exception;
+  }
+
+  private static <T> T withPair(Path cert, Path key, PairReader<T> reader) throws IOException {
     PemKeyCertOptions pem = new PemKeyCertOptions().addCertValue(read(cert)).addKeyValue(read(key));
     try {
-      requirePair(pem.loadKeyStore(null));
-      return pem.getKeyManagerFactory(null);
+      return reader.read(pem, requirePair(pem.loadKeyStore(null)));
     } catch (Exception e) {
       String problem = "%s and %s are not a PEM certificate and its unencrypted RSA or EC key (%s)";
       throw new IOException(problem.formatted(cert, key, e.getMessage()), e);
@@ -76,7 +89,7 @@ public final class PemFiles {
   }
 
   /** Checks that the key is the certificate's. Midway through a renewal, the files differ. */
-  private static void requirePair(KeyStore store) throws GeneralSecurityException {
+  private static KeyStore.PrivateKeyEntry requirePair(KeyStore store) throws GeneralSecurityException {
     String alias = store.aliases().nextElement();
     PrivateKey key = (PrivateKey) store.getKey(alias, KeyStoreHelper.DUMMY_PASSWORD.toCharArray());
     String algorithm = key.getAlgorithm().equals("EC") ? "SHA256withECDSA" : "SHA256withRSA";
@@ -87,5 +100,6 @@ public final class PemFiles {
     if (!proof.verify(signature)) {
       throw new GeneralSecurityException("the key does not belong to the certificate");
     }
+    return new KeyStore.PrivateKeyEntry(key, store.getCertificateChain(alias));
   }
 }

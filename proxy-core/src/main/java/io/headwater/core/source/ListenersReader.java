@@ -32,7 +32,7 @@ public final class ListenersReader {
   private ListenersReader() {}
 
   /** With no {@code listeners} key, every protocol gets an anonymous listener on loopback. */
-  public static List<ListenerEntry> read(Section root, List<SourceType> types, Address admin)
+  public static List<ListenerEntry> read(Section root, List<SourceType> types, Address admin, SiteTls site)
       throws ConfigException {
     List<ListenerKind> kinds =
         types.stream().map(SourceType::listenerKind).filter(Objects::nonNull).toList();
@@ -46,7 +46,7 @@ public final class ListenersReader {
     }
     Set<Address> taken = new HashSet<>(Set.of(admin));
     for (Section entry : root.list("listeners", "a listener")) {
-      ListenerConfig listener = listener(entry, protocol(entry, kinds));
+      ListenerConfig listener = listener(entry, protocol(entry, kinds), site);
       if (listener.address().port() != 0 && !taken.add(listener.address())) {
         throw entry.error(
             "address", listener.address() + " is given to two listeners; give each its own port");
@@ -57,9 +57,16 @@ public final class ListenersReader {
   }
 
   /** Reads the {@code tls} of a listener, or returns null if it has none. */
-  public static Tls.@Nullable Paths tls(Section entry) throws ConfigException {
+  public static Tls.@Nullable Paths tls(Section entry, Tls.Paths ofSite) throws ConfigException {
     if (!entry.has("tls")) {
       return null;
+    }
+    if (entry.hasSingleValue("tls")) {
+      if (!entry.require("tls", SiteTls.WORD::equalsIgnoreCase)) {
+        throw entry.error(
+            "tls", "write `tls: site` for the files of `tls init`, or `tls: {cert: FILE, key: FILE}`");
+      }
+      return ofSite;
     }
     Section tls = entry.section("tls").allow("cert", "key", "client_ca", "client_certificate");
     if (tls.has("client_certificate") && !tls.has("client_ca")) {
@@ -90,9 +97,9 @@ public final class ListenersReader {
     return own.protocol();
   }
 
-  private static ListenerConfig listener(Section entry, Protocol protocol) throws ConfigException {
+  private static ListenerConfig listener(Section entry, Protocol protocol, SiteTls site) throws ConfigException {
     Address address = entry.require("address", ValueParsers::address);
-    Tls.Paths tls = tls(entry);
+    Tls.Paths tls = tls(entry, site.forSenders());
     boolean anonymous = entry.get("anonymous", ValueParsers::bool, address.isLoopback());
     boolean plaintextSecrets = entry.get("plaintext_secrets", ValueParsers::bool, false);
     if (!anonymous && !address.isLoopback() && tls == null && !plaintextSecrets) {

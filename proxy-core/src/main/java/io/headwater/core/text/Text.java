@@ -1,5 +1,6 @@
 package io.headwater.core.text;
 
+import java.time.Duration;
 import java.util.regex.Pattern;
 
 /** Makes a sender's text safe for a log line, a terminal or an error message. */
@@ -38,5 +39,16 @@ public final class Text {
     }
     boolean splitsPair = Character.isLowSurrogate(text.charAt(maxChars));
     return text.substring(0, splitsPair ? maxChars - 1 : maxChars) + "...";
+  }
+
+  /** A length of time, rounded for people to read. */
+  public static String span(Duration span) {
+    if (span.toMinutes() < 2) {
+      return span.toSeconds() + " s";
+    }
+    if (span.toHours() < 3) {
+      return span.plusSeconds(30).toMinutes() + " min";
+    }
+    return span.toDays() < 3 ? span.plusMinutes(30).toHours() + " h" : span.toDays() + " days";
   }
 }

@@ -1,5 +1,6 @@
 package io.headwater.app.cli.context;
 
+import io.headwater.core.source.ListenerConfig;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.FleetConfig;
 import io.headwater.core.destination.type.DestinationConfig;
@@ -23,6 +24,10 @@ public final class ConfigSummary {
   }
 
   public static void whereDataGoes(PrintWriter out, Config config) {
+    for (ListenerConfig one : config.closedListeners()) {
+      String listener = one.protocol().label() + " on " + one.address();
+      line(out, "closed", listener + ", until `tls init` has made the gateway's certificate");
+    }
     FleetConfig fleet = config.fleet();
     if (fleet != null) {
       String file = fleet.file() == null ? "no file yet" : "the file " + config.id();

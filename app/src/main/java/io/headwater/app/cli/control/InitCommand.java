@@ -47,6 +47,8 @@ public final class InitCommand extends CliCommand implements Callable<Integer> {
     out.println(destination.adviceAfterInit());
     out.println("  " + ConfigSummary.command("check", file));
     out.println("  " + ConfigSummary.command("run", file));
+    out.println("To let devices on the network in, over TLS, run this before the gateway starts:");
+    out.println("  " + ConfigSummary.command("tls init", file));
     return 0;
   }
 

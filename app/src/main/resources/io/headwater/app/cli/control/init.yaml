@@ -4,14 +4,16 @@
 # The queue lives here. A relative path starts from this file's directory.
 data_dir: data
 
-# Exactly these are opened. To let devices on the network in, write 0.0.0.0, add
-# `tls: {cert: server.pem, key: server.key}`, and make each a secret with
-# `headwater client add`. With `anonymous: true` instead, whoever reaches the port can write.
+# On 127.0.0.1, only programs on this machine reach a listener, and they need no credentials.
 listeners:
   - {protocol: mqtt, address: "127.0.0.1:1883"}
   - {protocol: http, address: "127.0.0.1:8080"}
   - {protocol: kafka, address: "127.0.0.1:9092"}
   - {protocol: grpc,  address: "127.0.0.1:4317"}
+  # For devices on the network. These stay closed until `headwater tls init` has been run. A device
+  # signs in with a certificate from `tls issue`, or a secret from `client add`.
+  - {protocol: mqtt, address: "0.0.0.0:8883", tls: site}
+  - {protocol: http, address: "0.0.0.0:8443", tls: site}
 
 queue:
   max_size: 5GB
