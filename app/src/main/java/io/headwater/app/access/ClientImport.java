@@ -4,13 +4,9 @@ import static com.google.common.base.Preconditions.checkArgument;
 
 import io.headwater.app.access.ClientSheet.Row;
 import io.headwater.core.auth.Client;
-import io.headwater.core.auth.OldCredential;
 import io.headwater.core.auth.SecretHash;
-import io.headwater.core.clock.MachineClock;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -69,7 +65,10 @@ public final class ClientImport {
     }
     for (Step step : problems.isEmpty() ? steps : granted) {
       if (step.isChange() && !mayReplace) {
-        String what = Objects.requireNonNull(step.before).hasGrantsOf(step.after) ? "another secret" : "other grants";
+        String what =
+            Objects.requireNonNull(step.before).hasGrantsOf(step.after)
+                ? "another secret"
+                : "other grants";
         problems.put(
             step.row.line(),
             "%s is listed with %s; give --replace to change it".formatted(step.row.name(), what));
@@ -122,9 +121,11 @@ public final class ClientImport {
   private static Client withGrants(Row row, @Nullable Client before, List<String> defaultTables) {
     Client base =
         before != null ? before : new Client(row.name(), NOT_YET, List.of(), List.of(), List.of());
-    List<String> subscriptions = Objects.requireNonNullElse(row.subscriptions(), base.subscriptions());
+    List<String> subscriptions =
+        Objects.requireNonNullElse(row.subscriptions(), base.subscriptions());
     List<String> tables = Objects.requireNonNullElse(row.tables(), base.tables());
-    // Beside a column of tables, an empty cell and a subscription make a client that only subscribes.
+    // Beside a column of tables, an empty cell and a subscription make a client that only
+    // subscribes.
     boolean takesDefault = row.tables() == null ? before == null : subscriptions.isEmpty();
     if (tables.isEmpty() && takesDefault) {
       tables = defaultTables;

@@ -28,7 +28,8 @@ public final class ClientSheet {
 
   /** What a spreadsheet makes of a long number, or of a cell that it took for a formula. */
   private static final Pattern MANGLED =
-      Pattern.compile("\\d([.,]\\d+)?E\\+\\d+|#(NAME\\?|VALUE!|REF!|N/A|DIV/0!|ERROR!)|Err:5\\d\\d");
+      Pattern.compile(
+          "\\d([.,]\\d+)?E\\+\\d+|#(NAME\\?|VALUE!|REF!|N/A|DIV/0!|ERROR!)|Err:5\\d\\d");
 
   private final Map<SheetColumn, Integer> columns = new EnumMap<>(SheetColumn.class);
   private final List<String> otherColumns = new ArrayList<>();
@@ -99,7 +100,9 @@ public final class ClientSheet {
   private boolean isComment(List<String> cells) {
     String first = cells.get(0);
     boolean isName = Integer.valueOf(0).equals(columns.get(SheetColumn.NAME));
-    return first.startsWith("#") && !MANGLED.matcher(first).matches() && (isName || cells.size() == 1);
+    return first.startsWith("#")
+        && !MANGLED.matcher(first).matches()
+        && (isName || cells.size() == 1);
   }
 
   private void readHeader(int line, List<String> cells) throws IOException {

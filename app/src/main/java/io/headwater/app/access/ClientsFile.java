@@ -1,32 +1,25 @@
 package io.headwater.app.access;
 
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.WRITE;
-
-import io.headwater.core.auth.OldCredential;
-import io.headwater.core.auth.Overlap;
-import java.util.UUID;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headwater.app.config.GatewayLocation;
 import io.headwater.core.auth.Client;
+import io.headwater.core.auth.OldCredential;
+import io.headwater.core.auth.Overlap;
 import io.headwater.core.auth.SecretHash;
 import io.headwater.core.disk.PrivateFiles;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** The list of clients, as JSON in the data directory. It has hashes, and no secret. */
 public final class ClientsFile {
@@ -35,7 +28,10 @@ public final class ClientsFile {
   private final Path dataDir;
   private final Path file;
 
-  /** A client as it is stored. The last two fields are left out if unused, so that earlier versions can read it. */
+  /**
+   * A client as it is stored. The last two fields are left out if unused, so that earlier versions
+   * can read it.
+   */
   record Entry(
       String name,
       String secretHash,
@@ -78,7 +74,12 @@ public final class ClientsFile {
     static OldEntry of(OldCredential one) {
       Overlap left = one.overlap();
       return new OldEntry(
-          one.kind(), one.hash().text(), left.leftMicros(), left.boot(), left.countedAtMicros(), left.end());
+          one.kind(),
+          one.hash().text(),
+          left.leftMicros(),
+          left.boot(),
+          left.countedAtMicros(),
+          left.end());
     }
 
     OldCredential toCredential() {

@@ -38,9 +38,11 @@ enum SheetColumn {
     String plain = plain(cell);
     List<String> words = List.of(cell.toLowerCase(Locale.ROOT).split("[^a-z]+"));
     return Stream.of(TABLES, TOPICS, SUBSCRIBE, SECRET)
-        .filter(one -> one.headings.stream().anyMatch(own -> words.contains(own) || isSlip(plain, own)))
+        .filter(
+            one -> one.headings.stream().anyMatch(own -> words.contains(own) || isSlip(plain, own)))
         .findFirst()
-        .orElse(words.contains("pass") || words.contains("pwd") || plain.equals("pw") ? SECRET : null);
+        .orElse(
+            words.contains("pass") || words.contains("pwd") || plain.equals("pw") ? SECRET : null);
   }
 
   private static String plain(String cell) {

@@ -1,12 +1,12 @@
 package io.headwater.app.api;
 
-import io.headwater.core.auth.Clients;
 import io.headwater.app.admin.AdminCommand;
 import io.headwater.app.admin.AdminCommand.NoArguments;
 import io.headwater.app.admin.CommandKind;
 import io.headwater.app.log.LogLine;
 import io.headwater.app.log.RecentLogs;
 import io.headwater.app.run.Gateway;
+import io.headwater.core.auth.Clients;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,11 +1,11 @@
 package io.headwater.app.api;
 
-import io.headwater.core.text.Text;
 import io.headwater.app.run.RunningDestination;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.forward.DeliveryHold;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.text.Text;
 import io.headwater.core.watch.DeviceSummary;
 import java.time.Duration;
 import java.time.Instant;

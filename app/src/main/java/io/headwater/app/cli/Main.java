@@ -2,7 +2,6 @@ package io.headwater.app.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.app.cli.control.TlsCommand;
 import io.headwater.app.cli.check.CheckCommand;
 import io.headwater.app.cli.context.CliCommand;
 import io.headwater.app.cli.control.ClientCommand;
@@ -10,6 +9,7 @@ import io.headwater.app.cli.control.ControlCommands;
 import io.headwater.app.cli.control.DrainCommand;
 import io.headwater.app.cli.control.InitCommand;
 import io.headwater.app.cli.control.RunCommand;
+import io.headwater.app.cli.control.TlsCommand;
 import io.headwater.app.cli.demo.DemoCommand;
 import io.headwater.app.cli.observe.ConsoleCommand;
 import io.headwater.app.cli.observe.DevicesCommand;

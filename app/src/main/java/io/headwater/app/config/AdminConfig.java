@@ -1,12 +1,12 @@
 package io.headwater.app.config;
 
-import io.headwater.core.source.SiteTls;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
 import io.headwater.core.config.ValueParsers;
 import io.headwater.core.model.Address;
 import io.headwater.core.net.Tls;
 import io.headwater.core.source.ListenersReader;
+import io.headwater.core.source.SiteTls;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,11 +22,12 @@ public record AdminConfig(
   static AdminConfig read(Section admin, SiteTls site) throws ConfigException {
     admin.allow("address", "tls", "public_health", "plaintext_secrets");
     if (!admin.hasSingleValue("tls")) {
- admin.section("tls").allow("cert", "key");
-}
+      admin.section("tls").allow("cert", "key");
+    }
     return new AdminConfig(
         admin.get("address", ValueParsers::address, DEFAULT_ADDRESS),
-        ListenersReader.tls(admin, new Tls.Paths(site.gatewayCert(), site.gatewayKey(), null, false)),
+        ListenersReader.tls(
+            admin, new Tls.Paths(site.gatewayCert(), site.gatewayKey(), null, false)),
         admin.get("public_health", ValueParsers::bool, false),
         admin.get("plaintext_secrets", ValueParsers::bool, false));
   }

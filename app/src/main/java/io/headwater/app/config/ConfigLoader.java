@@ -13,8 +13,6 @@ import static io.headwater.core.text.Sizes.MB;
 import io.headwater.app.fleet.FleetFile;
 import io.headwater.app.fleet.FleetSettings;
 import io.headwater.core.auth.TableGrant;
-import io.headwater.core.source.ListenerConfig;
-import io.headwater.core.source.SiteTls;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.ConfigFile;
 import io.headwater.core.config.Section;
@@ -28,7 +26,9 @@ import io.headwater.core.queue.WhenFull;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.config.RoutesReader;
 import io.headwater.core.source.ConnectorConfig;
+import io.headwater.core.source.ListenerConfig;
 import io.headwater.core.source.ListenersReader;
+import io.headwater.core.source.SiteTls;
 import io.headwater.core.source.SourceConfig;
 import io.headwater.core.source.SourceType;
 import io.headwater.core.source.SourceType.ListenerEntry;
@@ -112,7 +112,8 @@ public final class ConfigLoader {
 
   private static GatewayLocation location(ConfigFile file, Section root) throws ConfigException {
     Path dataDir = root.has("data_dir") ? root.path("data_dir") : file.resolve("data");
-    return new GatewayLocation(dataDir, AdminConfig.read(root.section("admin"), SiteTls.in(dataDir)));
+    return new GatewayLocation(
+        dataDir, AdminConfig.read(root.section("admin"), SiteTls.in(dataDir)));
   }
 
   /** Reads only the listeners, open or closed, so the other keys' variables need not be set. */

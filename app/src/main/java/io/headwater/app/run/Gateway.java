@@ -1,10 +1,10 @@
 package io.headwater.app.run;
 
-import io.headwater.app.access.OverlapTimer;
-import io.headwater.app.access.ClientsFile;
 import io.headwater.app.access.AccessControl;
+import io.headwater.app.access.ClientsFile;
 import io.headwater.app.access.DescriptorShares;
 import io.headwater.app.access.KeyFile;
+import io.headwater.app.access.OverlapTimer;
 import io.headwater.app.admin.AdminRoute;
 import io.headwater.app.admin.AdminServer;
 import io.headwater.app.config.Config;
@@ -245,7 +245,8 @@ public final class Gateway implements AutoCloseable {
     maintenance.every(TASK_PERIOD, accessControl::refreshCertificates);
     maintenance.every(TASK_PERIOD, store.clientList()::loadIfChanged);
     ClientsFile clientsFile = new ClientsFile(config.location());
-    OverlapTimer overlaps = new OverlapTimer(store.clientList().clients(), clientsFile, store.clock());
+    OverlapTimer overlaps =
+        new OverlapTimer(store.clientList().clients(), clientsFile, store.clock());
     maintenance.every(TASK_PERIOD, overlaps::runOnce);
     maintenance.every(TASK_PERIOD, store.shaper()::save);
     maintenance.every(TASK_PERIOD, adminToken::save);

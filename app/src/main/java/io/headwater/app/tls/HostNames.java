@@ -58,6 +58,8 @@ public final class HostNames {
 
   static List<String> in(X509Certificate certificate) throws CertificateParsingException {
     Collection<List<?>> names = certificate.getSubjectAlternativeNames();
-    return names == null ? List.of() : names.stream().map(one -> parse((String) one.get(1))).toList();
+    return names == null
+        ? List.of()
+        : names.stream().map(one -> parse((String) one.get(1))).toList();
   }
 }

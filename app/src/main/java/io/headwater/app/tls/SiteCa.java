@@ -8,7 +8,6 @@ import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
-import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyPair;
 import java.security.KeyStore.PrivateKeyEntry;
@@ -16,6 +15,11 @@ import java.security.PrivateKey;
 import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
+import org.bouncycastle.asn1.ASN1BitString;
+import org.bouncycastle.asn1.ASN1Encoding;
+import org.bouncycastle.asn1.pkcs.PrivateKeyInfo;
+import org.bouncycastle.asn1.sec.ECPrivateKey;
+import org.bouncycastle.asn1.x509.SubjectPublicKeyInfo;
 import org.bouncycastle.util.io.pem.PemObject;
 import org.bouncycastle.util.io.pem.PemWriter;
 import org.jspecify.annotations.Nullable;
@@ -50,7 +54,7 @@ public final class SiteCa {
     CertificateSigner signer = CertificateSigner.newCa(type);
     PrivateFiles.createDirectory(files.directory());
     PrivateFiles.handOver(files.directory());
-    PrivateFiles.replace(files.caKey(), pem(signer.key()));
+    PrivateFiles.replace(files.caKey(), pem(signer.key(), signer.ca()));
     try {
       PrivateFiles.replace(files.caCert(), pem(signer.ca()));
     } catch (IOException e) {
@@ -105,7 +109,7 @@ public final class SiteCa {
       KeyPair pair = keyType().generate();
       next = signer.forGateway(names, pair.getPublic(), validity);
       Files.deleteIfExists(files.gatewayCert());
-      PrivateFiles.replace(files.gatewayKey(), pem(pair.getPrivate()));
+      PrivateFiles.replace(files.gatewayKey(), pem(pair.getPrivate(), next));
     }
     PrivateFiles.replace(files.gatewayCert(), pem(next));
     return names;
@@ -121,13 +125,14 @@ public final class SiteCa {
     KeyPair pair = keyType().generate();
     X509Certificate cert = signer.forDevice(client, pair.getPublic(), validity);
     return new DeviceIdentity(
-        pem(signer.ca()), pem(cert), pem(pair.getPrivate()), SecretHash.ofCertificate(cert));
+        pem(signer.ca()), pem(cert), pem(pair.getPrivate(), cert), SecretHash.ofCertificate(cert));
   }
 
   /** Null if the certificate or its key is missing or damaged, so that new ones are made. */
   private @Nullable X509Certificate presentGateway() {
     try {
-      return (X509Certificate) PemFiles.pair(files.gatewayCert(), files.gatewayKey()).getCertificate();
+      return (X509Certificate)
+          PemFiles.pair(files.gatewayCert(), files.gatewayKey()).getCertificate();
     } catch (IOException unusable) {
       return null;
     }
@@ -137,8 +142,17 @@ public final class SiteCa {
     return certificate.getIssuerX500Principal().equals(signer.ca().getSubjectX500Principal());
   }
 
-  private static String pem(PrivateKey key) throws IOException {
-    return pem("PRIVATE KEY", key.getEncoded());
+  /** PKCS#8. Java leaves the public half out of an EC key, and some TLS libraries require it. */
+  private static String pem(PrivateKey key, X509Certificate certificate) throws IOException {
+    PrivateKeyInfo info = PrivateKeyInfo.getInstance(key.getEncoded());
+    if (key instanceof java.security.interfaces.ECPrivateKey ec) {
+      byte[] publicKey = certificate.getPublicKey().getEncoded();
+      ASN1BitString point = SubjectPublicKeyInfo.getInstance(publicKey).getPublicKeyData();
+      int bits = ec.getParams().getOrder().bitLength();
+      ECPrivateKey whole = new ECPrivateKey(bits, ec.getS(), point, null);
+      info = new PrivateKeyInfo(info.getPrivateKeyAlgorithm(), whole);
+    }
+    return pem("PRIVATE KEY", info.getEncoded(ASN1Encoding.DER));
   }
 
   private static String pem(X509Certificate certificate)

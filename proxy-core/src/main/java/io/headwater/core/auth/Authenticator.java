@@ -77,8 +77,10 @@ public record Authenticator(Logins logins, Rules rules) {
     if (identified == null) {
       return withoutClient(Logins.wrongSecret(), credential, remote);
     }
-    return identified.thenApply(principal -> logins.signedIn(principal, remote)).exceptionallyCompose(
-        failure -> logins.refuse(Refusal.from(failure), credential, where(remote)));
+    return identified
+        .thenApply(principal -> logins.signedIn(principal, remote))
+        .exceptionallyCompose(
+            failure -> logins.refuse(Refusal.from(failure), credential, where(remote)));
   }
 
   private CompletableFuture<Principal> withoutClient(

@@ -1,11 +1,11 @@
 package io.headwater.core.auth;
 
-import java.util.Comparator;
 import io.headwater.core.auth.OldCredential.Kind;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.model.Receipt;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -99,7 +99,11 @@ public final class Clients {
   /** One for each old credential that is still good. */
   public synchronized List<Rotation> rotations() {
     countDown();
-    return index.old().stream().filter(ListedCredential::isGood).map(this::rotationOf).sorted(Comparator.comparing(Rotation::client)).toList();
+    return index.old().stream()
+        .filter(ListedCredential::isGood)
+        .map(this::rotationOf)
+        .sorted(Comparator.comparing(Rotation::client))
+        .toList();
   }
 
   /** A client's present grants, or null if it is not listed. No identity is checked. */

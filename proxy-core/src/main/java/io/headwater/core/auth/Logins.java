@@ -1,18 +1,14 @@
 package io.headwater.core.auth;
 
 import io.headwater.core.auth.OldCredential.Kind;
-import java.security.cert.X509Certificate;
-import java.util.Iterator;
 import io.headwater.core.clock.LogThrottle;
 import io.headwater.core.model.Refusal;
+import java.security.cert.X509Certificate;
 import java.time.Duration;
-import java.util.List;
+import java.util.Iterator;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
-import javax.naming.InvalidNameException;
-import javax.naming.ldap.LdapName;
-import javax.naming.ldap.Rdn;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

@@ -48,7 +48,9 @@ public final class Principal {
     return entry == null || (isValid() && entry.tables.covers(table) && tokenScope.covers(table));
   }
 
-  /** A client with no tables may send nowhere, so it reaches no subscriber or dead letter either. */
+  /**
+   * A client with no tables may send nowhere, so it reaches no subscriber or dead letter either.
+   */
   public boolean maySendTo(String source) {
     if (entry == null) {
       return true;

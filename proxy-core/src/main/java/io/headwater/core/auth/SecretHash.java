@@ -6,8 +6,8 @@ import java.util.HexFormat;
 import java.util.regex.Pattern;
 
 /**
- * The stored hash of a client's secret or certificate. A generated secret cannot be guessed, so a quick hash is
- * enough; a password that somebody chose gets a salted, slow hash.
+ * The stored hash of a client's secret or certificate. A generated secret cannot be guessed, so a
+ * quick hash is enough; a password that somebody chose gets a salted, slow hash.
  *
  * @param text {@code sha256:HASH} or {@code pbkdf2-sha256:ROUNDS:SALT:HASH}
  */

@@ -107,7 +107,9 @@ public final class Tokens {
     }
     List<String> tables = claims.getJsonArray("tables").stream().map(String::valueOf).toList();
     return CompletableFuture.completedFuture(
-        tables.isEmpty() ? boundTo.principal : new Principal(entry, boundTo, new TableGrant(tables)));
+        tables.isEmpty()
+            ? boundTo.principal
+            : new Principal(entry, boundTo, new TableGrant(tables)));
   }
 
   private static CompletableFuture<Principal> outOfDate(String why) {

@@ -26,7 +26,7 @@ public final class PrivateFiles {
       PosixFilePermissions.fromString("rwx------");
   private static final String GATEWAY_FILES =
       "queue|local|sources|fleet|tls|lost\\+found|"
- + "(admin\\.token|token\\.key|clients\\.json)(\\.\\w+)?";
+          + "(admin\\.token|token\\.key|clients\\.json)(\\.\\w+)?";
 
   private PrivateFiles() {}
 

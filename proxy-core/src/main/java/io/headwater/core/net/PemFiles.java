@@ -89,7 +89,8 @@ public final class PemFiles {
   }
 
   /** Checks that the key is the certificate's. Midway through a renewal, the files differ. */
-  private static KeyStore.PrivateKeyEntry requirePair(KeyStore store) throws GeneralSecurityException {
+  private static KeyStore.PrivateKeyEntry requirePair(KeyStore store)
+      throws GeneralSecurityException {
     String alias = store.aliases().nextElement();
     PrivateKey key = (PrivateKey) store.getKey(alias, KeyStoreHelper.DUMMY_PASSWORD.toCharArray());
     String algorithm = key.getAlgorithm().equals("EC") ? "SHA256withECDSA" : "SHA256withRSA";

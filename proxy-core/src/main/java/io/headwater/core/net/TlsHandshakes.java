@@ -5,16 +5,16 @@ import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.ApplicationProtocolConfig;
 import io.netty.handler.ssl.ApplicationProtocolNames;
+import io.netty.handler.ssl.IdentityCipherSuiteFilter;
 import io.netty.handler.ssl.JdkSslContext;
 import io.netty.handler.ssl.SslContext;
-import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
-import io.netty.handler.ssl.SslProvider;
-import java.io.UncheckedIOException;
+import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.concurrent.Executor;
+import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
-import javax.net.ssl.SSLException;
+import javax.net.ssl.TrustManagerFactory;
 
 /** Gives a listener's sockets their TLS, with the latest certificate. Thread-safe. */
 public final class TlsHandshakes {
@@ -71,18 +71,25 @@ public final class TlsHandshakes {
     return handler;
   }
 
+  /** Netty's builder would load all of BouncyCastle, to read a key with which it tests Java. */
   private static SslContext contextOf(Tls tls, boolean http2) {
     try {
-      return SslContextBuilder.forServer(tls.keys())
-          .sslProvider(SslProvider.JDK)
-          .protocols(Tls.PROTOCOLS)
-          .trustManager(tls.trust())
-          .clientAuth(tls.clientAuth())
-          .applicationProtocolConfig(http2 ? HTTP2 : ApplicationProtocolConfig.DISABLED)
-          .sessionCacheSize(MAX_CACHED_SESSIONS)
-          .build();
-    } catch (SSLException e) {
-      throw new UncheckedIOException(e);
+      TrustManagerFactory trust = tls.trust();
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(
+          tls.keys().getKeyManagers(), trust == null ? null : trust.getTrustManagers(), null);
+      context.getServerSessionContext().setSessionCacheSize(MAX_CACHED_SESSIONS);
+      return new JdkSslContext(
+          context,
+          /* isClient= */ false,
+          /* ciphers= */ null,
+          IdentityCipherSuiteFilter.INSTANCE,
+          http2 ? HTTP2 : ApplicationProtocolConfig.DISABLED,
+          tls.clientAuth(),
+          Tls.PROTOCOLS.toArray(String[]::new),
+          /* startTls= */ false);
+    } catch (GeneralSecurityException e) {
+      throw new IllegalStateException(e);
     }
   }
 }

@@ -32,8 +32,8 @@ public final class ListenersReader {
   private ListenersReader() {}
 
   /** With no {@code listeners} key, every protocol gets an anonymous listener on loopback. */
-  public static List<ListenerEntry> read(Section root, List<SourceType> types, Address admin, SiteTls site)
-      throws ConfigException {
+  public static List<ListenerEntry> read(
+      Section root, List<SourceType> types, Address admin, SiteTls site) throws ConfigException {
     List<ListenerKind> kinds =
         types.stream().map(SourceType::listenerKind).filter(Objects::nonNull).toList();
     List<ListenerEntry> listeners = new ArrayList<>();
@@ -64,7 +64,8 @@ public final class ListenersReader {
     if (entry.hasSingleValue("tls")) {
       if (!entry.require("tls", SiteTls.WORD::equalsIgnoreCase)) {
         throw entry.error(
-            "tls", "write `tls: site` for the files of `tls init`, or `tls: {cert: FILE, key: FILE}`");
+            "tls",
+            "write `tls: site` for the files of `tls init`, or `tls: {cert: FILE, key: FILE}`");
       }
       return ofSite;
     }
@@ -97,7 +98,8 @@ public final class ListenersReader {
     return own.protocol();
   }
 
-  private static ListenerConfig listener(Section entry, Protocol protocol, SiteTls site) throws ConfigException {
+  private static ListenerConfig listener(Section entry, Protocol protocol, SiteTls site)
+      throws ConfigException {
     Address address = entry.require("address", ValueParsers::address);
     Tls.Paths tls = tls(entry, site.forSenders());
     boolean anonymous = entry.get("anonymous", ValueParsers::bool, address.isLoopback());

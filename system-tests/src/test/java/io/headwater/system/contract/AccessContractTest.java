@@ -173,6 +173,8 @@ class AccessContractTest {
   @Order(2)
   void onlyTheRightCredentialsWriteAndOnlyToTheirTables() throws IOException {
     Login.Token token = tokenOf(pump);
+    Login.Password screen =
+        password("screen", gateway.cli("client", "add", "screen", "--subscribe", "#").ok().strip());
     String forged = token.text().substring(0, token.text().length() - 8) + "00000000";
     tryAll(
         plain,
@@ -188,6 +190,7 @@ class AccessContractTest {
         Case.refused("removed password", leaver, ExpectedAnswers.WRONG),
         Case.refused("removed token", leaversToken, ExpectedAnswers.WRONG),
         Case.refused("expired token", expired, ExpectedAnswers.WRONG),
+        Case.refused("subscriber", screen, ExpectedAnswers.FORBIDDEN),
         Case.right("password", pump),
         Case.right("token", token));
   }

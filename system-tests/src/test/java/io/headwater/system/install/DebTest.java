@@ -92,6 +92,9 @@ class DebTest {
         assertThat(run("headwater", "status").ok()).contains("Gateway " + GATEWAY_ID + " is ready");
       }
       run("headwater", "queue", "verify").ok();
+      run("headwater", "tls", "init").ok();
+      Path home = Files.createTempDirectory(directory, "closed-to-the-service");
+      run("headwater", "tls", "issue", "pump", "--out", home.toString()).ok();
       assertThat(run("find", DATA.toString(), "!", "-user", "headwater").ok()).isEmpty();
 
       // dpkg takes the steps of an upgrade whatever the two versions are.

@@ -1,9 +1,9 @@
 package io.headwater.app.cli.context;
 
-import io.headwater.core.source.ListenerConfig;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.FleetConfig;
 import io.headwater.core.destination.type.DestinationConfig;
+import io.headwater.core.source.ListenerConfig;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.io.PrintWriter;

@@ -1,26 +1,15 @@
 package io.headwater.app.cli.control;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.headwater.app.access.ClientsFile;
-import io.headwater.app.admin.AdminClient;
-import io.headwater.app.admin.AdminClient.NotRunningException;
-import io.headwater.app.api.ControlApi;
 import io.headwater.app.cli.context.CliCommand;
 import io.headwater.app.cli.context.TextTable;
-import io.headwater.app.config.GatewayLocation;
 import io.headwater.app.json.Json;
 import io.headwater.core.auth.Client;
 import io.headwater.core.auth.SecretHash;
 import io.headwater.core.config.ConfigException;
-import io.headwater.core.text.Text;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -75,8 +64,13 @@ public final class ClientCommand extends CliCommand {
   }
 
   @Command(name = "list", description = "Lists the clients and what they may do.")
-  void list(@Option(names = "--json", description = "Prints an array.") boolean json,
-      @Option(names = "--old", description = "Lists the old secrets and certificates that are still good, and their use.") boolean old)
+  void list(
+      @Option(names = "--json", description = "Prints an array.") boolean json,
+      @Option(
+              names = "--old",
+              description =
+                  "Lists the old secrets and certificates that are still good, and their use.")
+          boolean old)
       throws ConfigException, IOException {
     if (old) {
       OldCredentialsTable.print(this, json);
@@ -95,7 +89,9 @@ public final class ClientCommand extends CliCommand {
     }
   }
 
-  @Command(name = "remove", description = "Removes a client, and ends its connections, tokens and certificates.")
+  @Command(
+      name = "remove",
+      description = "Removes a client, and ends its connections, tokens and certificates.")
   void remove(@Parameters(paramLabel = "NAME") String name) throws ConfigException, IOException {
     ClientEditor editor = new ClientEditor(this);
     editor.edit(clients -> clients.remove(ClientEditor.require(clients, name).name()));

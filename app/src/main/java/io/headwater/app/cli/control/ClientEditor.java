@@ -44,7 +44,8 @@ record ClientEditor(CliCommand cli, GatewayLocation location) {
   static Client require(Map<String, Client> clients, String name) throws IOException {
     Client client = clients.get(name);
     if (client == null) {
-      throw new IOException("no client is named " + Text.quote(name) + "; `client list` shows them");
+      throw new IOException(
+          "no client is named " + Text.quote(name) + "; `client list` shows them");
     }
     return client;
   }

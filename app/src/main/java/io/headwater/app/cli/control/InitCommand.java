@@ -44,11 +44,11 @@ public final class InitCommand extends CliCommand implements Callable<Integer> {
     Files.writeString(file, text);
     PrintWriter out = out();
     out.println("Wrote " + file + ".");
+    out.println("To let devices on the network in, over TLS:");
+    out.println("  " + ConfigSummary.command("tls init", file));
     out.println(destination.adviceAfterInit());
     out.println("  " + ConfigSummary.command("check", file));
     out.println("  " + ConfigSummary.command("run", file));
-    out.println("To let devices on the network in, over TLS, run this before the gateway starts:");
-    out.println("  " + ConfigSummary.command("tls init", file));
     return 0;
   }
 

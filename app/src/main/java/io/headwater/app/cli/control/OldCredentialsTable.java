@@ -19,7 +19,12 @@ final class OldCredentialsTable {
       List.of("name", "old", "ends_in", "connections", "old_last_used", "new_last_used");
 
   record Row(
-      String name, String old, String endsIn, int connections, String oldLastUsed, String newLastUsed) {}
+      String name,
+      String old,
+      String endsIn,
+      int connections,
+      String oldLastUsed,
+      String newLastUsed) {}
 
   private OldCredentialsTable() {}
 
@@ -31,7 +36,8 @@ final class OldCredentialsTable {
     } else if (rotations.isEmpty()) {
       cli.out().println("No old secret or certificate is still good.");
     } else {
-      TextTable.printFields(cli.out(), COLUMNS, rotations.stream().map(OldCredentialsTable::row).toList());
+      TextTable.printFields(
+          cli.out(), COLUMNS, rotations.stream().map(OldCredentialsTable::row).toList());
     }
   }
 

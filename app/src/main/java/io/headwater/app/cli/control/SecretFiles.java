@@ -1,7 +1,7 @@
 package io.headwater.app.cli.control;
 
-import io.headwater.core.disk.DurableFiles;
 import io.headwater.app.access.IdentityLock;
+import io.headwater.core.disk.DurableFiles;
 import io.headwater.core.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;

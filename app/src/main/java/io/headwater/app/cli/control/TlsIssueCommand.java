@@ -77,7 +77,8 @@ final class TlsIssueCommand extends CliCommand implements Callable<Integer> {
   private void list(Map<String, Client> clients, SecretHash certificate) {
     OldCredential.Kind kind = OldCredential.Kind.CERTIFICATE;
     Client client = withGrants(clients);
-    clients.put(name, client.rotated(kind, certificate, overlap.length(), MachineClock.system().now()));
+    clients.put(
+        name, client.rotated(kind, certificate, overlap.length(), MachineClock.system().now()));
   }
 
   private Client withGrants(Map<String, Client> clients) {

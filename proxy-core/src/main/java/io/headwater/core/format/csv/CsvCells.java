@@ -2,14 +2,13 @@ package io.headwater.core.format.csv;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.headwater.core.model.ContentType;
-import java.nio.charset.Charset;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.headwater.core.format.TextEncoding;
+import io.headwater.core.model.ContentType;
 import io.headwater.core.model.Refusal;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.util.List;
-import java.util.Objects;
 
 /** Reads an operator's CSV file as text, for a caller that knows what its columns mean. */
 public final class CsvCells {
@@ -45,7 +44,8 @@ public final class CsvCells {
       }
     } catch (JsonProcessingException e) {
       // The parser's own place is the file's end, if a quote is never closed.
-      throw new IOException("it is not CSV below line " + lastLine + ": " + e.getOriginalMessage(), e);
+      throw new IOException(
+          "it is not CSV below line " + lastLine + ": " + e.getOriginalMessage(), e);
     }
   }
 }
