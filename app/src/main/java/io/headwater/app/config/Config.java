@@ -139,12 +139,16 @@ public record Config(
 
   /** The destinations and the derived tables, as the store knows them. */
   public List<DestinationRef> destinationRefs() {
-    return Stream.concat(
-            destinations.stream()
-                .map(
-                    one -> new DestinationRef(one.name(), one.type().isLocal(), one.dropsOldest())),
-            derivedTables.stream().map(one -> DestinationRef.derived(one.table(), one.from())))
-        .toList();
+    List<DestinationRef> refs = new ArrayList<>();
+    for (DestinationConfig one : destinations) {
+      refs.add(new DestinationRef(one.name(), one.type().isLocal(), one.dropsOldest()));
+    }
+    derivedTables.forEach(one -> refs.add(DestinationRef.derived(one.table(), one.from())));
+    if (fleet != null) {
+      // The fleet file that had a derived table may be lost, and nobody is there to bring it back.
+      refs.add(DestinationRef.ANY_DERIVED);
+    }
+    return refs;
   }
 
   /** The local destination's settings, or null if all rows leave this machine. */

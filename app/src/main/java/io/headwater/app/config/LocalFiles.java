@@ -69,9 +69,12 @@ public final class LocalFiles {
         fault = fault != null ? fault : isWorded ? e.getMessage() : e.toString();
       }
     }
-    return fault == null
-        ? alone
-        : ConfigLoader.read(this, root, null, "The stored fleet file is not used: " + fault);
+    return fault == null ? alone : withoutStored(fault);
+  }
+
+  /** The config with no fleet file, although one is stored. */
+  public Config withoutStored(String why) throws ConfigException {
+    return ConfigLoader.read(this, root, null, "The stored fleet file is not used: " + why);
   }
 
   @Nullable Path path() {

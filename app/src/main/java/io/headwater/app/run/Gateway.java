@@ -95,7 +95,7 @@ public final class Gateway implements AutoCloseable {
       throw e;
     }
     try {
-      gateway.deployAll(config, adminRoutes);
+      gateway.deployAll(store.config(), adminRoutes);
       return gateway;
     } catch (IOException | RuntimeException e) {
       gateway.close();

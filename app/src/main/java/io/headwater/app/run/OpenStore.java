@@ -2,10 +2,12 @@ package io.headwater.app.run;
 
 import io.headwater.app.access.ClientsFile;
 import io.headwater.app.config.Config;
+import io.headwater.app.config.FleetConfig;
 import io.headwater.core.backlog.BacklogOperations;
 import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.backlog.DeadLetterTable;
 import io.headwater.core.clock.MachineClock;
+import io.headwater.core.config.ConfigException;
 import io.headwater.core.disk.PrivateFiles;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Rerouter;
@@ -13,6 +15,7 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.route.Router;
 import io.headwater.core.shape.Shaper;
 import io.headwater.storage.RocksQueue;
+import io.headwater.storage.format.StoreException;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -42,7 +45,24 @@ public record OpenStore(
   private static final Logger LOG = LoggerFactory.getLogger(OpenStore.class);
   private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
+  /** Opens the store, without the config's fleet file if the store refuses that. */
   public static OpenStore open(Config config) throws IOException {
+    try {
+      return openAsConfigured(config);
+    } catch (StoreException refused) {
+      FleetConfig fleet = config.fleet();
+      if (fleet == null || fleet.file() == null) {
+        throw refused;
+      }
+      try {
+        return openAsConfigured(fleet.local().withoutStored(String.valueOf(refused.getMessage())));
+      } catch (ConfigException e) {
+        throw new IOException(e.getMessage(), e);
+      }
+    }
+  }
+
+  private static OpenStore openAsConfigured(Config config) throws IOException {
     PrivateFiles.prepareDataDir(config.dataDir());
     RocksQueue queue = RocksQueue.open(config.queueDir(), config.queue(), config.destinationRefs());
     return on(queue, config, MachineClock.system());

@@ -71,7 +71,8 @@ final class RunningDerivedTables {
 
   /** Prepares a config's derived tables, which apply together with its routes. Blocks. */
   PreparedChange prepare(Config next, PreparedChange routes) throws IOException {
-    tables.requireNothingStranded(next.derivedTables());
+    // A fleet file must roll back with nobody on site to clear a backlog or purge dead letters.
+    tables.requireNothingStranded(next.derivedTables(), next.fleet() != null);
     return () -> {
       tables.applyConfig(next.derivedTables(), routes::apply);
       startIfUsed();

@@ -48,6 +48,9 @@ public record DerivedTable(
   public record Deadband(SortedMap<String, Band> bands, @Nullable Duration atLeastEvery)
       implements Rule {}
 
+  /** No rows. A removed table keeps its cursor in this way for as long as it has dead letters. */
+  record Retired() implements Rule {}
+
   /** How far a number may move unsent: an amount, or a percentage of the last value sent. */
   public record Band(BigDecimal width, boolean isPercent) {
     boolean isExceeded(BigDecimal sent, BigDecimal value) {
@@ -59,6 +62,15 @@ public record DerivedTable(
     public String toString() {
       return width.toPlainString() + (isPercent ? "%" : "");
     }
+  }
+
+  static DerivedTable retired(TableName table, TableName from) {
+    return new DerivedTable(
+        table, from, List.of(), List.of(), new Retired(), List.of(), Priority.NORMAL);
+  }
+
+  boolean isRetired() {
+    return rule instanceof Retired;
   }
 
   /** Its name where it counts as a destination. */

@@ -45,12 +45,17 @@ public final class DerivedTables {
   private boolean isStopped;
   private volatile boolean isDraining;
 
-  /** The queue must have a cursor for each of the tables, and for no other. Blocks. */
+  /**
+   * Any other table that has a cursor in the queue reads its backlog, and is then removed. Blocks.
+   */
   public DerivedTables(List<DerivedTable> tables, DeriveContext context) throws IOException {
     this.context = context;
     this.wanted = tables;
-    this.running = tables.stream().map(table -> new RetryingDeriver(table, context)).toList();
-    this.isInLine = removedDefinitions().isEmpty();
+    this.running =
+        withCursors(tables, context).stream()
+            .map(table -> new RetryingDeriver(table, context))
+            .toList();
+    this.isInLine = removedDefinitions().isEmpty() && runsOnlyWanted();
     this.nextAlignNanos = context.clock().nanos();
   }
 
@@ -88,12 +93,20 @@ public final class DerivedTables {
     isDraining = true;
   }
 
-  /** Refuses a config that lacks a table which has a backlog or dead letters. */
-  public void requireNothingStranded(List<DerivedTable> next) throws IOException {
+  /**
+   * Refuses a config that takes away a table which has a backlog or dead letters.
+   *
+   * @param mayRetire whether a table that is simply gone may stay until it has neither
+   */
+  public void requireNothingStranded(List<DerivedTable> next, boolean mayRetire)
+      throws IOException {
     lock.lock();
     try {
       for (RetryingDeriver one : running) {
-        if (!hasCursorOf(next, one.table())) {
+        boolean isReplaced =
+            next.stream().anyMatch(table -> table.table().equals(one.table().table()));
+        boolean mayStay = !isReplaced && (mayRetire || !hasCursorOf(wanted, one.table()));
+        if (!hasCursorOf(next, one.table()) && !mayStay) {
           requireRemovable(one);
         }
       }
@@ -188,7 +201,7 @@ public final class DerivedTables {
         for (Map.Entry<TableName, StoredDefinition> gone : removedDefinitions().entrySet()) {
           gone.getValue().uninstall(gone.getKey(), context);
         }
-        isInLine = running.stream().map(RetryingDeriver::table).toList().equals(wanted);
+        isInLine = runsOnlyWanted();
       }
       isInDoubt = false;
     } catch (IOException | Refusal e) {
@@ -199,7 +212,7 @@ public final class DerivedTables {
   private void removeUnwanted() throws IOException, Refusal {
     for (RetryingDeriver one : running) {
       TableName table = one.table().table();
-      if (!hasCursorOf(wanted, one.table())) {
+      if (!hasCursorOf(wanted, one.table()) && !awaitsLastRows(one)) {
         // A record may have come since the reload was checked, and a pause must not strand it.
         one.monitor().setPaused(false);
         catchUp(one, context.clock().nanos() + CATCH_UP_NANOS);
@@ -208,9 +221,50 @@ public final class DerivedTables {
           // Its last rows come now, while a removed table that it feeds can still read them.
           StoredDefinition.of(one.table()).uninstall(table, context);
           LOG.info("A derived table is removed: table={}", table);
+        } else if (one.isCurrent() && !one.table().isRetired() && hasDeadLetters(one.table())) {
+          one.redefine(DerivedTable.retired(table, one.table().from()));
+          step(one);
+          LOG.warn(
+              "A removed derived table stays until its dead letters are purged: table={}", table);
         }
       }
     }
+  }
+
+  /** Whether the table that feeds it is being removed too, and has not made its last rows. */
+  private boolean awaitsLastRows(RetryingDeriver one) {
+    return running.stream()
+        .filter(source -> source.table().table().equals(one.table().from()))
+        .anyMatch(
+            source ->
+                !hasCursorOf(wanted, source.table())
+                    && !(source.table().isRetired() && source.isCurrent()));
+  }
+
+  private boolean hasDeadLetters(DerivedTable table) {
+    return context.queue().progress(table.name(), table.from()).counts().deadLetters() > 0;
+  }
+
+  private boolean runsOnlyWanted() {
+    return running.stream().map(RetryingDeriver::table).toList().equals(wanted);
+  }
+
+  /** The configured tables, and then the stored ones that have the other cursors. */
+  private static List<DerivedTable> withCursors(List<DerivedTable> tables, DeriveContext context)
+      throws IOException {
+    Map<TableName, TableName> others = new LinkedHashMap<>(context.cursors().sources());
+    List<DerivedTable> all = new ArrayList<>(tables);
+    tables.forEach(table -> others.remove(table.table()));
+    Map<TableName, StoredDefinition> stored = StoredDefinition.readAll(context.queue());
+    others.forEach(
+        (table, from) -> {
+          StoredDefinition last = stored.get(table);
+          all.add(
+              last != null && last.defined().from().equals(from)
+                  ? last.revived(context)
+                  : DerivedTable.retired(table, from));
+        });
+    return all;
   }
 
   private void addWanted() throws IOException {

@@ -192,8 +192,13 @@ public final class DerivedTablesReader {
   }
 
   private void add(DerivedTable table, Section entry) throws ConfigException {
-    if (tables.keySet().stream().anyMatch(other -> isSameTable(other, table.table()))) {
-      throw entry.error("table", "an earlier derived table is " + table.table() + " too");
+    for (DerivedTable other : tables.values()) {
+      if (isSameTable(other.table(), table.table())) {
+        if (entry.yieldsTo(entryOf(other))) {
+          return;
+        }
+        throw entry.error("table", "an earlier derived table is " + table.table() + " too");
+      }
     }
     tables.put(table.table(), table);
     entries.put(table.table(), entry);

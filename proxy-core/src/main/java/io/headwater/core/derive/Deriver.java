@@ -3,12 +3,14 @@ package io.headwater.core.derive;
 import io.headwater.core.model.Priority;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Routing;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.TableProgress;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 
@@ -69,10 +71,13 @@ final class Deriver {
     this.cursor = new SourceCursor(table, context.queue());
     this.state = new SeriesState(table.table(), context.queue());
     this.rows = new DerivedRows(table.table(), table.from(), table.destinations(), context);
-    this.derivation =
-        table.rule() instanceof DerivedTable.Windows windows
-            ? new WindowAggregator(table.by(), windows, state, rows, context.clock())
-            : new DeadbandFilter((DerivedTable.Deadband) table.rule(), state, rows);
+    if (table.rule() instanceof DerivedTable.Windows windows) {
+      this.derivation = new WindowAggregator(table.by(), windows, state, rows, context.clock());
+    } else if (table.rule() instanceof DerivedTable.Deadband deadband) {
+      this.derivation = new DeadbandFilter(deadband, state, rows);
+    } else {
+      this.derivation = new NoRows();
+    }
     this.savedNanos = context.clock().nanos() - ROW_PERIOD_NANOS;
     monitor.measured(state.size(), state.bytes());
   }
@@ -150,7 +155,11 @@ final class Deriver {
       return true;
     }
     try {
-      derivation.add(SourceRow.of(record, context.rowMaker().shape(record), table));
+      if (table.isRetired()) {
+        requireAnotherReader(record);
+      } else {
+        derivation.add(SourceRow.of(record, context.rowMaker().shape(record), table));
+      }
       cursor.pass(true);
     } catch (UnfitException unfit) {
       if (!context.queue().hasRoomForRejections()) {
@@ -159,6 +168,17 @@ final class Deriver {
       cursor.reject(record, unfit.reason());
     }
     return true;
+  }
+
+  /** A retired table may pass a record over only if it is not the one that the record is for. */
+  private void requireAnotherReader(QueuedRecord record) throws UnfitException {
+    List<String> keys = record.envelope().routing().destinations();
+    if (keys.contains(context.queue().destinationKey(table.name()))
+        || (keys.contains(Routing.NO_DESTINATION)
+            && Collections.frequency(context.cursors().sources().values(), table.from()) == 1)) {
+      throw new UnfitException(
+          "the derived table " + table.table() + " was removed; add it again, or purge this");
+    }
   }
 
   private void shrinkTo(long allowedBytes) throws Refusal {
@@ -191,5 +211,14 @@ final class Deriver {
       return table.priority() == Priority.HIGH || nowNanos - savedNanos >= ROW_PERIOD_NANOS;
     }
     return cursor.hasUnsaved() && nowNanos - unsavedSinceNanos >= SAVE_PERIOD_NANOS;
+  }
+
+  /** For a retired table, which has no state. */
+  private static final class NoRows implements Derivation {
+    @Override
+    public void add(SourceRow row) {}
+
+    @Override
+    public void evict() {}
   }
 }

@@ -12,6 +12,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record DestinationRef(
     String name, boolean local, boolean dropsOldest, @Nullable TableName source) {
+  /**
+   * Among the configured ones, it keeps the cursors of the derived tables that they do not name.
+   */
+  public static final DestinationRef ANY_DERIVED =
+      new DestinationRef("*", true, false, new TableName("any.source.table"));
+
   public DestinationRef(String name, boolean local, boolean dropsOldest) {
     this(name, local, dropsOldest, null);
   }

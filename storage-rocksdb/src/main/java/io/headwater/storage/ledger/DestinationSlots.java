@@ -108,7 +108,8 @@ public final class DestinationSlots {
     }
     for (int slot : derived()) {
       DestinationRef old = refOf(slot);
-      if (configured.contains(old)) {
+      boolean isNamed = configured.stream().anyMatch(ref -> ref.name().equals(old.name()));
+      if (configured.contains(isNamed ? old : DestinationRef.ANY_DERIVED)) {
         matched.put(slot, old);
       } else {
         requireNothingHeld(slot, old, ledgers);
@@ -200,7 +201,7 @@ public final class DestinationSlots {
     Map<Integer, DestinationRef> more = new TreeMap<>(bySlot);
     int next = firstSlot;
     for (DestinationRef ref : refs) {
-      if (ref.isDerived() && !more.containsValue(ref)) {
+      if (ref.isDerived() && !more.containsValue(ref) && !ref.equals(DestinationRef.ANY_DERIVED)) {
         more.put(next++, ref);
       }
     }

@@ -68,6 +68,7 @@ final class DerivingSite implements AutoCloseable {
   final SimulatedClock clock = new SimulatedClock();
   final QueueFixture store;
   long stateBytes = 64L * Sizes.MB;
+  boolean isInFleet;
   DerivedTables tables;
   private List<Route> routes;
   private List<DerivedTable> derived;
@@ -102,6 +103,9 @@ final class DerivingSite implements AutoCloseable {
   void cutPower() throws IOException {
     List<DestinationRef> refs = new ArrayList<>(List.of(new DestinationRef(MAIN, false)));
     derived.forEach(table -> refs.add(DestinationRef.derived(table.table(), table.from())));
+    if (isInFleet) {
+      refs.add(DestinationRef.ANY_DERIVED);
+    }
     store.restart(refs);
     RocksQueue queue = store.queue();
     ingest = new Ingest(queue, router(), Limits.DEFAULTS, WhenFull.BLOCK, clock);
@@ -120,7 +124,7 @@ final class DerivingSite implements AutoCloseable {
     List<DerivedTable> oldDerived = derived;
     read(yaml);
     try {
-      tables.requireNothingStranded(derived);
+      tables.requireNothingStranded(derived, isInFleet);
     } catch (IOException refused) {
       routes = oldRoutes;
       derived = oldDerived;

@@ -37,7 +37,8 @@ public final class RunCommand extends CliCommand implements Callable<Integer> {
       try (Gateway gateway = Gateway.start(config, AdminApi::routes)) {
         started.complete(gateway);
         ReadyMessage ready =
-            new ReadyMessage(config, gateway.sources().listeners(), gateway.adminAddress());
+            new ReadyMessage(
+                gateway.store().config(), gateway.sources().listeners(), gateway.adminAddress());
         if (config.log().format() == LogConfig.Style.JSON) {
           ready.log(LOG);
         } else {
