@@ -87,7 +87,7 @@ public final class QueueApi {
   private static JsonNode export(StoreContext context, Selection request, CommandOutput output)
       throws IOException, Refusal {
     RocksQueue queue = context.store().queue();
-    output.item(ExportFile.header(queue.id(), queue.state(Shaper.NAMESPACE)));
+    output.item(ExportFile.header(queue.id(), Shaper.definitionsIn(queue)));
     for (TableProgress table : matching(context, request)) {
       TableName name = Objects.requireNonNull(table.table());
       context.backlog(null).export(name, one -> output.item(RecordJson.of(one)));

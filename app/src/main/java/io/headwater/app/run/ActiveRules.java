@@ -69,7 +69,7 @@ final class ActiveRules {
     shaper.applyConfig(next.routes());
     Map<String, Priority> byRoute =
         next.routes().stream()
-            .collect(Collectors.toMap(route -> route.match().toString(), Route::priority));
+            .collect(Collectors.toMap(Route::id, Route::priority));
     Map<TableName, Priority> byTable =
         next.derivedTables().stream()
             .collect(Collectors.toMap(DerivedTable::table, DerivedTable::priority));

@@ -5,17 +5,21 @@ import io.headwater.core.format.PayloadFormat;
 import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.format.registry.Formats;
 import io.headwater.core.limits.Limits;
+import io.headwater.core.model.Format;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Routing;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.model.TableName;
 import io.headwater.core.route.ReadRules;
 import io.headwater.core.route.Route;
+import io.headwater.core.route.Router;
 import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
 import io.headwater.core.route.TableTemplate;
 import io.headwater.core.route.TimeRules;
 import io.headwater.core.schema.Column;
+import io.headwater.core.schema.ColumnType.Scalar;
 import io.headwater.core.shape.Shaper;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -106,12 +110,62 @@ record RoutePlan(
       } else if (decoded.format().isRaw()) {
         unread++;
       } else {
-        String match = route == null ? "" : route.match().text();
+        String match = route == null ? "" : route.id();
         decoded.records().forEach(one -> records.add(sample.queued(match, decoded.format(), one)));
       }
     }
     PayloadFormat format = route == null ? JsonFormat.JSON : route.format();
     return new RoutePlan(route, false, table, format, records, samples.size(), unread);
+  }
+
+  /**
+   * A plan that keeps one of several routes among which {@code where} chooses. It has the records
+   * that the route takes or, if there are none, those that the others take.
+   */
+  static RoutePlan keepAmong(
+      Route route, TableName table, List<DecodedSample> samples, Suggestion.Options options) {
+    Router router = new Router(options.routes(), null);
+    List<QueuedRecord> own = new ArrayList<>();
+    List<QueuedRecord> others = new ArrayList<>();
+    int unread = 0;
+    for (DecodedSample decoded : samples) {
+      SampledMessage sample = decoded.sample();
+      try {
+        for (QueuedRecord record : sample.preview(router, options.limits())) {
+          Routing routing = record.envelope().routing();
+          Format format = route.format().isRaw() ? route.format() : routing.format();
+          if (routing.route().equals(route.id())) {
+            own.add(record);
+          } else if (!format.isRaw() || route.format().isRaw()) {
+            others.add(sample.queued(route.id(), format, record.payload()));
+          }
+        }
+      } catch (Refusal undecodable) {
+        unread++;
+      }
+    }
+    return new RoutePlan(
+        route, false, table, route.format(), own.isEmpty() ? others : own, samples.size(), unread);
+  }
+
+  /** The columns whose type the format or an expression shows, even if no sample fills them. */
+  List<Column> knownColumns() {
+    List<Column> columns = new ArrayList<>(format.fixedColumns());
+    if (route != null) {
+      route
+          .shaping()
+          .computed()
+          .forEach(
+              (name, expression) -> {
+                switch (expression.type()) {
+                  case NUMBER -> columns.add(new Column(name, Scalar.DOUBLE, true));
+                  case TEXT -> columns.add(new Column(name, Scalar.STRING, true));
+                  case BOOLEAN -> columns.add(new Column(name, Scalar.BOOLEAN, true));
+                  case ANY -> {}
+                }
+              });
+    }
+    return columns;
   }
 
   Shaper shaper() {

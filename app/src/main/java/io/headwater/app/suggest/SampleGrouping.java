@@ -28,7 +28,7 @@ final class SampleGrouping {
   private final Set<String> tableNames = new HashSet<>();
 
   /** A table, and the config's route into it unless the sender names it. */
-  private record Configured(@Nullable Route route, TableName table) {}
+  private record Configured(@Nullable Route route, TableName table, boolean isAmongConditions) {}
 
   SampleGrouping(List<SampledMessage> samples, Suggestion.Options options) {
     this.options = options;
@@ -58,15 +58,21 @@ final class SampleGrouping {
   private void sort(SampledMessage sample, Router router) {
     TableName named = sample.named() ? sample.table() : null;
     RouteTarget target = router.route(sample.source(), named == null ? "" : named.name());
-    if (target instanceof RouteTarget.Table table) {
+    if (target instanceof RouteTarget.Conditional routes) {
+      // Every route gets the sample, so that one whose records are rare, as alarms are, has a
+      // table.
+      DecodedSample decoded = DecodedSample.of(sample, options.limits());
+      for (RouteTarget.Branch branch : routes.branches()) {
+        if (branch.target() instanceof RouteTarget.Table table) {
+          add(new Configured(branch.route(), table.table(), true), decoded);
+        }
+      }
+    } else if (target instanceof RouteTarget.Table table) {
       Route route = named == null ? router.routeOf(sample.source()).orElse(null) : null;
       if (route == null && named == null) {
         route = new Route(new SourcePattern(sample.source()), table.table(), JsonFormat.JSON);
       }
-      reserve(table.table());
-      configured
-          .computeIfAbsent(new Configured(route, table.table()), key -> new ArrayList<>())
-          .add(DecodedSample.of(sample, options.limits()));
+      add(new Configured(route, table.table(), false), DecodedSample.of(sample, options.limits()));
     } else if (target instanceof RouteTarget.None) {
       SourcePatterns.ANNOUNCEMENTS.stream()
           .filter(pattern -> pattern.matches(sample.source()))
@@ -74,6 +80,11 @@ final class SampleGrouping {
           .ifPresentOrElse(
               announcements::add, () -> unrouted.add(DecodedSample.of(sample, options.limits())));
     }
+  }
+
+  private void add(Configured key, DecodedSample sample) {
+    reserve(key.table());
+    configured.computeIfAbsent(key, unused -> new ArrayList<>()).add(sample);
   }
 
   private void reserve(@Nullable TableName table) {
@@ -84,6 +95,10 @@ final class SampleGrouping {
 
   private void planConfigured(Configured key, List<DecodedSample> samples) {
     Route route = key.route();
+    if (route != null && key.isAmongConditions()) {
+      plans.add(RoutePlan.keepAmong(route, key.table(), samples, options));
+      return;
+    }
     plans.add(
         route != null && isBare(route)
             ? RoutePlan.propose(route.match(), key.table(), samples, options)

@@ -10,6 +10,7 @@ import io.headwater.core.ingest.Message;
 import io.headwater.core.ingest.MessagePreview;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
@@ -87,8 +88,15 @@ public record SampledMessage(
     return MessagePreview.of(router, limits, SENDER, message()).records();
   }
 
+  /** The same under all routes. A record that was decoded before is only sorted among them. */
+  List<QueuedRecord> preview(Router router, Limits limits) throws Refusal {
+    return decodedFrom == null
+        ? MessagePreview.of(router, limits, SENDER, message()).records()
+        : MessagePreview.ofRecord(router, limits, SENDER, message(), decodedFrom).records();
+  }
+
   /** One of this message's records, as the queue would hold it. */
-  QueuedRecord queued(String route, PayloadFormat format, byte[] record) {
+  QueuedRecord queued(String route, Format format, byte[] record) {
     Routing routing = new Routing("", route, format, List.of());
     Envelope envelope = new Envelope(SENDER, source, headers, routing, RECEIPT);
     return new QueuedRecord(1, new RecordId(RECEIPT.bootId(), 1), envelope, record);

@@ -91,10 +91,10 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
     if (route == null) {
       return forTable + ": the sender names the table, so no route applies.\n";
     } else if (!plan.isNew()) {
-      String match = RouteYaml.quote(route.match().text());
+      String match = RouteYaml.quote(route.id());
       return forTable + ": keep the route " + match + " as it is.\n";
     }
-    boolean replaces = options.routes().stream().anyMatch(old -> old.match().equals(route.match()));
+    boolean replaces = options.routes().stream().anyMatch(old -> old.id().equals(route.id()));
     return samples
         + (replaces ? "; it replaces the route with this match\n" : "\n")
         + RouteYaml.of(route);
@@ -104,6 +104,11 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
       TableName table, List<RoutePlan> plans, Options options, List<String> warnings) {
     TableProfile profile = new TableProfile();
     plans.forEach(plan -> profile.addRows(plan.shaper(), plan.records()));
+    for (RoutePlan plan : plans) {
+      if (plan.route() != null) {
+        plan.shaper().forEachLookupRow(plan.route().id(), profile::add);
+      }
+    }
     Map<String, ColumnType> types = new LinkedHashMap<>();
     Set<String> onlyNull = new HashSet<>();
     List<ShapeRules> shapings =
@@ -118,7 +123,7 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
       }
     }
     for (RoutePlan plan : plans) {
-      for (Column column : plan.format().fixedColumns()) {
+      for (Column column : plan.knownColumns()) {
         if (onlyNull.remove(column.name()) || !types.containsKey(column.name())) {
           types.put(column.name(), column.type());
         }

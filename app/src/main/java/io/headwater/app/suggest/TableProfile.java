@@ -32,7 +32,7 @@ final class TableProfile {
     }
   }
 
-  private void add(Row row) {
+  void add(Row row) {
     for (SampleField field : SampleField.topLevel(row.json())) {
       String lower = field.path().toLowerCase(Locale.ROOT);
       if (SystemColumn.named(lower) == null

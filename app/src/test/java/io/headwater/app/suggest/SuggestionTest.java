@@ -140,6 +140,38 @@ class SuggestionTest {
         .contains("1 of 2 samples cannot be read as json");
   }
 
+  @Test
+  void routesWithExpressionsAreKeptAndTheirTablesGetTheAddedColumns()
+      throws IOException, ConfigException {
+    Files.writeString(directory.resolve("assets.csv"), "device,code,kw\np1,7,\np2,A7,1.5\n");
+    String routes =
+        """
+        routes:
+          - {match: "e/#", where: "s > 500", table: main.iot.alarms}
+          - match: "e/#"
+            table: main.iot.events
+            compute: {bar: "psi * 0.0689", low: "psi < 5"}
+            lookup: {file: assets.csv, key: device}
+        """;
+    Suggestion suggestion =
+        suggest(
+            load(new Suggestion(routes, "", List.of())),
+            sample("e/1", "{\"s\":1,\"device\":\"p1\"}"));
+    assertThat(suggestion.routes())
+        .contains("keep the route \"e/# where s > 500\"")
+        .doesNotContain("match:");
+    assertThat(suggestion.sql())
+        .containsSubsequence(
+            "`alarms`",
+            "`s` DOUBLE",
+            "`events`",
+            "`code` STRING",
+            "`kw` DOUBLE",
+            "`bar` DOUBLE",
+            "`low` BOOLEAN");
+    assertThat(suggestion.warnings()).isEmpty();
+  }
+
   private List<Route> load(Suggestion suggestion) throws IOException, ConfigException {
     Path file =
         Files.writeString(
@@ -153,10 +185,14 @@ class SuggestionTest {
   }
 
   private static Suggestion suggest(SampledMessage... samples) {
+    return suggest(List.of(), samples);
+  }
+
+  private static Suggestion suggest(List<Route> routes, SampledMessage... samples) {
     return Suggestion.of(
         List.of(samples),
         new Suggestion.Options(
-            List.of(),
+            routes,
             Limits.DEFAULTS,
             new ZerobusDestinationType().exampleSql(),
             "main.iot",

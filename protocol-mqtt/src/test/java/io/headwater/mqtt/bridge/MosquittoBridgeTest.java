@@ -273,7 +273,7 @@ public class MosquittoBridgeTest {
   /** The table that a dead letter would go to, if the bridge had this grant. */
   private String replay(DeadLetter letter, String tables) throws Refusal {
     Rerouter rerouter = new Rerouter(ingest, name -> Principal.internal(name, List.of(tables)));
-    return rerouter.reroute(letter).get(0).table().name();
+    return rerouter.reroute(letter).records().get(0).table().name();
   }
 
   private void startBroker(String... settings) throws IOException {

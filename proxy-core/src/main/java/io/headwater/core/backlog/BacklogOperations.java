@@ -234,7 +234,7 @@ public final class BacklogOperations {
       return readers.isEmpty() ? keys : Routing.notDerived(keys);
     }
     List<String> keys = keysOfDerived.apply(imported.table());
-    keys = keys != null ? keys : rerouter.destinationsToday(envelope);
+    keys = keys != null ? keys : rerouter.destinationsToday(imported.record());
     if (!readers.isEmpty() && !envelope.routing().isNotDerived()) {
       return keys;
     }

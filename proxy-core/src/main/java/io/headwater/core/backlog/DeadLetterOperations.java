@@ -5,6 +5,7 @@ import static io.headwater.core.backlog.BacklogOperations.PAGE_RECORDS;
 
 import io.headwater.core.ingest.BudgetedWrite;
 import io.headwater.core.ingest.Rerouter;
+import io.headwater.core.ingest.Rerouter.Rerouted;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.RecordGroup;
@@ -18,7 +19,9 @@ import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** An operator's commands on dead letters: list, replay, purge. Thread-safe; calls block. */
 public final class DeadLetterOperations {
@@ -145,6 +148,10 @@ public final class DeadLetterOperations {
         new RecordGroup(group.firstId(), envelope, group.count(), group.payloads()));
   }
 
+  private static <T> List<T> distinct(Rerouted rerouted, Function<Change.Enqueue, T> part) {
+    return rerouted.records().stream().map(part).distinct().toList();
+  }
+
   /** One pass of a replay, and its counts so far. */
   private final class Replay {
     private final ReplayCheck check;
@@ -175,27 +182,32 @@ public final class DeadLetterOperations {
     }
 
     private void add(FiledDeadLetter filed, BudgetedWrite write) throws Refusal {
-      List<Change.Enqueue> records = recordsOf(filed);
-      if (!records.isEmpty() && hasRoom(filed, records, write)) {
+      Rerouted rerouted = rerouted(filed);
+      if (rerouted != null && hasRoom(filed, rerouted, write)) {
         write.add(new Change.ReplayDeadLetter(filed));
-        for (Change.Enqueue record : records) {
+        for (Change.Enqueue record : rerouted.records()) {
           write.add(filed.letter().sequence() == 0 ? record : forOnly(filed, record));
         }
+        rerouted.deadLetters().forEach(letter -> write.add(new Change.AddDeadLetter(letter)));
         replayed++;
       }
     }
 
-    /** The dead letter's records, or none if it must remain a dead letter. */
-    private List<Change.Enqueue> recordsOf(FiledDeadLetter filed) throws Refusal {
+    /** What the dead letter becomes, or null if it must stay as it is. */
+    private @Nullable Rerouted rerouted(FiledDeadLetter filed) throws Refusal {
       try {
-        List<Change.Enqueue> records = rerouter.reroute(filed.letter());
-        shaper.requireSameDrops(
-            filed.letter().envelope().routing().route(),
-            records.get(0).group().envelope().routing().route());
-        requireSameSource(filed, records.get(0).table());
-        check.requireWorthQueuing(filed, records);
-        rerouter.requireTable(records.get(0).table(), filed.letter().envelope());
-        return records;
+        Rerouted rerouted = rerouter.reroute(filed.letter());
+        Envelope own = filed.letter().envelope();
+        for (String route :
+            distinct(rerouted, record -> record.group().envelope().routing().route())) {
+          shaper.requireSameDrops(own, route);
+        }
+        for (TableName table : distinct(rerouted, Change.Enqueue::table)) {
+          requireSameSource(filed, table);
+          rerouter.requireTable(table, own);
+        }
+        check.requireWorthQueuing(filed, rerouted.records());
+        return rerouted;
       } catch (UnfitException why) {
         leave(why.reason());
       } catch (Refusal why) {
@@ -208,7 +220,7 @@ public final class DeadLetterOperations {
         // The fault's message is left out, since it may quote a field that a route drops.
         leave("the gateway failed while reading it, with " + fault.getClass().getName());
       }
-      return List.of();
+      return null;
     }
 
     private void requireSameSource(FiledDeadLetter filed, TableName table) throws UnfitException {
@@ -220,14 +232,19 @@ public final class DeadLetterOperations {
     }
 
     /** Records that are no larger than their dead letter replace it even in a full queue. */
-    private boolean hasRoom(
-        FiledDeadLetter filed, List<Change.Enqueue> records, BudgetedWrite write) throws Refusal {
-      long growth = records.stream().mapToLong(Change::bytes).sum() - filed.letter().bytes();
+    private boolean hasRoom(FiledDeadLetter filed, Rerouted rerouted, BudgetedWrite write)
+        throws Refusal {
+      long growth =
+          rerouted.records().stream().mapToLong(Change::bytes).sum()
+              + rerouted.deadLetters().stream().mapToLong(DeadLetter::bytes).sum()
+              - filed.letter().bytes();
       if (growth <= 0) {
         return true;
       }
       try {
-        queue.admit(records.get(0).table(), filed.letter().envelope(), growthBytes + growth);
+        for (TableName table : distinct(rerouted, Change.Enqueue::table)) {
+          queue.admit(table, filed.letter().envelope(), growthBytes + growth);
+        }
         growthBytes += growth;
         return true;
       } catch (Refusal why) {
@@ -236,7 +253,7 @@ public final class DeadLetterOperations {
         }
         if (growthBytes > 0) {
           commit(write);
-          return hasRoom(filed, records, write);
+          return hasRoom(filed, rerouted, write);
         }
         lastWithoutRoom = filed.number();
         leave("its records have no room: " + why.reason());

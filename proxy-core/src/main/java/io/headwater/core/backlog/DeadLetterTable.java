@@ -177,7 +177,7 @@ public record DeadLetterTable(
       writeReason(json, notice.reason());
       return;
     }
-    RedactedOrigin disclosed = shaper.redactedOrigin(letter.envelope());
+    RedactedOrigin disclosed = shaper.redactedOrigin(letter);
     boolean isNew = notice.kind().equals("dead_letter");
     writeReason(
         json,

@@ -261,7 +261,7 @@ public final class Section {
       }
       return secret;
     } catch (IOException e) {
-      throw error(twin, path + ": " + ConfigFile.why(e));
+      throw error(twin, path, e);
     }
   }
 
@@ -372,6 +372,11 @@ public final class Section {
 
   private static boolean hasVariables(ScalarNode node) {
     return !isLiteral(node) && node.getValue().contains("${");
+  }
+
+  /** An error at the line of a key whose file cannot be read. */
+  public ConfigException error(String key, Path unread, IOException failure) {
+    return error(key, unread + ": " + ConfigFile.why(failure));
   }
 
   private String likelyCause(String unknownKey) throws ConfigException {

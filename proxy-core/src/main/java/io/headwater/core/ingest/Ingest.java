@@ -15,8 +15,8 @@ import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.WhenFull;
 import io.headwater.core.route.Router;
-import io.headwater.core.route.decode.DecodedMessage;
 import io.headwater.core.route.decode.PayloadDecoder;
+import io.headwater.core.route.decode.SortedMessage;
 import io.headwater.core.watch.DeviceRegistry;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -191,8 +191,8 @@ public final class Ingest {
     return policy.router();
   }
 
-  void markIfUpload(DecodedMessage records, Envelope envelope) {
-    uploads.mark(records, envelope, router());
+  void markIfUpload(SortedMessage records) {
+    uploads.mark(records, router());
   }
 
   PayloadDecoder decoder() {

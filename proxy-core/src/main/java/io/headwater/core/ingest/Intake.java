@@ -20,6 +20,7 @@ import io.headwater.core.route.ReadRules;
 import io.headwater.core.route.RouteTarget;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.decode.DecodedMessage;
+import io.headwater.core.route.decode.SortedMessage;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.text.Text;
 import io.headwater.core.watch.DeviceRegistry;
@@ -58,9 +59,13 @@ public final class Intake {
 
   /** A burst mostly repeats one source, so the last message's routing is kept. */
   private record Resolved(
-      @Nullable String pathTable, List<Header> sentHeaders, RouteTarget target, Envelope envelope) {
+      @Nullable String pathTable, List<Header> sentHeaders, RoutedMessage routed) {
+    Envelope envelope() {
+      return routed.envelope();
+    }
+
     boolean covers(Message message) {
-      return envelope.source().equals(message.source())
+      return envelope().source().equals(message.source())
           && Objects.equals(pathTable, message.table())
           && sentHeaders.equals(message.headers());
     }
@@ -211,11 +216,8 @@ public final class Intake {
             Kind.FORBIDDEN,
             "the client " + principal.name() + " may not send to " + Text.quote(message.source()));
       }
-      if (routed.target() instanceof RouteTarget.Table target) {
-        policy.requireAllowed(principal, target.table());
-      }
-      resolved =
-          new Resolved(message.table(), message.headers(), routed.target(), routed.envelope());
+      policy.requireAllowed(principal, routed.target());
+      resolved = new Resolved(message.table(), message.headers(), routed);
       last = resolved;
     }
     return resolved;
@@ -227,7 +229,7 @@ public final class Intake {
       Resolved resolved = resolve(message);
       from = resolved.envelope().sender();
       Redacted<byte[]> payload = Redaction.ofPayload(policy.router(), message, resolved.envelope());
-      Verdict verdict = addResolved(resolved, payload.value());
+      Verdict verdict = addRouted(resolved.routed(), payload.value());
       omit(resolved.envelope(), Omission.CREDENTIALS_LEFT_OUT, payload.leftOut());
       return verdict;
     } catch (Refusal why) {
@@ -239,56 +241,108 @@ public final class Intake {
     }
   }
 
-  private Verdict addResolved(Resolved resolved, byte[] payload) throws Refusal {
-    if (resolved.target() instanceof RouteTarget.Ignore) {
-      omit(resolved.envelope(), Omission.IGNORED, 1);
+  private Verdict addRouted(RoutedMessage routed, byte[] payload) throws Refusal {
+    if (routed.target() instanceof RouteTarget.Ignore) {
+      omit(routed.envelope(), Omission.IGNORED, 1);
       return IGNORED;
     }
     if (payload.length == 0) {
-      return empty(resolved.envelope());
+      return empty(routed.envelope());
     }
     ingest.requireTaking();
-    if (resolved.target() instanceof RouteTarget.Table target) {
-      return addRecords(target, resolved.envelope(), payload);
+    if (routed.target() instanceof RouteTarget.Decodable target) {
+      return decodeAndAdd(routed, target.reading(), payload);
     }
-    Refusal why = new Refusal(Kind.NO_TABLE, ((RouteTarget.None) resolved.target()).reason());
-    return keepOrRefuse(null, resolved.envelope(), payload, why);
+    Refusal why = new Refusal(Kind.NO_TABLE, ((RouteTarget.None) routed.target()).reason());
+    return keepOrRefuse(null, routed.envelope(), payload, why);
   }
 
-  private Verdict addRecords(RouteTarget.Table target, Envelope envelope, byte[] payload)
+  private Verdict decodeAndAdd(RoutedMessage routed, ReadRules rules, byte[] payload)
       throws Refusal {
-    TableName table = target.table();
-    DecodedMessage records;
+    Envelope envelope = routed.envelope();
+    SortedMessage sorted;
     try {
-      ReadRules rules = target.reading();
-      records = ingest.decoder().decode(payload, envelope, rules, ingest.stateOf(rules.format()));
+      DecodedMessage records =
+          ingest.decoder().decode(payload, envelope, rules, ingest.stateOf(rules.format()));
       if (records.count() == 0 && records.filtered() == 0) {
         EmptyBatch.require(envelope.routing().format(), payload);
         return empty(envelope);
       }
+      sorted = routed.sort(ingest.decoder(), records, payload.length, null);
     } catch (Refusal why) {
+      TableName table = routed.target() instanceof RouteTarget.Table only ? only.table() : null;
       return keepOrRefuse(table, envelope, payload, policy.withoutHiddenFields(why, envelope));
     }
-    if (records.count() == 0) {
-      countLeftOut(envelope, records);
-      return IGNORED;
+    if (routed.target() instanceof RouteTarget.Conditional) {
+      for (SortedMessage.Part part : sorted.parts()) {
+        policy.requireAllowed(principal, part.table());
+      }
     }
+    return addSorted(sorted, envelope, payload);
+  }
+
+  /** Holds all of a message's records and dead letters for the commit, or none. */
+  private Verdict addSorted(SortedMessage sorted, Envelope envelope, byte[] payload)
+      throws Refusal {
+    List<Change.AddDeadLetter> letters = deadLettersOf(sorted);
+    int count = sorted.count() + letters.size();
     try {
-      ingest.queue().admit(table, envelope, pending.bytes() + records.bytes());
+      admit(sorted, letters);
     } catch (Refusal why) {
       if (why.kind() == Kind.NO_TABLE) {
         return keepOrRefuse(null, envelope, payload, why);
       }
-      Verdict dropped = dropOrRefuse(table, envelope, records.count(), why);
-      records.forEach((own, from, offset, length) -> omit(own, Omission.DROPPED_WHEN_FULL, 1));
-      countLeftOut(envelope, records);
-      return dropped;
+      dropOrRefuse(sorted, letters, why);
+      countLeftOut(envelope, sorted);
+      return new Verdict.Accepted(count);
     }
-    ingest.markIfUpload(records, envelope);
-    records.forEach(
-        (own, from, offset, length) -> pending.enqueue(table, own, from, offset, length));
-    countLeftOut(envelope, records);
-    return new Verdict.Accepted(records.count());
+    if (sorted.count() > 0) {
+      ingest.markIfUpload(sorted);
+    }
+    for (SortedMessage.Part part : sorted.parts()) {
+      part.records()
+          .forEach(
+              (own, from, offset, length) ->
+                  pending.enqueue(part.table(), own, from, offset, length));
+    }
+    letters.forEach(pending::add);
+    countLeftOut(envelope, sorted);
+    if (count == 0) {
+      return IGNORED;
+    }
+    return count == letters.size() && sender.protocol().keepsUndecodable()
+        ? new Verdict.DeadLettered(new Refusal(Kind.NO_TABLE, letters.get(0).letter().reason()))
+        : new Verdict.Accepted(count);
+  }
+
+  private List<Change.AddDeadLetter> deadLettersOf(SortedMessage sorted) {
+    if (sorted.undecided().isEmpty()) {
+      return List.of();
+    }
+    // A replay trusts a letter's table, so a table that the sender may not write is left out.
+    return sorted.undecided().stream()
+        .map(
+            record ->
+                record.toDeadLetter(ingest.reserveIds(1), table -> policy.allows(principal, table)))
+        .map(Change.AddDeadLetter::new)
+        .toList();
+  }
+
+  private void admit(SortedMessage sorted, List<Change.AddDeadLetter> letters) throws Refusal {
+    long letterBytes = 0;
+    for (Change.AddDeadLetter letter : letters) {
+      letterBytes += letter.bytes();
+      ingest
+          .queue()
+          .admitDeadLetter(
+              letter.letter().table(), sender, pending.deadLetterBytes() + letterBytes);
+    }
+    long bytes = pending.bytes() + sorted.bytes() + letterBytes;
+    for (SortedMessage.Part part : sorted.parts()) {
+      if (part.records().count() > 0) {
+        ingest.queue().admit(part.table(), part.envelope(), bytes);
+      }
+    }
   }
 
   private Verdict keepOrRefuse(
@@ -384,14 +438,34 @@ public final class Intake {
     return new Verdict.Accepted(records);
   }
 
-  private void countLeftOut(Envelope envelope, DecodedMessage records) {
-    omit(envelope, Omission.SKIPPED_LINES, records.skippedLines());
-    if (records.filtered() > 0) {
-      for (Map.Entry<String, Integer> filtered : records.filteredByDevice().entrySet()) {
-        String device = filtered.getKey();
-        Envelope own = device.isEmpty() ? envelope : envelope.withDevice(device);
-        omit(own, Omission.FILTERED, filtered.getValue());
+  private void dropOrRefuse(SortedMessage sorted, List<Change.AddDeadLetter> letters, Refusal why)
+      throws Refusal {
+    for (SortedMessage.Part part : sorted.parts()) {
+      if (part.records().count() > 0) {
+        dropOrRefuse(part.table(), part.envelope(), part.records().count(), why);
+        part.records()
+            .forEach((own, from, offset, length) -> omit(own, Omission.DROPPED_WHEN_FULL, 1));
       }
+    }
+    for (Change.AddDeadLetter keep : letters) {
+      dropOrRefuse(keep.letter().table(), keep.letter().envelope(), 1, why);
+      omit(keep.letter().envelope(), Omission.DROPPED_WHEN_FULL, 1);
+    }
+  }
+
+  private void countLeftOut(Envelope envelope, SortedMessage sorted) {
+    omit(envelope, Omission.SKIPPED_LINES, sorted.skippedLines());
+    for (SortedMessage.Part part : sorted.parts()) {
+      if (part.records().filtered() > 0) {
+        for (Map.Entry<String, Integer> filtered : part.records().filteredByDevice().entrySet()) {
+          String device = filtered.getKey();
+          Envelope own = device.isEmpty() ? part.envelope() : part.envelope().withDevice(device);
+          omit(own, Omission.FILTERED, filtered.getValue());
+        }
+      }
+    }
+    for (SortedMessage.LeftOut left : sorted.leftOut()) {
+      omit(left.envelope(), left.isIgnored() ? Omission.IGNORED : Omission.FILTERED, left.count());
     }
   }
 

@@ -13,11 +13,9 @@ import io.headwater.core.redact.Credentials.Redacted;
 import io.headwater.core.redact.FormRedaction;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
-import io.headwater.core.route.ShapeRules;
-import java.util.Collection;
+import io.headwater.core.shape.DropList;
 import java.util.List;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
 
 /**
  * Takes the credentials out of one source's messages, before any part of them is stored. A
@@ -27,8 +25,10 @@ final class Redaction {
   private final Router router;
   private final Envelope envelope;
 
-  /** The source's route. It is looked up at the first credential, as most messages have none. */
-  private @Nullable Route route;
+  /**
+   * The source's routes. They are looked up at the first credential, as most messages have none.
+   */
+  private List<Route> routes = List.of();
 
   private Redaction(Router router, Envelope envelope) {
     this.router = router;
@@ -57,7 +57,7 @@ final class Redaction {
   static Redacted<byte[]> ofPayload(Router router, byte[] payload, Envelope envelope) {
     Format format = envelope.routing().format();
     Redacted<byte[]> rest =
-        FormRedaction.of(payload, format.isForm(), new Redaction(router, envelope)::leavesOut);
+        FormRedaction.of(payload, format.isForm(), new Redaction(router, envelope)::leavesOutField);
     if (rest.leftOut() > 0
         && (format.isNoForm(payload)
             || Formats.BUILT_IN.declaredBy(ContentType.of(envelope.headers())).isNoForm(payload))) {
@@ -73,38 +73,50 @@ final class Redaction {
   }
 
   private boolean leavesOut(Header header) {
-    return isSuspect(header.name()) && leavesOut(header.name(), header.text());
+    return isSuspect(header.name()) && leavesOut(header.name(), header.text(), this::isNamed);
   }
 
-  private boolean leavesOut(String name, String value) {
+  private boolean leavesOutField(String name, String value) {
+    return leavesOut(name, value, this::isWantedField);
+  }
+
+  private boolean leavesOut(String name, String value, Predicate<String> isWanted) {
     if (!isSuspect(name)) {
       return false;
     }
-    if (route == null && !envelope.routing().route().isEmpty()) {
-      route = router.routeOf(envelope.source()).orElse(null);
+    if (routes.isEmpty() && !envelope.routing().route().isEmpty()) {
+      routes = router.candidatesFor(envelope.source());
     }
     boolean isMqtt = envelope.sender().protocol().equals(Protocol.MQTT);
     boolean signsIn =
         Tokens.isIn(value)
             || (isMqtt && name.strip().equalsIgnoreCase("Authorization"))
-            || (route != null && route.reading().urlToken() && Credentials.isTokenParameter(name));
-    return signsIn || (Credentials.isListed(name) && (route == null || !names(route, name)));
+            || (!routes.isEmpty()
+                && routes.get(0).reading().urlToken()
+                && Credentials.isTokenParameter(name));
+    return signsIn || (Credentials.isListed(name) && !isWanted.test(name));
   }
 
   private static boolean isSuspect(String name) {
     return Credentials.isTokenParameter(name) || Credentials.isListed(name);
   }
 
-  /** Whether the route uses a field of this name, other than in {@code drop}. */
-  private static boolean names(Route route, String name) {
-    ShapeRules shaping = route.shaping();
-    return Stream.of(
-            shaping.headers().keySet(),
-            shaping.keep().keySet(),
-            shaping.rename().keySet(),
-            route.reading().filter().keySet(),
-            List.of(shaping.pick(), route.reading().devicePath()))
-        .flatMap(Collection::stream)
-        .anyMatch(name::equalsIgnoreCase);
+  /** A header is sent only by a route that names it. */
+  private boolean isNamed(String header) {
+    return routes.stream().anyMatch(route -> route.names(header));
+  }
+
+  /** Whether a route uses a field, and no route that may take the record would send it unasked. */
+  private boolean isWantedField(String name) {
+    boolean isUsed = false;
+    for (Route route : routes) {
+      boolean isNamed = route.names(name);
+      boolean isHidden = route.table() == null || new DropList(route.shaping()).names(name);
+      if (!isNamed && !isHidden) {
+        return false;
+      }
+      isUsed |= isNamed || route.fieldsInExpressions().stream().anyMatch(name::equalsIgnoreCase);
+    }
+    return isUsed;
   }
 }

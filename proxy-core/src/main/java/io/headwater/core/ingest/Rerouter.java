@@ -7,7 +7,7 @@ import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
-import io.headwater.core.model.Format;
+import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.RecordId;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Routing;
@@ -17,13 +17,16 @@ import io.headwater.core.queue.Change;
 import io.headwater.core.redact.Credentials;
 import io.headwater.core.route.ReadRules;
 import io.headwater.core.route.RouteTarget;
+import io.headwater.core.route.Router;
 import io.headwater.core.route.decode.DecodedMessage;
 import io.headwater.core.route.decode.PayloadDecoder;
+import io.headwater.core.route.decode.SortedMessage;
 import io.headwater.core.text.Text;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Applies today's routes to dead letters and imports, which already have ids and envelopes. */
@@ -35,6 +38,14 @@ public final class Rerouter {
   private final PayloadDecoder decoder;
   private final boolean isHeapTheLimit;
   private final Function<String, @Nullable Principal> grants;
+
+  /**
+   * What a dead letter becomes.
+   *
+   * @param records at least one change; the first has the first record alone
+   * @param deadLetters the records of its message that a {@code where} cannot test
+   */
+  public record Rerouted(List<Change.Enqueue> records, List<DeadLetter> deadLetters) {}
 
   /** {@code grants} gives a client's present permissions, or null if the client is gone. */
   public Rerouter(Ingest ingest, Function<String, @Nullable Principal> grants) {
@@ -56,10 +67,9 @@ public final class Rerouter {
    * Makes records of a dead letter by today's routes. Its first record keeps its id, and any others
    * get ids that follow from it. Nothing is written.
    *
-   * @return at least one change, all for one table; the first has the first record alone
    * @throws Refusal if the letter still has no table, cannot be decoded, or would give no record
    */
-  public List<Change.Enqueue> reroute(DeadLetter letter) throws Refusal {
+  public Rerouted reroute(DeadLetter letter) throws Refusal {
     if (letter.cause() == DeadLetter.Cause.CUT) {
       throw Refusal.undecodable("only a part of its message was kept");
     }
@@ -71,54 +81,108 @@ public final class Rerouter {
     if (routed.target() instanceof RouteTarget.None none) {
       throw new Refusal(Refusal.Kind.NO_TABLE, none.reason());
     }
-    if (!(routed.target() instanceof RouteTarget.Table target)) {
+    if (!(routed.target() instanceof RouteTarget.Decodable target)) {
       throw new Refusal(Refusal.Kind.NO_TABLE, "a route ignores its source");
     }
-    if (!target.table().equals(letter.table())) {
-      ingest.policy().requireAllowed(grantsOf(old.sender()), target.table());
+    if (target instanceof RouteTarget.Table only) {
+      requireAllowed(letter, only.table());
     }
-    DecodedMessage records;
+    SortedMessage sorted;
     try {
-      records = decode(letter, routed.envelope(), target.reading());
+      sorted = decode(letter, routed, target.reading());
     } catch (Refusal why) {
       throw isHeapTheLimit && why.kind() == Refusal.Kind.TOO_LARGE
           ? new Refusal(why.kind(), why.reason() + "; a larger heap (-Xmx) may let it through")
           : ingest.policy().withoutHiddenFields(why, routed.envelope());
     }
-    if (records.count() == 0) {
+    // A letter that was queued is one destination's, so it is not divided into letters for all.
+    if (!sorted.undecided().isEmpty() && (sorted.count() == 0 || letter.sequence() > 0)) {
+      throw Refusal.undecodable(sorted.undecided().get(0).reason());
+    } else if (sorted.count() == 0) {
+      String key = sorted.leftOut().isEmpty() ? "filter" : "where";
       throw Refusal.undecodable(
-          records.filtered() > 0 ? "its route's filter takes it out" : "it holds no record");
+          sorted.countLeftOut() > 0
+              ? "its route's " + key + " takes it out"
+              : "it holds no record");
     }
-    ingest.markIfUpload(records, routed.envelope());
-    return pack(letter.id(), target.table(), records);
+    for (SortedMessage.Part part : sorted.parts()) {
+      requireAllowed(letter, part.table());
+    }
+    ingest.markIfUpload(sorted);
+    return pack(letter, sorted);
   }
 
-  private static List<Change.Enqueue> pack(
-      RecordId firstId, TableName table, DecodedMessage records) {
+  private void requireAllowed(DeadLetter letter, TableName table) throws Refusal {
+    if (!table.equals(letter.table())) {
+      ingest.policy().requireAllowed(grantsOf(letter.envelope().sender()), table);
+    }
+  }
+
+  private static Rerouted pack(DeadLetter letter, SortedMessage sorted) {
+    RecordId firstId = letter.id();
     UUID derived = UUID.nameUUIDFromBytes(firstId.toString().getBytes(UTF_8));
     AtomicLong packed = new AtomicLong();
-    PendingChanges pending =
-        new PendingChanges(
-            count -> {
-              long index = packed.getAndAdd(count);
-              return index == 0 ? firstId : new RecordId(derived, index);
-            });
-    records.forEach(
-        (envelope, from, offset, length) -> {
-          pending.enqueue(table, envelope, from, offset, length);
-          // A group's ids are consecutive, and the first record's is not among the derived ones.
-          if (packed.get() == 0) {
-            pending.closeGroup();
-          }
-        });
-    return pending.finish().stream().map(Change.Enqueue.class::cast).toList();
+    IntFunction<RecordId> ids =
+        count -> {
+          long index = packed.getAndAdd(count);
+          return index == 0 ? firstId : new RecordId(derived, index);
+        };
+    PendingChanges pending = new PendingChanges(ids);
+    for (SortedMessage.Part part : sorted.parts()) {
+      part.records()
+          .forEach(
+              (envelope, from, offset, length) -> {
+                pending.enqueue(part.table(), envelope, from, offset, length);
+                // A group's ids are consecutive, and the first record's is not among the derived
+                // ones.
+                if (packed.get() == 0) {
+                  pending.closeGroup();
+                }
+              });
+    }
+    return new Rerouted(
+        pending.finish().stream().map(Change.Enqueue.class::cast).toList(),
+        sorted.undecided().stream()
+            .map(record -> record.toDeadLetter(ids.apply(1), table -> table.equals(letter.table())))
+            .toList());
   }
 
-  /** The keys of the destinations that today's routes give such a record; none means all. */
-  public List<String> destinationsToday(Envelope envelope) {
+  /** The keys of the destinations that today's routes give a queued record; none means all. */
+  public List<String> destinationsToday(QueuedRecord record) {
+    Envelope envelope = record.envelope();
     Routing then = envelope.routing();
     String named = then.route().isEmpty() ? then.namedTable() : "";
-    return ingest.router().route(envelope.source(), named).routing().destinations();
+    Router router = ingest.router();
+    RouteTarget target = router.route(envelope.source(), named);
+    if (!(target instanceof RouteTarget.Conditional routes)) {
+      return target.routing().destinations();
+    }
+    // The record keeps its table and its shape, so its own route's destinations suit it best.
+    RouteTarget.Branch own = branchOf(routes, then.route());
+    if (own != null) {
+      return own.target().routing().destinations();
+    }
+    try {
+      DecodedMessage records = decoder.reread(record.payload(), envelope, routes.reading());
+      List<SortedMessage.Part> parts =
+          then.format().isRaw()
+              ? List.of()
+              : decoder.sort(records, routes, envelope, record.payload().length, null).parts();
+      return parts.isEmpty()
+          ? router.defaultDestinations()
+          : parts.get(0).envelope().routing().destinations();
+    } catch (Refusal hasNoRoute) {
+      return router.defaultDestinations();
+    }
+  }
+
+  private static RouteTarget.@Nullable Branch branchOf(RouteTarget target, String id) {
+    return target instanceof RouteTarget.Conditional routes
+        ? routes.branches().stream()
+            .filter(one -> one.route().id().equals(id))
+            .findFirst()
+            .orElse(null)
+        : null;
   }
 
   /** Checks that the queue allows a table. A full queue passes, as the records replace others. */
@@ -148,23 +212,41 @@ public final class Rerouter {
     return principal;
   }
 
-  private DecodedMessage decode(DeadLetter letter, Envelope today, ReadRules rules) throws Refusal {
+  private SortedMessage decode(DeadLetter letter, RoutedMessage today, ReadRules rules)
+      throws Refusal {
     Routing before = letter.envelope().routing();
-    boolean wasQueued = letter.sequence() > 0;
-    if (wasQueued && !before.namedTable().isEmpty()) {
+    byte[] payload = letter.payload();
+    boolean isRecord = letter.sequence() > 0 || letter.cause() == DeadLetter.Cause.REJECTED;
+    if (isRecord && !before.namedTable().isEmpty()) {
       // The sender or an operator's move named the table. A move keeps the route's shape.
-      return decoder.reread(letter.payload(), letter.envelope(), rules);
+      DecodedMessage moved = decoder.reread(payload, letter.envelope(), rules);
+      return today.sort(decoder, moved, payload.length, null);
     }
-    if (!wasQueued || before.format().isRaw()) {
-      // Redact again: an earlier version or an earlier route may have kept credentials.
-      byte[] payload = Redaction.ofPayload(ingest.router(), letter.payload(), today).value();
-      return decoder.decode(
-          payload, today, rules, ingest.stateOf(rules.format()).forEarlierMessages());
+    if (isRecord && !before.format().isRaw()) {
+      // A queued record is JSON, whatever was sent. Its old format still says which field is a
+      // time.
+      boolean isRawToday = today.envelope().routing().format().isRaw();
+      return today
+          .decodedFrom(isRawToday ? RawFormat.RAW : before.format())
+          .reread(decoder, payload, rules);
     }
-    // A queued record is JSON, whatever was sent. Its old format still says which field is a time.
-    Routing routing = today.routing();
-    Format format = routing.format().isRaw() ? RawFormat.RAW : before.format();
-    Routing kept = new Routing("", routing.route(), format, routing.destinations());
-    return decoder.reread(letter.payload(), today.withRouting(kept), rules);
+    // Redact again: an earlier version or an earlier route may have kept credentials.
+    byte[] rest = Redaction.ofPayload(ingest.router(), payload, today.envelope()).value();
+    DecodedMessage records;
+    try {
+      records =
+          decoder.decode(
+              rest, today.envelope(), rules, ingest.stateOf(rules.format()).forEarlierMessages());
+    } catch (Refusal why) {
+      // A raw route behind a where holds a record that is decoded already, and has passed the rest.
+      RouteTarget.Branch own = isRecord ? branchOf(today.target(), before.route()) : null;
+      if (own != null && own.route().format().isRaw()) {
+        RouteTarget only = new RouteTarget.Conditional(rules, List.of(own));
+        return new RoutedMessage(only, today.envelope(), today.unnamed())
+            .reread(decoder, payload, rules);
+      }
+      throw why;
+    }
+    return today.sort(decoder, records, rest.length, null);
   }
 }

@@ -6,7 +6,7 @@ import io.headwater.core.json.JsonParsers;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.route.Router;
 import io.headwater.core.route.TimeRules;
-import io.headwater.core.route.decode.DecodedMessage;
+import io.headwater.core.route.decode.SortedMessage;
 import io.headwater.core.time.IsoText;
 import io.headwater.core.time.RepeatedHour;
 import io.headwater.core.time.TimePattern;
@@ -21,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +40,22 @@ final class UploadDetector {
   private final Map<Integer, Long> uploading = new LinkedHashMap<>(16, 0.75f, true);
 
   /** Marks the records if they are an upload. Outside a repeated hour no record is read. */
-  void mark(DecodedMessage records, Envelope envelope, Router router) {
+  void mark(SortedMessage message, Router router) {
+    List<SortedMessage.Part> parts = message.parts();
+    if (parts.size() == 1) {
+      markIfUpload(message, parts, router);
+      return;
+    }
+    parts.stream()
+        .collect(Collectors.groupingBy(part -> part.envelope().routing().route()))
+        .values()
+        .forEach(ofRoute -> markIfUpload(message, ofRoute, router));
+  }
+
+  /** Judges one route's records by their neighbours in the message, whichever route took those. */
+  private void markIfUpload(
+      SortedMessage message, List<SortedMessage.Part> ofRoute, Router router) {
+    Envelope envelope = ofRoute.get(0).envelope();
     TimeRules time = router.timeRulesOf(envelope.routing().route());
     ZoneId zone = time.zone();
     if (zone == null || envelope.routing().format().isRaw() || envelope.isUpload()) {
@@ -49,11 +65,13 @@ final class UploadDetector {
     RepeatedHour hour = RepeatedHour.inSecondPassAt(received, zone);
     if (hour != null) {
       LiveRecordScan scan = new LiveRecordScan(hour, time.pattern(), received.getEpochSecond());
-      records.forEach((unused, from, offset, length) -> scan.add(from, offset, length));
+      for (SortedMessage.Part part : message.parts()) {
+        part.records().forEach((unused, from, offset, length) -> scan.add(from, offset, length));
+      }
       int sender = List.of(envelope.sender().device(), envelope.source()).hashCode();
       if (isUploading(sender, scan.hasOldRecord, received.getEpochSecond())
-          || (records.count() > 1 && !scan.isAllLive)) {
-        records.markAsUpload();
+          || (message.count() > 1 && !scan.isAllLive)) {
+        ofRoute.forEach(part -> part.records().markAsUpload());
       }
     }
   }

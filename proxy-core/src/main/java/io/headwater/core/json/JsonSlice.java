@@ -98,6 +98,11 @@ public record JsonSlice(byte[] bytes, int start, int length) {
     return startsWith('-') || (length > 0 && Character.isDigit(bytes[start]));
   }
 
+  /** Whether bytes that nothing has checked are one number, boolean, null or string. */
+  public boolean isScalar() {
+    return hasSameBytes(typed(toString())) || hasSameBytes(string(text()));
+  }
+
   /** Whether the value has a backslash, which only a string with an escape does. */
   public boolean hasEscape() {
     for (int at = start; at < end(); at++) {

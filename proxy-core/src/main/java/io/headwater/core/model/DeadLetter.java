@@ -23,6 +23,7 @@ public record DeadLetter(
   public enum Cause {
     UNDECODABLE,
     NO_TABLE,
+    /** The payload is one decoded record, which its table refused or its route could not test. */
     REJECTED,
     /** The sender may not write the table. The letter has no table, so a replay checks again. */
     FORBIDDEN,

@@ -3,7 +3,7 @@ package io.headwater.core.model;
 /**
  * The sender and the route under which an omission is counted.
  *
- * @param route the {@code match} of the route that took the message, or empty
+ * @param route the id of the route that took the message, or empty
  */
 public record Origin(Sender sender, String route) {
   public static Origin of(Envelope envelope) {

@@ -7,7 +7,7 @@ import java.util.stream.Stream;
  * The routing that ingest chose for a message.
  *
  * @param namedTable the table that the sender named, as written, or empty
- * @param route the {@code match} of the route that took it, or empty
+ * @param route the id of the route that took it, or empty
  * @param destinations the store's keys for the destinations that it is for, which outlive a change
  *     of their names; empty means all. The derived tables that read its table get it unnamed.
  */

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The priorities that the config gives to records.
  *
- * @param byRoute by the route's {@code match}; only the routes that are not normal are kept
+ * @param byRoute by the route's id; only the routes that are not normal are kept
  * @param byTable for derived tables, whose priority overrides that of any route
  * @param healthTable the table of the gateway's rows about itself
  */

@@ -3,6 +3,8 @@ package io.headwater.core.route;
 import io.headwater.core.format.PayloadFormat;
 import io.headwater.core.model.Routing;
 import io.headwater.core.model.TableName;
+import java.util.List;
+import java.util.Map;
 
 /** Where the router sends a message. */
 public sealed interface RouteTarget {
@@ -13,9 +15,33 @@ public sealed interface RouteTarget {
     return "";
   }
 
-  /** The message goes into a table. The rules have the format that the message is read in. */
+  /** The message is decoded, by rules that have the format in which it is read. */
+  sealed interface Decodable extends RouteTarget {
+    ReadRules reading();
+  }
+
+  /** One route that may take a record, with its captures. Its target is never conditional. */
+  record Branch(Route route, Map<String, String> captures, RouteTarget target) {}
+
+  /**
+   * The first route has a {@code where}, so each record goes to the first branch that it passes.
+   * What concerns the whole message, such as a payload that cannot be decoded, is the first's.
+   */
+  record Conditional(ReadRules reading, List<Branch> branches) implements Decodable {
+    @Override
+    public Routing routing() {
+      return branches.get(0).target().routing();
+    }
+
+    @Override
+    public String device() {
+      return branches.get(0).target().device();
+    }
+  }
+
+  /** The message goes into a table. */
   record Table(TableName table, Routing routing, ReadRules reading, String device)
-      implements RouteTarget {
+      implements Decodable {
     /** A target for a message that no route took. */
     Table(TableName table, Routing routing, PayloadFormat format) {
       this(table, routing, ReadRules.of(format), "");

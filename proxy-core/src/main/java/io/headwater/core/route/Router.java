@@ -29,7 +29,8 @@ public final class Router {
   private final @Nullable TableName unroutedTable;
   private final List<String> defaults;
 
-  private record Entry(Route route, @Nullable TableName fixedTable, List<String> destinations) {}
+  private record Entry(
+      Route route, String id, @Nullable TableName fixedTable, List<String> destinations) {}
 
   /** A router whose targets name destinations as the routes do, and by default all. */
   public Router(List<Route> routes, @Nullable TableName unroutedTable) {
@@ -52,13 +53,14 @@ public final class Router {
     this.unroutedTable = unroutedTable;
     for (Route route : routes) {
       List<String> names = route.destinations().isEmpty() ? defaults : route.destinations();
-      entries.add(new Entry(route, route.fixedTable(), names.stream().map(keyOf).toList()));
-      timeRules.putIfAbsent(route.match().text(), route.shaping().time());
+      entries.add(
+          new Entry(route, route.id(), route.fixedTable(), names.stream().map(keyOf).toList()));
+      timeRules.putIfAbsent(route.id(), route.shaping().time());
     }
     entries.stream()
         .filter(one -> isSystem(one.route().match().text()))
         .forEach(systemEntries::add);
-    systemEntries.add(new Entry(IGNORE_SYSTEM, null, this.defaults));
+    systemEntries.add(new Entry(IGNORE_SYSTEM, IGNORE_SYSTEM.id(), null, this.defaults));
   }
 
   /** Whether a source is below {@code $SYS}, where MQTT brokers report on themselves. */
@@ -87,7 +89,14 @@ public final class Router {
     for (Entry entry : entriesFor(source)) {
       Map<String, String> captured = entry.route().match().match(source);
       if (captured != null) {
-        return routed(entry, captured, declared);
+        Route route = entry.route();
+        ReadRules reading =
+            route.format() == JsonFormat.JSON
+                ? route.reading().withFormat(declared)
+                : route.reading();
+        return route.isConditional()
+            ? conditional(source, reading)
+            : routed(entry, captured, reading);
       }
     }
     Routing bySource = new Routing("", "", declared, defaults);
@@ -117,9 +126,9 @@ public final class Router {
     return routeOf(source).filter(route -> route.reading().urlToken()).isPresent();
   }
 
-  /** The time rules of the route with this {@code match}. */
-  public TimeRules timeRulesOf(String match) {
-    return timeRules.getOrDefault(match, TimeRules.NONE);
+  /** The time rules of the route with this {@link Route#id}. */
+  public TimeRules timeRulesOf(String id) {
+    return timeRules.getOrDefault(id, TimeRules.NONE);
   }
 
   public List<PayloadFormat> formats() {
@@ -132,6 +141,34 @@ public final class Router {
         .map(Entry::route)
         .filter(route -> route.match().matches(source))
         .findFirst();
+  }
+
+  /** See {@link Route#candidates}. */
+  public List<Route> candidatesFor(String source) {
+    return Route.candidates(entriesFor(source).stream().map(Entry::route).toList(), source);
+  }
+
+  /** The keys of the destinations of a message that no route gives any; none means all. */
+  public List<String> defaultDestinations() {
+    return defaults;
+  }
+
+  /** The first route decodes for all. A later raw route takes a record's JSON as its payload. */
+  private RouteTarget conditional(String source, ReadRules first) {
+    List<RouteTarget.Branch> branches = new ArrayList<>(2);
+    for (Entry entry : entriesFor(source)) {
+      Route route = entry.route();
+      Map<String, String> captured = route.match().match(source);
+      if (captured != null) {
+        ReadRules reading =
+            route.format().isRaw() ? route.reading() : route.reading().withFormat(first.format());
+        branches.add(new RouteTarget.Branch(route, captured, routed(entry, captured, reading)));
+        if (!route.isConditional()) {
+          break;
+        }
+      }
+    }
+    return new RouteTarget.Conditional(first.forDecoding(), branches);
   }
 
   private List<Entry> entriesFor(String source) {
@@ -148,12 +185,9 @@ public final class Router {
             routing);
   }
 
-  private static RouteTarget routed(
-      Entry entry, Map<String, String> captured, PayloadFormat declared) {
+  private static RouteTarget routed(Entry entry, Map<String, String> captured, ReadRules reading) {
     Route route = entry.route();
-    ReadRules reading =
-        route.format() == JsonFormat.JSON ? route.reading().withFormat(declared) : route.reading();
-    Routing routing = new Routing("", route.match().text(), reading.format(), entry.destinations());
+    Routing routing = new Routing("", entry.id(), reading.format(), entry.destinations());
     String device = captured.getOrDefault(route.reading().deviceCapture(), "");
     TableTemplate template = route.table();
     if (template == null) {

@@ -1,10 +1,12 @@
 package io.headwater.core.route;
 
+import io.headwater.core.expression.RouteExpression;
 import io.headwater.core.model.SystemColumn;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A route's rules for shaping rows. The maps keep the order in which they were written.
@@ -15,6 +17,7 @@ import java.util.stream.Stream;
  * @param rename new names, by path or column name
  * @param headers columns from the envelope's headers, by the header's name
  * @param constants JSON texts, by column
+ * @param computed expressions, by column
  */
 public record ShapeRules(
     String pick,
@@ -26,7 +29,9 @@ public record ShapeRules(
     Map<String, String> constants,
     TimeRules time,
     boolean dropUnknown,
-    Set<SystemColumn> systemColumns) {
+    Set<SystemColumn> systemColumns,
+    Map<String, RouteExpression> computed,
+    @Nullable Lookup lookup) {
   public static final ShapeRules NONE =
       new ShapeRules(
           "",
@@ -39,6 +44,33 @@ public record ShapeRules(
           TimeRules.NONE,
           false,
           Set.of());
+
+  /** Rules with no {@code compute} or {@code lookup}. */
+  public ShapeRules(
+      String pick,
+      Map<String, String> keep,
+      boolean flatten,
+      List<String> drop,
+      Map<String, String> rename,
+      Map<String, String> headers,
+      Map<String, String> constants,
+      TimeRules time,
+      boolean dropUnknown,
+      Set<SystemColumn> systemColumns) {
+    this(
+        pick,
+        keep,
+        flatten,
+        drop,
+        rename,
+        headers,
+        constants,
+        time,
+        dropUnknown,
+        systemColumns,
+        Map.of(),
+        null);
+  }
 
   /** Whether a payload may hold fields that must not leave the gateway. */
   public boolean hidesFields() {
@@ -55,7 +87,7 @@ public record ShapeRules(
     return drop.contains("{" + name + "}");
   }
 
-  /** Whether any step touches the row's fields. */
+  /** Whether any step but {@code compute} and {@code lookup} touches the row's fields. */
   public boolean changesFields() {
     return flatten
         || !pick.isEmpty()

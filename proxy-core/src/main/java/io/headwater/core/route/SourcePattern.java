@@ -40,7 +40,7 @@ public final class SourcePattern {
     }
   }
 
-  /** The pattern as it was written, by which records and the store name its route. */
+  /** The pattern as it was written. */
   public String text() {
     return text;
   }

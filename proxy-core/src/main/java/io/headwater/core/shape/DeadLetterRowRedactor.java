@@ -15,12 +15,13 @@ import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Sender;
 import io.headwater.core.redact.Credentials;
 import io.headwater.core.redact.FormRedaction;
+import io.headwater.core.route.ShapeRules;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Collectors;
 
 /**
  * Redacts the dead-letter table's rows again as they are forwarded. A row may have been queued
@@ -31,11 +32,17 @@ final class DeadLetterRowRedactor {
 
   private DeadLetterRowRedactor() {}
 
-  /** The headers that say which {@code pick} and {@code drop} a row was made with. */
-  static List<Header> headers(@Nullable RouteShape shape) {
-    return shape == null || !shape.rules().hidesFields()
-        ? List.of()
-        : List.of(Header.of(HEADER, shape.rules().pick() + shape.rules().drop()));
+  /**
+   * The headers that say which {@code pick} and {@code drop}, of these routes, a row was made with.
+   */
+  static List<Header> headers(List<RouteShape> shapes) {
+    String hidden =
+        shapes.stream()
+            .map(RouteShape::rules)
+            .filter(ShapeRules::hidesFields)
+            .map(rules -> rules.pick() + rules.drop())
+            .collect(Collectors.joining());
+    return hidden.isEmpty() ? List.of() : List.of(Header.of(HEADER, hidden));
   }
 
   /**
@@ -53,9 +60,9 @@ final class DeadLetterRowRedactor {
   /**
    * The row without the fields and credentials that must stay in the gateway.
    *
-   * @param shapeOf gives the shape of today's route for a source, or null
+   * @param shapesOf gives the shapes of today's routes that may take a source's records
    */
-  static byte[] redact(QueuedRecord record, Function<String, @Nullable RouteShape> shapeOf) {
+  static byte[] redact(QueuedRecord record, Function<String, List<RouteShape>> shapesOf) {
     JsonSlice row = JsonSlice.of(record.payload());
     String source = text(row, "source");
     if (source.isEmpty()) {
@@ -66,17 +73,18 @@ final class DeadLetterRowRedactor {
       source = Credentials.outOfPath(source).value();
       device = Credentials.outOfPath(device).value();
     }
-    RouteShape shape = shapeOf.apply(source);
-    List<Header> today = headers(shape);
+    List<RouteShape> shapes = shapesOf.apply(source);
+    List<Header> today = headers(shapes);
     Envelope own = record.envelope();
-    if (shape == null || today.isEmpty() || today.equals(own.headers())) {
+    if (today.isEmpty() || today.equals(own.headers())) {
       String reason = Credentials.outOfPath(text(row, "reason")).value();
       return rewrite(row, new RedactedOrigin(source, device, false), reason);
     }
     Sender sender = new Sender(own.sender().protocol(), device);
     return rewrite(
         row,
-        shape.redactedOrigin(new Envelope(sender, source, List.of(), own.routing(), own.receipt())),
+        RedactedOrigin.byAll(
+            shapes, new Envelope(sender, source, List.of(), own.routing(), own.receipt())),
         "the route of its source has drop or pick, so the details stay on the gateway");
   }
 

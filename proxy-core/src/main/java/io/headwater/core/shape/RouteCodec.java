@@ -1,11 +1,15 @@
 package io.headwater.core.shape;
 
+import com.google.common.collect.Maps;
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.disk.ByteWriter;
+import io.headwater.core.expression.RouteExpression;
 import io.headwater.core.format.FormatOptions;
 import io.headwater.core.json.JsonSlice;
+import io.headwater.core.lookup.LookupTable;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.route.FilterValue;
+import io.headwater.core.route.Lookup;
 import io.headwater.core.route.ReadRules;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.ShapeRules;
@@ -34,7 +38,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The stored form of a route's shape; its key is the route's pattern.
+ * The stored form of a route's shape; its key is the route's id.
  *
  * <p>After the version, 2, each option that is not at its default has its {@link Field}'s tag and
  * its sized value, in rising order of tags. A value is a text, a flag or a counted list of texts,
@@ -64,7 +68,11 @@ final class RouteCodec {
     DROP_UNKNOWN(13),
     SYSTEM_COLUMNS(14),
     DROPS_DEVICE(15),
-    FLAT_TABLE(16);
+    FLAT_TABLE(16),
+    WHERE(17),
+    COMPUTED(18),
+    LOOKUP_KEY(19),
+    LOOKUP_DIGEST(20);
 
     final int tag;
 
@@ -89,8 +97,11 @@ final class RouteCodec {
   /**
    * Returns null for bytes that are damaged, or that have an unknown version or tag: a row made
    * without one of its route's options would be wrong.
+   *
+   * @param tables gives the lookup table with a digest, or null
    */
-  static @Nullable RouteShape decode(String match, byte[] encoded) {
+  static @Nullable RouteShape decode(
+      String id, byte[] encoded, Function<String, @Nullable LookupTable> tables) {
     try {
       ByteReader in = new ByteReader(encoded);
       long version = in.varint();
@@ -98,10 +109,17 @@ final class RouteCodec {
         return null;
       }
       Map<Field, ByteReader> values = version == TAGGED ? tagged(in) : positional(in);
-      Definition route = read(field -> values.getOrDefault(field, new ByteReader(DEFAULT)));
+      Definition route = read(field -> values.getOrDefault(field, new ByteReader(DEFAULT)), tables);
+      String condition = Route.id("", route.where());
       boolean isWhole = values.values().stream().noneMatch(ByteReader::hasMore);
-      return isWhole && route.rules().constants().values().stream().allMatch(RouteCodec::isScalar)
-          ? new RouteShape(new SourcePattern(match), route)
+      // A constant goes into rows unparsed, and an import may have forged it.
+      boolean isSound =
+          route.rules().constants().values().stream()
+              .map(JsonSlice::of)
+              .allMatch(JsonSlice::isScalar);
+      return isWhole && isSound && id.endsWith(condition)
+          ? new RouteShape(
+              new SourcePattern(id.substring(0, id.length() - condition.length())), route)
           : null;
     } catch (BufferUnderflowException
         | IllegalArgumentException
@@ -118,6 +136,12 @@ final class RouteCodec {
       write(out.text(route.match().text()).text(textOf(route.table())), route.reading());
     }
     new TreeMap<>(shapes).forEach((route, shape) -> out.text(route).sized(encode(shape)));
+    // An import may bring a table that its route lacked.
+    new TreeMap<>(shapes)
+        .values().stream()
+            .map(shape -> shape.rules().lookup())
+            .filter(Objects::nonNull)
+            .forEach(lookup -> out.varint(lookup.table() == null ? 0 : 1));
     return UUID.nameUUIDFromBytes(out.toArray()).toString();
   }
 
@@ -128,6 +152,7 @@ final class RouteCodec {
   private static ByteWriter valueOf(Field field, Definition route) {
     ShapeRules rules = route.rules();
     TimeRules time = rules.time();
+    Lookup lookup = rules.lookup();
     ByteWriter out = new ByteWriter(16);
     return switch (field) {
       case SPLIT -> out.text(route.splitPath());
@@ -147,6 +172,10 @@ final class RouteCodec {
           write(out, rules.systemColumns().stream().map(SystemColumn::name).sorted().toList());
       case DROPS_DEVICE -> out.varint(route.dropsDevice() ? 1 : 0);
       case FLAT_TABLE -> out.text(textOf(route.flatTable()));
+      case WHERE -> out.text(route.where());
+      case COMPUTED -> write(out, Maps.transformValues(rules.computed(), RouteExpression::text));
+      case LOOKUP_KEY -> out.text(lookup == null ? "" : lookup.key());
+      case LOOKUP_DIGEST -> out.text(lookup == null ? "" : lookup.digest());
     };
   }
 
@@ -171,7 +200,12 @@ final class RouteCodec {
         .collect(Collectors.toMap(field -> field, field -> in));
   }
 
-  private static Definition read(Function<Field, ByteReader> value) {
+  private static Definition read(
+      Function<Field, ByteReader> value, Function<String, @Nullable LookupTable> tables) {
+    String digest = value.apply(Field.LOOKUP_DIGEST).text();
+    Map<String, RouteExpression> computed = new LinkedHashMap<>();
+    readMap(value.apply(Field.COMPUTED))
+        .forEach((column, text) -> computed.put(column, RouteExpression.of(text)));
     String splitPath = value.apply(Field.SPLIT).text();
     ShapeRules rules =
         new ShapeRules(
@@ -190,17 +224,15 @@ final class RouteCodec {
             value.apply(Field.DROP_UNKNOWN).varint() != 0,
             readList(value.apply(Field.SYSTEM_COLUMNS)).stream()
                 .map(SystemColumn::valueOf)
-                .collect(Collectors.toSet()));
+                .collect(Collectors.toSet()),
+            computed,
+            readText(
+                value.apply(Field.LOOKUP_KEY),
+                key -> new Lookup(key, digest, tables.apply(digest))));
     boolean dropsDevice = value.apply(Field.DROPS_DEVICE).varint() != 0;
     TableTemplate flatTable = readText(value.apply(Field.FLAT_TABLE), TableTemplate::new);
-    return new Definition(splitPath, rules, dropsDevice, flatTable);
-  }
-
-  /** Checks a constant, which goes into rows unparsed, and which an import may have forged. */
-  private static boolean isScalar(String json) {
-    JsonSlice value = JsonSlice.of(json);
-    return value.hasSameBytes(JsonSlice.typed(json))
-        || value.hasSameBytes(JsonSlice.string(value.text()));
+    return new Definition(
+        splitPath, rules, dropsDevice, flatTable, value.apply(Field.WHERE).text());
   }
 
   private static ByteWriter write(ByteWriter out, List<String> texts) {
@@ -225,6 +257,9 @@ final class RouteCodec {
     for (Map.Entry<String, List<FilterValue>> condition : rules.filter().entrySet()) {
       out.text(condition.getKey());
       condition.getValue().forEach(value -> out.text(value.kind().name()).text(value.text()));
+    }
+    if (rules.where() != null) {
+      out.text(rules.where().expression().text());
     }
   }
 

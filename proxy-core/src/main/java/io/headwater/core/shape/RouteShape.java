@@ -9,6 +9,7 @@ import io.headwater.core.json.Utf8;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
+import io.headwater.core.route.Condition;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
@@ -19,6 +20,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,20 +36,31 @@ final class RouteShape {
   private final boolean changesRows;
   private final boolean fitsRaw;
   private final String splitPathInPick;
+  private final @Nullable AddedColumns added;
 
   /**
    * The parts of a route that are stored.
    *
    * @param dropsDevice whether the device's id comes from a field or capture that is dropped
    * @param flatTable the table of a route that flattens; null if it does not, or none was stored
+   * @param where the label of its condition, or empty
    */
   record Definition(
-      String splitPath, ShapeRules rules, boolean dropsDevice, @Nullable TableTemplate flatTable) {
+      String splitPath,
+      ShapeRules rules,
+      boolean dropsDevice,
+      @Nullable TableTemplate flatTable,
+      String where) {
     static Definition of(Route route) {
       ShapeRules rules = route.shaping();
+      Condition where = route.reading().where();
       TableTemplate flatTable = rules.flatten() ? route.table() : null;
       return new Definition(
-          route.reading().splitPath(), rules, DropList.namesDeviceOf(route), flatTable);
+          route.reading().splitPath(),
+          rules,
+          DropList.namesDeviceOf(route),
+          flatTable,
+          where == null ? "" : where.label());
     }
   }
 
@@ -65,6 +79,8 @@ final class RouteShape {
     String column = time.field() == null ? null : columnOf(time.field());
     TimeRules inRow = new TimeRules(column, time.unit(), time.pattern(), time.zone());
     this.fit = new FitRules(true, inRow, rules.dropUnknown(), rules.systemColumns());
+    boolean adds = rules.lookup() != null || !rules.computed().isEmpty();
+    this.added = adds ? new AddedColumns(match, rules, splitPath, this::columnOf) : null;
   }
 
   Definition definition() {
@@ -86,12 +102,31 @@ final class RouteShape {
         rules.hidesFields());
   }
 
-  ShapedRow apply(Row row, Envelope envelope, FlatColumnOwners owners) throws UnfitException {
-    Format format = envelope.routing().format();
-    FitRules fitRules = fit.forFormat(row, format, this::columnOf);
-    if (!changesRows) {
-      return new ShapedRow(row, fitRules);
+  /** {@code steps} is as for {@link AddedColumns#apply}. */
+  ShapedRow apply(
+      Row row,
+      Envelope envelope,
+      FlatColumnOwners owners,
+      @Nullable BiConsumer<String, String> steps)
+      throws UnfitException {
+    FitRules fitRules = fit.forFormat(row, envelope.routing().format(), this::columnOf);
+    Row shaped = changesRows ? change(row, envelope, owners) : row;
+    try {
+      return new ShapedRow(
+          added == null ? shaped : added.apply(shaped, row, envelope, steps), fitRules);
+    } catch (IOException | UncheckedIOException e) {
+      throw new UnfitException("the record is not valid JSON");
     }
+  }
+
+  void forEachLookupRow(Consumer<Row> action) {
+    if (added != null) {
+      added.forEachLookupRow(action);
+    }
+  }
+
+  private Row change(Row row, Envelope envelope, FlatColumnOwners owners) throws UnfitException {
+    Format format = envelope.routing().format();
     if (!fitsRaw && format.isRaw()) {
       throw new UnfitException(
           "the record was queued as raw, so its route cannot drop fields from it: replay it to"
@@ -122,7 +157,7 @@ final class RouteShape {
     if (rules.flatten()) {
       owners.claim(tableOf(envelope.source()), columns.flattened(), this::releases);
     }
-    return new ShapedRow(columns.finish(), fitRules);
+    return columns.finish();
   }
 
   private String tableOf(String source) {
@@ -184,6 +219,7 @@ final class RouteShape {
   private String columnOf(String field) {
     if (match.captures().contains(field)
         || rules.constants().containsKey(field)
+        || rules.computed().containsKey(field)
         || Stream.of(rules.rename(), rules.keep(), rules.headers())
             .anyMatch(step -> step.containsValue(field))) {
       return field;

@@ -3,24 +3,33 @@ package io.headwater.core.shape;
 import io.headwater.core.destination.Row;
 import io.headwater.core.format.AlternateReadings;
 import io.headwater.core.format.raw.RawFormat;
+import io.headwater.core.lookup.LookupTable;
+import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordQueue;
+import io.headwater.core.route.Lookup;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.TimeRules;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.text.Text;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,17 +45,29 @@ public final class Shaper {
   private static final Logger LOG = LoggerFactory.getLogger(Shaper.class);
   private static final int MAX_ADOPTED_BYTES = 16 * Sizes.KB;
 
+  /** Among exported definitions, marks a lookup table's digest. No route's id can begin so. */
+  private static final String TABLE_PREFIX = "#lookup/";
+
   private final @Nullable StoredRoutes storedRoutes;
   private final FlatColumnOwners owners;
   private volatile RouteSet routeSet;
 
   private record RouteSet(
-      List<Route> routes, Map<String, RouteShape> shapes, Set<String> stored, String fingerprint) {}
+      List<Route> routes, Map<String, RouteShape> shapes, Set<String> stored, String fingerprint) {
+    List<Route> candidates(String source) {
+      return Route.candidates(routes, source);
+    }
+
+    /** The shapes of those routes that have a table. */
+    List<RouteShape> shapesOf(List<Route> some) {
+      return some.stream().map(route -> shapes.get(route.id())).filter(Objects::nonNull).toList();
+    }
+  }
 
   private Shaper(List<Route> routes, @Nullable StoredRoutes storedRoutes, FlatColumnOwners owners) {
     this.owners = owners;
     this.storedRoutes = storedRoutes;
-    this.routeSet = buildRouteSet(routes, Map.of());
+    this.routeSet = buildRouteSet(routes, Map.of(), digest -> null);
   }
 
   /** A shaper for today's routes and those that the queue remembers. Blocks. */
@@ -60,7 +81,14 @@ public final class Shaper {
   public synchronized void applyConfig(List<Route> routes) {
     Map<String, byte[]> definitions = new HashMap<>();
     shapesOf(routes).forEach((route, shape) -> definitions.put(route, RouteCodec.encode(shape)));
-    remember(definitions, routes);
+    List<LookupTable> tables =
+        routes.stream()
+            .map(route -> route.shaping().lookup())
+            .filter(Objects::nonNull)
+            .map(Lookup::table)
+            .filter(Objects::nonNull)
+            .toList();
+    remember(definitions, tables, routes);
     try {
       save();
     } catch (IOException e) {
@@ -80,23 +108,35 @@ public final class Shaper {
     return new Shaper(routes, null, new FlatColumnOwners());
   }
 
+  /** The stored routes and their lookup tables, for another gateway to {@link #adopt}. Blocks. */
+  public static Map<String, byte[]> definitionsIn(RecordQueue queue) throws IOException {
+    Map<String, byte[]> definitions = new HashMap<>(queue.state(NAMESPACE));
+    queue
+        .state(StoredRoutes.LOOKUPS)
+        .forEach((digest, table) -> definitions.put(TABLE_PREFIX + digest, table));
+    return definitions;
+  }
+
   /**
-   * Stores and uses another gateway's {@link #NAMESPACE} entries, where this gateway lacks them.
-   * Entries that cannot be read are left out, so their records are unfit. Blocks.
+   * Stores and uses another gateway's {@link #definitionsIn definitions}, where this gateway lacks
+   * them. Entries that cannot be read are left out, so their records are unfit. Blocks.
    */
   public synchronized void adopt(Map<String, byte[]> definitions) throws IOException {
     Map<String, byte[]> lacking = new HashMap<>();
+    List<LookupTable> tables = new ArrayList<>();
     definitions.forEach(
         (route, definition) -> {
-          if (lacking.size() < StoredRoutes.MAX_RETIRED
+          if (route.startsWith(TABLE_PREFIX)) {
+            Optional.ofNullable(LookupTable.decode(definition)).ifPresent(tables::add);
+          } else if (lacking.size() < StoredRoutes.MAX_RETIRED
               && !routeSet.stored().contains(route)
               && route.length() + definition.length <= MAX_ADOPTED_BYTES
-              && RouteCodec.decode(route, definition) != null) {
+              && RouteCodec.decode(route, definition, digest -> null) != null) {
             lacking.put(route, definition);
           }
         });
-    if (!lacking.isEmpty()) {
-      remember(lacking, routeSet.routes());
+    if (!lacking.isEmpty() || !tables.isEmpty()) {
+      remember(lacking, tables, routeSet.routes());
     }
     if (!definitions.isEmpty()) {
       save();
@@ -113,7 +153,19 @@ public final class Shaper {
     return FieldWalk.columnName(key);
   }
 
+  /** Gives a row of a route's looked-up columns for each line of its file. */
+  public void forEachLookupRow(String route, Consumer<Row> action) {
+    Optional.ofNullable(routeSet.shapes().get(route))
+        .ifPresent(shape -> shape.forEachLookupRow(action));
+  }
+
   public ShapedRow shape(QueuedRecord record) throws UnfitException {
+    return shape(record, null);
+  }
+
+  /** {@code steps} is told the key and the outcome of each lookup and computed column. */
+  public ShapedRow shape(QueuedRecord record, @Nullable BiConsumer<String, String> steps)
+      throws UnfitException {
     Envelope envelope = record.envelope();
     if (OtlpRecords.covers(envelope)) {
       return OtlpRecords.shape(record);
@@ -134,7 +186,7 @@ public final class Shaper {
           "the record came by the route %s, %s add a route for its source to the config"
               .formatted(Text.quote(route), why));
     }
-    return shape.apply(row, envelope, owners);
+    return shape.apply(row, envelope, owners, steps);
   }
 
   /** A record's source and device, redacted. An unknown route may have dropped any field. */
@@ -146,9 +198,36 @@ public final class Shaper {
         : shape.redactedOrigin(envelope);
   }
 
+  /**
+   * A dead letter's origin. Until a {@code where} has decided, any of its routes may hide a part.
+   */
+  public RedactedOrigin redactedOrigin(DeadLetter letter) {
+    Envelope envelope = letter.envelope();
+    RouteSet now = routeSet;
+    List<Route> candidates =
+        letter.sequence() > 0 || envelope.routing().route().isEmpty()
+            ? List.of()
+            : now.candidates(envelope.source());
+    if (candidates.stream().noneMatch(Route::isConditional)) {
+      return redactedOrigin(envelope);
+    }
+    List<RouteShape> shapes = new ArrayList<>(now.shapesOf(candidates));
+    RouteShape own = now.shapes().get(envelope.routing().route());
+    Optional.ofNullable(own).ifPresent(shapes::add);
+    RedactedOrigin origin = RedactedOrigin.byAll(shapes, envelope);
+    return new RedactedOrigin(
+        origin.source(), origin.device(), origin.hidesFields() || own == null);
+  }
+
   /** The headers of the dead-letter table's row about a record with this envelope. */
   public List<Header> deadLetterRowHeaders(Envelope about) {
-    return DeadLetterRowRedactor.headers(routeSet.shapes().get(about.routing().route()));
+    RouteSet now = routeSet;
+    String own = about.routing().route();
+    List<Route> candidates = own.isEmpty() ? List.of() : now.candidates(about.source());
+    return DeadLetterRowRedactor.headers(
+        candidates.stream().map(Route::id).anyMatch(own::equals)
+            ? now.shapesOf(candidates)
+            : Stream.ofNullable(now.shapes().get(own)).toList());
   }
 
   /**
@@ -156,10 +235,22 @@ public final class Shaper {
    *
    * @throws UnfitException if the move would send fields that the letter's own route hides
    */
-  public void requireSameDrops(String ownRoute, String otherRoute) throws UnfitException {
-    RouteShape own = routeSet.shapes().get(ownRoute);
-    RouteShape other = routeSet.shapes().get(otherRoute);
-    if (own != null && !(other == null ? ShapeRules.NONE : other.rules()).hidesAllOf(own.rules())) {
+  public void requireSameDrops(Envelope letter, String otherRoute) throws UnfitException {
+    RouteSet now = routeSet;
+    String ownRoute = letter.routing().route();
+    RouteShape own = now.shapes().get(ownRoute);
+    RouteShape other = now.shapes().get(otherRoute);
+    if (own == null || (other == null ? ShapeRules.NONE : other.rules()).hidesAllOf(own.rules())) {
+      return;
+    }
+    // A route with a where hides fields only in what it takes. If it or its like is still there,
+    // and has passed the record on, the record goes where a new one would.
+    boolean isPassedOn =
+        !own.definition().where().isEmpty()
+            && now.candidates(letter.source()).stream()
+                .takeWhile(route -> !route.id().equals(otherRoute))
+                .anyMatch(route -> route.shaping().hidesAllOf(own.rules()));
+    if (!isPassedOn) {
       throw new UnfitException(
           "it came by the route "
               + Text.quote(ownRoute)
@@ -190,7 +281,8 @@ public final class Shaper {
     }
     byte[] payload =
         DeadLetterRowRedactor.covers(record)
-            ? DeadLetterRowRedactor.redact(record, source -> shapeOf(source, route -> true))
+            ? DeadLetterRowRedactor.redact(
+                record, source -> routeSet.shapesOf(routeSet.candidates(source)))
             : format.withReceipt(record.payload(), record.envelope().receipt());
     byte[] fields = AlternateReadings.strip(payload);
     Row row = new Row(fields, format.timestampFields());
@@ -203,14 +295,15 @@ public final class Shaper {
     return now.routes().stream()
         .filter(isWanted.and(route -> route.match().matches(source)))
         .findFirst()
-        .map(route -> now.shapes().get(route.match().text()))
+        .map(route -> now.shapes().get(route.id()))
         .orElse(null);
   }
 
-  private void remember(Map<String, byte[]> definitions, List<Route> routes) {
+  private void remember(
+      Map<String, byte[]> definitions, List<LookupTable> tables, List<Route> routes) {
     StoredRoutes kept = Objects.requireNonNull(storedRoutes);
-    kept.remember(definitions, shapesOf(routes).keySet());
-    routeSet = buildRouteSet(routes, kept.definitions());
+    kept.remember(definitions, tables, shapesOf(routes).keySet());
+    routeSet = buildRouteSet(routes, kept.definitions(), kept::table);
   }
 
   private static Map<String, RouteShape> shapesOf(List<Route> routes) {
@@ -218,16 +311,20 @@ public final class Shaper {
     for (Route route : routes) {
       if (route.table() != null) {
         RouteShape shape = new RouteShape(route.match(), RouteShape.Definition.of(route));
-        shapes.putIfAbsent(route.match().text(), shape);
+        shapes.putIfAbsent(route.id(), shape);
       }
     }
     return shapes;
   }
 
-  private static RouteSet buildRouteSet(List<Route> routes, Map<String, byte[]> stored) {
+  private static RouteSet buildRouteSet(
+      List<Route> routes,
+      Map<String, byte[]> stored,
+      Function<String, @Nullable LookupTable> tables) {
     Map<String, RouteShape> shapes = shapesOf(routes);
     stored.forEach(
-        (route, bytes) -> shapes.computeIfAbsent(route, key -> RouteCodec.decode(key, bytes)));
+        (route, bytes) ->
+            shapes.computeIfAbsent(route, key -> RouteCodec.decode(key, bytes, tables)));
     String fingerprint = RouteCodec.fingerprint(routes, shapes);
     return new RouteSet(List.copyOf(routes), shapes, Set.copyOf(stored.keySet()), fingerprint);
   }

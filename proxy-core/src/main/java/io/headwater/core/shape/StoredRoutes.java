@@ -1,29 +1,39 @@
 package io.headwater.core.shape;
 
+import com.google.common.collect.Maps;
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.disk.ByteWriter;
+import io.headwater.core.lookup.LookupTable;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SideState;
+import io.headwater.core.route.Lookup;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The last definition of each route, with a copy in the queue's side state. Beside today's routes
- * it keeps the {@link #MAX_RETIRED} that were removed or adopted most recently. The {@link
- * Shaper}'s lock guards it.
+ * it keeps the {@link #MAX_RETIRED} that were removed or adopted most recently, and as many of
+ * their lookup tables as fit. The {@link Shaper}'s lock guards it.
  */
 final class StoredRoutes {
   static final int MAX_RETIRED = 1000;
+
+  /** The side state that holds the routes' lookup tables, by their digests. */
+  static final String LOOKUPS = "lookups";
 
   /** For each route that the config no longer has, a number that grows with each removal. */
   private static final String RETIRED = "routes-retired";
@@ -31,6 +41,7 @@ final class StoredRoutes {
   private final RecordQueue queue;
   private final Map<String, byte[]> definitions;
   private final Map<String, Long> retired = new HashMap<>();
+  private final Map<String, LookupTable> tables = new HashMap<>();
   private boolean isSaved = true;
 
   /** Loads the stored routes. Blocks. */
@@ -41,14 +52,26 @@ final class StoredRoutes {
         RETIRED,
         queue.state(RETIRED),
         (route, number) -> retired.put(route, new ByteReader(number).varint()));
+    queue.state(LOOKUPS).values().stream()
+        .map(LookupTable::decode)
+        .filter(Objects::nonNull)
+        .forEach(table -> tables.put(table.digest(), table));
   }
 
   Map<String, byte[]> definitions() {
     return definitions;
   }
 
-  /** Adds definitions, and forgets the oldest retired ones past the bound. Nothing is written. */
-  void remember(Map<String, byte[]> added, Set<String> current) {
+  @Nullable LookupTable table(String digest) {
+    return tables.get(digest);
+  }
+
+  /**
+   * Adds definitions and their tables, and forgets the oldest retired ones past the bounds. Nothing
+   * is written.
+   */
+  void remember(Map<String, byte[]> added, List<LookupTable> addedTables, Set<String> current) {
+    addedTables.forEach(table -> tables.put(table.digest(), table));
     definitions.putAll(added);
     retired.keySet().removeIf(route -> current.contains(route) || !definitions.containsKey(route));
     long next = retired.isEmpty() ? 0 : Collections.max(retired.values()) + 1;
@@ -62,7 +85,35 @@ final class StoredRoutes {
       retired.remove(oldest);
       definitions.remove(oldest);
     }
+    forgetTables(current);
     isSaved = false;
+  }
+
+  /** Keeps the tables of today's routes, and within a bound those of the latest retired ones. */
+  private void forgetTables(Set<String> current) {
+    Set<String> kept = new HashSet<>();
+    current.stream()
+        .map(this::tableOf)
+        .filter(Objects::nonNull)
+        .forEach(table -> kept.add(table.digest()));
+    long room = LookupTable.MAX_TOTAL_BYTES;
+    List<String> latestFirst = new ArrayList<>(retired.keySet());
+    latestFirst.sort(Comparator.comparing(route -> -retired.getOrDefault(route, 0L)));
+    for (String route : latestFirst) {
+      LookupTable table = tableOf(route);
+      if (table != null && table.bytes().length <= room && kept.add(table.digest())) {
+        room -= table.bytes().length;
+      }
+    }
+    tables.keySet().retainAll(kept);
+  }
+
+  private @Nullable LookupTable tableOf(String route) {
+    byte[] definition = tables.isEmpty() ? null : definitions.get(route);
+    RouteShape shape =
+        definition == null ? null : RouteCodec.decode(route, definition, this::table);
+    Lookup lookup = shape == null ? null : shape.rules().lookup();
+    return lookup == null ? null : lookup.table();
   }
 
   /** Writes the changes that the store lacks. Blocks, unless everything is saved. */
@@ -76,6 +127,7 @@ final class StoredRoutes {
     List<Change> changes = new ArrayList<>();
     addDifferences(Shaper.NAMESPACE, definitions, changes);
     addDifferences(RETIRED, numbers, changes);
+    addDifferences(LOOKUPS, Maps.transformValues(tables, LookupTable::bytes), changes);
     try {
       if (!changes.isEmpty()) {
         queue.write(changes).join();

@@ -133,7 +133,7 @@ class BacklogTest {
             moved.payload(),
             DeadLetter.Cause.REJECTED,
             "no");
-    assertThat(rerouter().reroute(letter).get(0).table()).isEqualTo(TABLE);
+    assertThat(rerouter().reroute(letter).records().get(0).table()).isEqualTo(TABLE);
   }
 
   @Test

@@ -83,7 +83,7 @@ class PermissionsTest {
     send(fixture.ingest(), clients.grantsOf("pump"), "later/1", null, "{}");
     DeadLetter letter = fixture.deadLetters().get(0);
     assertThatThrownBy(() -> rerouter(OTHER).reroute(letter)).hasMessageContaining("may not write");
-    assertThat(rerouter(OWN).reroute(letter)).hasSize(1);
+    assertThat(rerouter(OWN).reroute(letter).records()).hasSize(1);
     clients.replaceAll(List.of());
     assertThatThrownBy(() -> rerouter(OWN).reroute(letter)).hasMessageContaining("no longer");
   }

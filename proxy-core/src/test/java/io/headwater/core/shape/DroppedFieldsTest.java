@@ -13,7 +13,9 @@ import io.headwater.core.disk.ByteReader;
 import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.ingest.Rerouter;
+import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Envelope;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.model.TableName;
@@ -33,6 +35,9 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a destination is sent of a route with {@code drop} or {@code pick}. */
 class DroppedFieldsTest {
@@ -227,6 +232,62 @@ class DroppedFieldsTest {
     }
     sent.addAll(forwarded(letterRows(changes)));
     return sent;
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"{'s':'x','password':'%s'}", "{'password':%s}"})
+  void aDeadLetterWithNoRouteYetHidesWhatAnyOfItsRoutesDrops(String payload) throws Exception {
+    fixture.routes(
+        """
+        {match: 'in/#', where: 's > 1', table: main.iot.alarms},
+        {match: 'in/{token}', table: main.iot.rows, drop: [password, '{token}']}\
+        """);
+    Verdict verdict = fixture.send("in/" + SECRET, RouteFixture.json(payload.formatted(SECRET)));
+    assertThat(RouteFixture.reason(verdict)).doesNotContain(SECRET);
+    assertThat(forwarded(letterRows(List.of())))
+        .singleElement()
+        .asString()
+        .contains("in/{token}")
+        .doesNotContain(SECRET);
+  }
+
+  @Test
+  void aDropThatALaterRouteGainsAppliesToQueuedRowsAboutItsDeadLetters() throws Exception {
+    String routes =
+        "{match: 'in/#', where: 's > 1', table: a.b.c}, {match: 'in/#', table: main.iot.rows%s}";
+    fixture.routes(routes.formatted(""));
+    fixture.send("in", RouteFixture.json("{'s':'x','password':'" + SECRET + "'}"));
+    List<QueuedRecord> rows = letterRows(List.of());
+    assertThat(forwarded(rows).get(0)).contains(SECRET);
+    fixture.routes(routes.formatted(", drop: [password]"));
+    assertThat(forwarded(rows).get(0)).doesNotContain(SECRET);
+  }
+
+  @Test
+  void aDeadLetterLeavesARouteThatDropsOnlyIfSuchARoutePassesItOn() throws Exception {
+    String first = "{match: 'in/#', where: '%s', table: a.b.c, drop: [password]}, ";
+    String rest = "{match: 'in/#', table: main.iot.rows}";
+    fixture.routes(first.formatted("s > 1") + rest);
+    fixture.send("in", RouteFixture.json("{'s':'x'}"));
+    Envelope letter = fixture.store.deadLetters().get(0).envelope();
+    fixture.routes(first.formatted("IS_NUMBER(s) && s > 1") + rest);
+    fixture.shaper.requireSameDrops(letter, "in/#");
+    fixture.routes(rest);
+    assertThatThrownBy(() -> fixture.shaper.requireSameDrops(letter, "in/#"))
+        .hasMessageContaining("would no longer apply");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'drop: [pwd]', 1", "'flatten: true', 0"})
+  void aFormKeepsACredentialForAConditionOnlyIfNoRouteWouldSendIt(String later, int passes)
+      throws Exception {
+    fixture.routes(
+        "{match: 'in/#', format: form, where: \"pwd == '%s'\", drop: [pwd], table: a.b.c}, {match: '#', table: main.iot.rows, %s}"
+            .formatted(SECRET, later));
+    fixture.send("in", "a=1&pwd=" + SECRET);
+    fixture.send("in", "a=1&pwd=wrong");
+    assertThat(fixture.rows("a.b.c")).hasSize(passes).allMatch("{'a':1}"::equals);
+    assertThat(fixture.rows()).hasSize(2 - passes).allMatch("{'a':1}"::equals);
   }
 
   /** The rows that tell of these changes, and of the messages that were kept as dead letters. */

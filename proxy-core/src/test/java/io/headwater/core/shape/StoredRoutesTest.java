@@ -35,6 +35,29 @@ class StoredRoutesTest {
     assertThat(stored().get("in/#")).containsExactly(2, 2, 2, 1, 'a', 13, 1, 1);
   }
 
+  /** The bytes and the hash are those that the last release without expressions gave this route. */
+  @Test
+  void aRouteWithNoExpressionKeepsItsNameItsBytesAndItsFingerprint() throws Exception {
+    byte[] released =
+        HexFormat.of()
+            .parseHex(
+                "0201020172030801016b046b696e640401010505010370696e0606010174026174080501016e01370c04"
+                    + "035554430e07010548575f49440f0101100e0d6d61696e2e696f742e726f7773");
+    fixture.routes(
+        """
+        {match: 'in/{site}/#', table: main.iot.rows, split: r, filter: {k: 1}, device: pin,
+         flatten: true, drop: [pin], rename: {t: at}, keep: {k: kind}, set: {n: 7}, time_zone: UTC,
+         system_columns: [hw_id]}\
+        """);
+    assertThat(stored()).containsOnlyKeys("in/{site}/#");
+    assertThat(stored().get("in/{site}/#")).isEqualTo(released);
+    assertThat(fixture.shaper.fingerprint()).isEqualTo("975d39a4-ab89-322d-8576-45bc477fa174");
+
+    fixture.send("in/north", RouteFixture.json("{'k':1,'pin':2,'r':[{'T':3}]}"));
+    fixture.routes("");
+    assertThat(fixture.rows()).containsExactly("{'k':1,'at':3,'kind':1,'site':'north','n':7}");
+  }
+
   @ParameterizedTest
   @CsvSource({
     "an unknown tag, 02630101",

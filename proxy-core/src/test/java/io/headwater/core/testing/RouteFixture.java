@@ -97,15 +97,22 @@ public final class RouteFixture {
 
   /** The rows, with ' for " so that tests can spell them. */
   public List<String> rows() throws UnfitException {
+    return rows(TABLE);
+  }
+
+  public List<String> rows(String table) throws UnfitException {
     List<String> rows = new ArrayList<>();
-    for (QueuedRecord record : records()) {
+    for (QueuedRecord record : store.records(table)) {
       rows.add(new String(shaper.shape(record).row().json(), UTF_8).replace('"', '\''));
     }
     return rows;
   }
 
   public void replay(DeadLetter letter) throws Refusal {
-    store.queue().write(List.copyOf(new Rerouter(ingest, name -> null).reroute(letter))).join();
+    store
+        .queue()
+        .write(List.copyOf(new Rerouter(ingest, name -> null).reroute(letter).records()))
+        .join();
   }
 
   public static String json(String withSingleQuotes) {

@@ -233,7 +233,7 @@ public final class CheckCommand extends CliCommand implements Callable<Integer> 
       TableTemplate table = route.table();
       String fate =
           table == null ? " is ignored" : " goes to " + table + ", as " + route.format().label();
-      ConfigSummary.line(out, "route", route.match() + fate);
+      ConfigSummary.line(out, "route", route.id() + fate);
     }
     for (DerivedTable derived : config.derivedTables()) {
       ConfigSummary.line(

@@ -26,6 +26,7 @@ import io.headwater.core.route.RouteTarget;
 import io.headwater.core.route.Router;
 import io.headwater.core.schema.Column;
 import io.headwater.core.schema.TableSchema;
+import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.text.Text;
 import java.io.IOException;
@@ -53,36 +54,72 @@ record SampleCheck(CliCommand cli, Config config, CheckReport report, boolean li
         new Router(
             config.routes(), config.unroutedTable(), config.defaultDestinations(), name -> name);
     describe(router.route(message.source(), message.namedTable(), message.declaredFormat()));
+    SortReport sorting = new SortReport(report);
     MessagePreview outcome;
     try {
-      outcome = MessagePreview.of(router, config.limits(), new Sender(protocol, "check"), message);
+      outcome =
+          MessagePreview.of(
+              router, config.limits(), new Sender(protocol, "check"), message, sorting);
     } catch (Refusal why) {
       boolean isKept = why.kind() == Refusal.Kind.UNDECODABLE && protocol.keepsUndecodable();
+      isKept |= why.kind() == Refusal.Kind.NO_TABLE && protocol.keepsUnrouted();
       report.fail(describeRefusal(isKept) + why.reason());
       return;
     }
     if (outcome.target() instanceof RouteTarget.None none) {
       report.fail(describeRefusal(protocol.keepsUnrouted()) + none.reason());
-    } else if (!(outcome.target() instanceof RouteTarget.Table table)) {
+    } else if (outcome.target() instanceof RouteTarget.Ignore) {
       report.fail("it is ignored: acknowledged, counted and not stored");
-    } else if (outcome.records().isEmpty()) {
-      String why =
-          outcome.filtered() > 0 ? "the route's filter takes it out" : "it holds no record";
-      report.fail("it is acknowledged and makes no row: " + why);
-    } else {
+    } else if (!outcome.byTable().isEmpty()) {
       if (outcome.filtered() > 0) {
         report.line("filter", "takes out " + outcome.filtered() + " of its records");
       }
-      List<CheckedDestination> chosen =
-          destinations.stream()
-              .filter(destination -> table.routing().isFor(destination.target().name()))
-              .toList();
-      if (chosen.isEmpty()) {
-        String named = String.join(", ", table.routing().destinations());
+      showRows(outcome, destinations);
+    } else if (!sorting.hasDeadLetters()) {
+      String why = sorting.records() > 0 ? "no route stores a record of it" : "it holds no record";
+      report.fail(
+          "it is acknowledged and makes no row: "
+              + (outcome.filtered() > 0 ? "the route's filter takes it out" : why));
+    }
+  }
+
+  private void showRows(MessagePreview outcome, List<CheckedDestination> destinations)
+      throws ConfigException {
+    boolean namesTables = outcome.target() instanceof RouteTarget.Conditional;
+    for (Map.Entry<TableName, List<QueuedRecord>> table : outcome.byTable().entrySet()) {
+      List<QueuedRecord> records = table.getValue();
+      showAddedColumns(table.getKey(), records);
+      boolean isShown = false;
+      for (CheckedDestination destination : destinations) {
+        String name = destination.target().name();
+        List<QueuedRecord> own =
+            records.stream().filter(record -> record.envelope().routing().isFor(name)).toList();
+        if (!own.isEmpty()) {
+          report.heading("In " + name + (namesTables ? ", " + table.getKey() : "") + ":");
+          fit(destination, table.getKey(), own);
+          isShown = true;
+        }
+      }
+      if (!isShown) {
+        String named = String.join(", ", records.get(0).envelope().routing().destinations());
         report.fail("its route sends it only to " + named);
       }
-      for (CheckedDestination destination : chosen) {
-        fit(destination, table.table(), outcome.records());
+    }
+  }
+
+  /** Shows each lookup and computed column once, since they are the same for all destinations. */
+  private void showAddedColumns(TableName table, List<QueuedRecord> records) {
+    Shaper shaper = Shaper.of(config.routes());
+    for (QueuedRecord record : records) {
+      List<Map.Entry<String, String>> steps = new ArrayList<>();
+      try {
+        shaper.shape(record, (step, text) -> steps.add(Map.entry(step, text)));
+      } catch (UnfitException shownWithItsRow) {
+        // The steps up to the failure are still worth showing.
+      }
+      if (!steps.isEmpty()) {
+        report.heading("Row " + record.sequence() + " of " + table + ":");
+        steps.forEach(step -> report.line(step.getKey(), step.getValue()));
       }
     }
   }
@@ -93,6 +130,11 @@ record SampleCheck(CliCommand cli, Config config, CheckReport report, boolean li
 
   private void describe(RouteTarget target) {
     Routing routing = target.routing();
+    if (target instanceof RouteTarget.Conditional routes) {
+      routes.branches().forEach(branch -> report.line("route", branch.route().id()));
+      report.line("format", "read as " + routing.format().label() + ", by the first route");
+      return;
+    }
     report.line("route", routing.route().isEmpty() ? "none" : routing.route());
     if (target instanceof RouteTarget.Table table) {
       report.line("table", table.table() + ", read as " + routing.format().label());
@@ -101,7 +143,6 @@ record SampleCheck(CliCommand cli, Config config, CheckReport report, boolean li
 
   private void fit(CheckedDestination destination, TableName table, List<QueuedRecord> records)
       throws ConfigException {
-    report.heading("In " + destination.target().name() + ":");
     SchemaAnswer answer = schema(destination, table);
     RowMaker maker = destination.rowMaker();
     for (QueuedRecord record : records) {

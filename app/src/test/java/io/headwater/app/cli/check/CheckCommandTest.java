@@ -9,6 +9,7 @@ import io.headwater.core.testing.FreePorts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -58,6 +59,35 @@ class CheckCommandTest {
       assertThat(live.cli("sql", "--json", "SELECT sum(n) AS n FROM " + TABLE))
           .contains("{\"n\":3}");
     }
+  }
+
+  @Test
+  void aSampleShowsHowEachRecordFindsItsRouteAndItsColumns() throws IOException {
+    Files.writeString(directory.resolve("assets.csv"), "device,site\np1,north\n");
+    Files.writeString(
+        config,
+        """
+          - {match: "e/#", where: "s > 500", table: main.iot.alarms}
+          - match: "e/#"
+            where: "psi != null"
+            table: main.iot.events
+            compute: {bar: "psi * 0.0689"}
+            lookup: {file: assets.csv, key: device}
+        """,
+        StandardOpenOption.APPEND);
+    String records = "[{'s':600},{'s':1,'psi':100,'device':'p1'},{},{'s':'x'}]".replace('\'', '"');
+    assertThat(failed("check", "--sample", "e/1", records))
+        .containsSubsequence(
+            "record 1 is taken by 'e/# where s > 500', for main.iot.alarms: s is 600",
+            "record 2 does not pass 'e/# where s > 500': s is 1",
+            "is taken by 'e/# where psi != null', for main.iot.events",
+            "record 3 does not pass 'e/# where s > 500': s is missing",
+            "counted as filtered",
+            "record 4 becomes a dead letter: the field 's' is text",
+            "In main, main.iot.alarms:",
+            "lookup   device is \"p1\", and its line has {\"site\":\"north\"}",
+            "compute  bar = 6.89, as psi is 100",
+            "\"site\":\"north\",\"bar\":6.89}");
   }
 
   private String failed(String... arguments) {

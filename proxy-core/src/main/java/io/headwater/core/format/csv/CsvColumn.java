@@ -71,7 +71,14 @@ final class CsvColumn {
   enum Quotes {
     SOME_CELLS,
     ALL_BUT_HEADER,
-    ALL
+    ALL;
+
+    static Quotes of(boolean hasUnquotedCell, @Nullable CsvLine header) {
+      if (hasUnquotedCell) {
+        return SOME_CELLS;
+      }
+      return header == null || header.quoted().get(0) ? ALL : ALL_BUT_HEADER;
+    }
   }
 
   CsvColumn(String name) {

@@ -126,10 +126,7 @@ final class CsvLayout {
   }
 
   Quotes quotes() {
-    if (hasUnquotedCell) {
-      return Quotes.SOME_CELLS;
-    }
-    return header == null || header.quoted().get(0) ? Quotes.ALL : Quotes.ALL_BUT_HEADER;
+    return Quotes.of(hasUnquotedCell, header);
   }
 
   /** The route's columns, or else the header's. An unnamed column has the empty name. */

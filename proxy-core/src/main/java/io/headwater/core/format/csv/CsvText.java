@@ -2,10 +2,13 @@ package io.headwater.core.format.csv;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import io.headwater.core.json.Utf8;
 import io.headwater.core.model.Refusal;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.Reader;
 import java.util.regex.Matcher;
@@ -59,6 +62,15 @@ record CsvText(byte[] bytes, int start, int end, int linesAbove, String declared
       throw Refusal.undecodable(
           "the CSV begins with zero bytes; if it is UTF-16, name that as its charset");
     }
+  }
+
+  Refusal notCsv(IOException failure) {
+    if (!(failure instanceof JsonProcessingException syntax)) {
+      return Refusal.undecodable("not CSV", failure.getMessage());
+    }
+    JsonLocation at = syntax.getLocation();
+    String place = at == null ? "" : ", line " + (linesAbove + at.getLineNr());
+    return Refusal.undecodable("not CSV" + place, syntax.getOriginalMessage());
   }
 
   Reader reader() {

@@ -48,13 +48,17 @@ final class ReadRulesReader {
             route.has("device") ? device(route, match) : "",
             options(route, formats, format, !isSwitch || ValueParsers.bool(split)),
             route.get("http_get", ValueParsers::bool, false),
-            route.get("url_token", ValueParsers::bool, false));
+            route.get("url_token", ValueParsers::bool, false),
+            ExpressionsReader.where(route, match, shaping));
     if (rules.httpGet() && format != JsonFormat.JSON && !format.isForm()) {
       throw route.error("http_get", "a query is read as a form, so http_get takes no other format");
     }
     if (format.isRaw()
         && (!rules.filter().isEmpty() || !isSwitch || !rules.devicePath().isEmpty())) {
       throw route.error("format", "a raw payload has no fields for split, filter or device");
+    }
+    if (format.isRaw() && rules.where() != null) {
+      throw route.error("where", "a raw payload has no fields for where; name its format");
     }
     return rules;
   }

@@ -4,6 +4,7 @@ import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.ForeignSyntax;
 import io.headwater.core.config.Section;
 import io.headwater.core.config.ValueParsers;
+import io.headwater.core.format.FormatOptions;
 import io.headwater.core.format.PayloadFormat;
 import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.format.registry.Formats;
@@ -38,6 +39,7 @@ public final class RoutesReader {
           "http_get",
           "url_token",
           "split",
+          "where",
           "filter",
           "device",
           "pick",
@@ -47,6 +49,8 @@ public final class RoutesReader {
           "keep",
           "headers",
           "set",
+          "lookup",
+          "compute",
           "time_field",
           "time_unit",
           "time_pattern",
@@ -63,23 +67,35 @@ public final class RoutesReader {
     List<Route> routes = new ArrayList<>();
     List<String> keys = new ArrayList<>(KEYS);
     formats.all().forEach(format -> keys.addAll(format.routeKeys()));
-    Map<SourcePattern, Section> entries = new HashMap<>();
+    Map<SourcePattern, Route> firstByMatch = new HashMap<>();
+    Map<String, Section> byId = new HashMap<>();
+    LookupReader lookups = new LookupReader();
     for (Section entry : root.list("routes", "a route")) {
-      Route route = route(entry.allow(keys), formats, destination);
-      Section earlier = entries.putIfAbsent(route.match(), entry);
+      Route route = route(entry.allow(keys), formats, destination, lookups, firstByMatch);
+      // A route with no where takes all that its match does.
+      Section takesAll = byId.get(route.match().text());
+      Section earlier = takesAll != null ? takesAll : byId.putIfAbsent(route.id(), entry);
       if (earlier == null) {
+        firstByMatch.putIfAbsent(route.match(), route);
         routes.add(route);
       } else if (!entry.yieldsTo(earlier)) {
+        String same = takesAll != null ? "match" : "match and where";
+        boolean mayMove = takesAll != null && route.isConditional();
         throw entry.error(
             "match",
-            "an earlier route has the same match, so this one would never be used; it is at "
-                + earlier.place());
+            "an earlier route has the same %s, so this one would never be used; it is at %s%s"
+                .formatted(same, earlier.place(), mayMove ? "; put a route with where above it" : ""));
       }
     }
     return List.copyOf(routes);
   }
 
-  private static Route route(Section entry, Formats formats, Function<String, String> destination)
+  private static Route route(
+      Section entry,
+      Formats formats,
+      Function<String, String> destination,
+      LookupReader lookups,
+      Map<SourcePattern, Route> firstByMatch)
       throws ConfigException {
     SourcePattern match = entry.require("match", ForeignSyntax.IN_MATCH, SourcePattern::new);
     if (entry.get("ignore", ValueParsers::bool, false) == entry.has("table")) {
@@ -97,9 +113,14 @@ public final class RoutesReader {
         requireCaptured(entry, "table", match, "{" + capture + "}");
       }
     }
-    PayloadFormat format = entry.get("format", formats::named, JsonFormat.JSON);
-    ShapeRules shaping = ShapeRulesReader.read(entry, match, format, formats);
+    Route first = firstByMatch.get(match);
+    PayloadFormat format =
+        entry.get("format", formats::named, first == null ? JsonFormat.JSON : first.format());
+    ShapeRules shaping = ShapeRulesReader.read(entry, match, format, formats, lookups.read(entry));
     ReadRules reading = ReadRulesReader.read(entry, match, formats, format, shaping);
+    if (first != null && first.isConditional() && !format.isRaw()) {
+      reading = decodedBy(first.reading(), reading, entry);
+    }
     List<String> destinations =
         entry.isEmptyList("destinations")
             ? List.of(Routing.NO_DESTINATION)
@@ -118,7 +139,23 @@ public final class RoutesReader {
           "drop names the device's id, so hw_device would be empty; take it out of drop, or"
               + " hw_device out of system_columns");
     }
+    ExpressionsReader.requireCredentialsKept(entry, route);
     return route;
+  }
+
+  /** A route with the same match as an earlier one gets only records that the earlier has read. */
+  private static ReadRules decodedBy(ReadRules first, ReadRules own, Section entry)
+      throws ConfigException {
+    if (!own.format().equals(first.format())
+        || !(own.options().equals(FormatOptions.NONE) || own.options().equals(first.options()))
+        || (own.httpGet() && !first.httpGet())
+        || (own.urlToken() && !first.urlToken())) {
+      throw entry.error(
+          "format",
+          "the first route with this match receives and decodes its messages, and this one has"
+              + " other keys for that, such as format or http_get; move them to the first");
+    }
+    return own.decodedBy(first);
   }
 
   /** Refuses a text that is a capture which the route's pattern lacks. */

@@ -10,6 +10,7 @@ import io.headwater.core.format.registry.Formats;
 import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.redact.Credentials;
+import io.headwater.core.route.Lookup;
 import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
 import io.headwater.core.route.TableTemplate;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the keys of a route that act on the way out. */
 final class ShapeRulesReader {
@@ -40,7 +42,12 @@ final class ShapeRulesReader {
 
   private ShapeRulesReader() {}
 
-  static ShapeRules read(Section route, SourcePattern match, PayloadFormat format, Formats formats)
+  static ShapeRules read(
+      Section route,
+      SourcePattern match,
+      PayloadFormat format,
+      Formats formats,
+      @Nullable Lookup lookup)
       throws ConfigException {
     ShapeRules rules =
         new ShapeRules(
@@ -57,7 +64,9 @@ final class ShapeRulesReader {
                 route.find("time_pattern", TimePattern::checked),
                 route.find("time_zone", ValueParsers::zone)),
             route.get("drop_unknown", ValueParsers::bool, false),
-            Set.copyOf(route.values("system_columns", ValueParsers.oneOf(SystemColumn.class))));
+            Set.copyOf(route.values("system_columns", ValueParsers.oneOf(SystemColumn.class))),
+            ExpressionsReader.computed(route, lookup),
+            lookup);
     requireNothingDroppedAdded(route, match, rules);
     requireNothingNeededDropped(route, rules);
     Map<String, List<String>> fieldsByKey = new LinkedHashMap<>();

@@ -93,6 +93,11 @@ public final class DecodedMessage {
         });
   }
 
+  /** All the records, the filtered ones too. */
+  PayloadRecords decoded() {
+    return records;
+  }
+
   private void examine(JsonSlice record, ReadRules rules, DecodeLimit limit) throws Refusal {
     int index = seen++;
     boolean hasFields = !envelope.routing().format().isRaw();
@@ -116,7 +121,7 @@ public final class DecodedMessage {
   }
 
   /** The device's id in the record; empty if the route names no field or the field has none. */
-  private static String deviceId(JsonSlice record, String path) {
+  static String deviceId(JsonSlice record, String path) {
     JsonSlice field = path.isEmpty() ? null : AlternateReadings.asWritten(record, path);
     if (field == null || field.length() > MAX_DEVICE_BYTES) {
       return "";

@@ -15,7 +15,9 @@ import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.route.ReadRules;
+import io.headwater.core.route.RouteTarget;
 import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
 
 /** Checks a payload and splits it into records, as its format and route say. Thread-safe. */
 public final class PayloadDecoder {
@@ -44,6 +46,22 @@ public final class PayloadDecoder {
             : new JsonSplitter(limit)
                 .split(AlternateReadings.applyDecimalMark(record, rules.options().decimalMark()));
     return select(records, envelope, rules, limit);
+  }
+
+  /**
+   * Gives each of a payload's records to the route that takes it.
+   *
+   * @param sent the message's envelope, with the records' format, before a route named its device
+   */
+  public SortedMessage sort(
+      DecodedMessage all,
+      RouteTarget.Conditional routes,
+      Envelope sent,
+      int payloadBytes,
+      @Nullable SortObserver observer)
+      throws Refusal {
+    return new RecordSorter(routes.branches(), sent, limits.forPayload(payloadBytes), observer)
+        .sort(all);
   }
 
   /** Checks that bytes are one record, exactly as the queue would hold it. */
@@ -76,7 +94,7 @@ public final class PayloadDecoder {
    * Makes a record of each element of a nested array: the parent, with that element in the array's
    * place. Splitting such a record again leaves it as it is.
    */
-  private static void split(JsonSlice parent, String path, RecordBuffer records) throws Refusal {
+  static void split(JsonSlice parent, String path, RecordBuffer records) throws Refusal {
     JsonSlice array = parent.find(path);
     if (array == null || !array.isArray()) {
       records.add(parent);
