@@ -633,7 +633,7 @@ components:
       type: object
       required: [route]
       properties:
-        route: {type: string, description: 'Its `match`, `(no route)` or `(other)`.'}
+        route: {type: string, description: 'Its `match` and any `where`, `(no route)` or `(other)`.'}
     Health:
       type: object
       required: [health]

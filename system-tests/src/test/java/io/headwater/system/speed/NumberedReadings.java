@@ -43,6 +43,11 @@ final class NumberedReadings {
     this(COLUMNS, MIXED_FLEET);
   }
 
+  /** The same readings, for a table with further columns. */
+  NumberedReadings(String moreColumns) {
+    this(COLUMNS + moreColumns, MIXED_FLEET);
+  }
+
   NumberedReadings(String columns, byte[][] variety) {
     this.columns = columns;
     this.variety = variety;

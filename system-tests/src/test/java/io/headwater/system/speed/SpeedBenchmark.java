@@ -79,6 +79,11 @@ class SpeedBenchmark {
   }
 
   @Test
+  void expressions() throws Exception {
+    new ExpressionComparison(scratch, REPORT).run();
+  }
+
+  @Test
   void meteredBytes() throws Exception {
     new BacklogBytes(scratch, REPORT).run();
   }
