@@ -68,8 +68,7 @@ final class ActiveRules {
     // Update the shaper first, or a record could come by a route that it does not know.
     shaper.applyConfig(next.routes());
     Map<String, Priority> byRoute =
-        next.routes().stream()
-            .collect(Collectors.toMap(Route::id, Route::priority));
+        next.routes().stream().collect(Collectors.toMap(Route::id, Route::priority));
     Map<TableName, Priority> byTable =
         next.derivedTables().stream()
             .collect(Collectors.toMap(DerivedTable::table, DerivedTable::priority));

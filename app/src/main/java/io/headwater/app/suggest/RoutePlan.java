@@ -19,7 +19,6 @@ import io.headwater.core.route.SourcePattern;
 import io.headwater.core.route.TableTemplate;
 import io.headwater.core.route.TimeRules;
 import io.headwater.core.schema.Column;
-import io.headwater.core.schema.ColumnType.Scalar;
 import io.headwater.core.shape.Shaper;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -152,18 +151,7 @@ record RoutePlan(
   List<Column> knownColumns() {
     List<Column> columns = new ArrayList<>(format.fixedColumns());
     if (route != null) {
-      route
-          .shaping()
-          .computed()
-          .forEach(
-              (name, expression) -> {
-                switch (expression.type()) {
-                  case NUMBER -> columns.add(new Column(name, Scalar.DOUBLE, true));
-                  case TEXT -> columns.add(new Column(name, Scalar.STRING, true));
-                  case BOOLEAN -> columns.add(new Column(name, Scalar.BOOLEAN, true));
-                  case ANY -> {}
-                }
-              });
+      columns.addAll(RouteColumns.computedBy(route));
     }
     return columns;
   }

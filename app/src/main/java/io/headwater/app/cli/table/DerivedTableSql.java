@@ -1,6 +1,7 @@
 package io.headwater.app.cli.table;
 
 import io.headwater.app.config.Config;
+import io.headwater.app.suggest.RouteColumns;
 import io.headwater.core.ddl.NewTable;
 import io.headwater.core.ddl.TableSql;
 import io.headwater.core.derive.DerivedTable;
@@ -14,6 +15,7 @@ import io.headwater.core.schema.ColumnType.Scalar;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
@@ -49,7 +51,7 @@ record DerivedTableSql(Config config, TableSql sql, List<String> numbers) {
     if (table.rule() instanceof DerivedTable.Deadband deadband) {
       deadband.bands().keySet().forEach(name -> columns.add(new Column(name, Scalar.DOUBLE, true)));
       columns.addAll(source);
-      return columns;
+      return distinct(columns);
     }
     columns.add(new Column(WindowFormat.START, Scalar.TIMESTAMP, true));
     columns.add(new Column(DerivedTable.COUNT, Scalar.BIGINT, true));
@@ -80,6 +82,15 @@ record DerivedTableSql(Config config, TableSql sql, List<String> numbers) {
       }
     }
     numbers.forEach(name -> columns.add(new Column(name, Scalar.DOUBLE, true)));
-    return columns;
+    config.routes().stream()
+        .filter(route -> source.equals(route.fixedTable()))
+        .forEach(route -> columns.addAll(RouteColumns.of(route)));
+    return distinct(columns);
+  }
+
+  /** The first column of each name. */
+  private static List<Column> distinct(List<Column> columns) {
+    Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    return columns.stream().filter(column -> names.add(column.name())).toList();
   }
 }

@@ -84,7 +84,8 @@ public final class RoutesReader {
         throw entry.error(
             "match",
             "an earlier route has the same %s, so this one would never be used; it is at %s%s"
-                .formatted(same, earlier.place(), mayMove ? "; put a route with where above it" : ""));
+                .formatted(
+                    same, earlier.place(), mayMove ? "; put a route with where above it" : ""));
       }
     }
     return List.copyOf(routes);
