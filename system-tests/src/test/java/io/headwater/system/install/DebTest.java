@@ -70,6 +70,7 @@ class DebTest {
   void keepsTheQueueThroughAnUpgradeAndAPurge() throws IOException {
     assertThat(run("systemd-analyze", "verify", UNIT.toString()))
         .isEqualTo(new Program.Result(0, "", ""));
+    assertThat(run("id", "-nG", "headwater").ok()).contains("dialout");
     assertThat(run("headwater", "check").ok()).contains(DATA.toString());
     assertThat(run("env", "HEADWATER_JAVA_OPTS=-Xshare:on", "headwater", "--version").ok())
         .as("the class archive fits")

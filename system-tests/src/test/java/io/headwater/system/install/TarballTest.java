@@ -36,6 +36,7 @@ class TarballTest {
 
     List<Path> natives = list(home.resolve("native"), ".so");
     assertThat(natives).hasSameSizeAs(list(Program.LAUNCHER.resolveSibling("../native"), ".so"));
+    assertThat(natives).contains(home.resolve("native/libjSerialComm.so"));
     for (Path library : natives) {
       try (InputStream in = Files.newInputStream(library)) {
         assertThat(in.readNBytes(19)[18] & 0xff).as(library.toString()).isEqualTo(elfMachine);
