@@ -77,6 +77,7 @@ class RecoveryTest {
 
     assertThat(tried).containsExactly(0, 1, 5, 13, 29, 59, 89);
     assertThat(source.status().gaps()).isEqualTo(100);
+    assertThat(source.clock.elapsed()).as("between the others' polls").hasSeconds(995);
     PLANT.server.heal();
     assertThat(source.nextRecord()).isEqualTo("'a':5");
     assertThat(source.poll()).isEqualTo("'a':5");

@@ -80,14 +80,15 @@ public final class Poller {
     }
     if (hasFailed && nowNanos - retryNanos < 0) {
       monitor.count(Count.GAPS, 1);
-      return dueNanos;
+    } else {
+      try {
+        deliver(reader.poll(nowNanos));
+      } catch (ReadFailure failure) {
+        backOff(failure, nowNanos, isLineShared);
+      }
     }
-    try {
-      deliver(reader.poll(nowNanos));
-    } catch (ReadFailure failure) {
-      backOff(failure, nowNanos, isLineShared);
-    }
-    return dueNanos;
+    // Sources fall due together. Between their polls, a timeout of one period makes none skip.
+    return hasFailed && isLineShared ? dueNanos + periodNanos / 2 : dueNanos;
   }
 
   private byte[] read(Span span) throws ReadFailure {
