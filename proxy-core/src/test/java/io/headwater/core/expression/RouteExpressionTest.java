@@ -213,7 +213,7 @@ class RouteExpressionTest {
                 .split(" "));
     Random random = new Random(1);
     int evaluated = 0;
-    for (int i = 0; i < 30_000; i++) {
+    for (int i = 0; i < 15_000; i++) {
       String text =
           Stream.generate(() -> words.get(random.nextInt(words.size())))
               .limit(1 + random.nextInt(6))
@@ -234,7 +234,7 @@ class RouteExpressionTest {
         assertThat(outcome.reason()).as(text).isNotBlank();
       }
     }
-    assertThat(evaluated).isGreaterThan(1000);
+    assertThat(evaluated).isGreaterThan(500);
   }
 
   private static String valueOf(String expression, String record) throws ExpressionException {

@@ -320,6 +320,16 @@ class WhereTest {
         .hasMessageContaining(advice);
   }
 
+  @Test
+  void longConditionsGiveShortNamesThatDiffer() throws ConfigException {
+    String route = "- {match: a, table: a.b.c, where: 'IN(n" + ", 1".repeat(500) + ", %d)'}\n";
+    assertThat(read(route.formatted(2) + route.formatted(3)))
+        .extracting(Route::id)
+        .hasSize(2)
+        .doesNotHaveDuplicates()
+        .allMatch(id -> id.length() < 130);
+  }
+
   private static List<Route> read(String routes) throws ConfigException {
     ConfigFile file = new ConfigFile(Path.of("test.yaml"), Map.of("KEY", "s3cr3t"));
     return RoutesReader.read(file.parse("routes:\n" + routes), Formats.BUILT_IN, name -> name);

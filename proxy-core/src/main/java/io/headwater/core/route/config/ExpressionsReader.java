@@ -30,6 +30,8 @@ import org.jspecify.annotations.Nullable;
  * refused, since it would silently fail a condition or leave a column null.
  */
 final class ExpressionsReader {
+  private static final int MAX_LABEL_CHARS = 100;
+
   private ExpressionsReader() {}
 
   static @Nullable Condition where(Section route, SourcePattern match, ShapeRules shaping)
@@ -49,10 +51,17 @@ final class ExpressionsReader {
                 + name);
       }
     }
-    String written = route.written("where").replaceAll("\\s*\\R\\s*", " ");
-    boolean mayShowSecret = where.fields().stream().anyMatch(ExpressionsReader::isCredential);
-    return new Condition(
-        where, mayShowSecret ? "#" + Hashing.crc32c().hashString(written, UTF_8) : written);
+    return new Condition(where, label(route.written("where"), where));
+  }
+
+  /** The label is stored with each record and shown widely, so it is short and has no secret. */
+  private static String label(String written, RouteExpression where) {
+    String line = written.replaceAll("\\s*\\R\\s*", " ");
+    String hash = "#" + Hashing.crc32c().hashString(line, UTF_8);
+    if (where.fields().stream().anyMatch(ExpressionsReader::isCredential)) {
+      return hash;
+    }
+    return line.length() <= MAX_LABEL_CHARS ? line : Text.shorten(line, MAX_LABEL_CHARS) + hash;
   }
 
   static Map<String, RouteExpression> computed(Section route, @Nullable Lookup lookup)
