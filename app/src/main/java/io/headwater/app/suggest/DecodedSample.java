@@ -9,9 +9,11 @@ import io.headwater.core.format.registry.Formats;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
-import io.headwater.core.model.TableName;
+import io.headwater.core.route.ReadRules;
 import io.headwater.core.route.Route;
+import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
+import io.headwater.core.route.TableTemplate;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -29,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 record DecodedSample(
     SampledMessage sample, PayloadFormat format, List<byte[]> records, Set<String> shape) {
 
-  private static final TableName ANY_TABLE = new TableName("any.any.any");
+  private static final TableTemplate ANY_TABLE = new TableTemplate("any.any.any");
   private static final int MAX_RECORDS = 1000;
 
   static DecodedSample of(SampledMessage sample, Limits limits) {
@@ -38,7 +40,7 @@ record DecodedSample(
       return of(sample, known, List.of(sample.payload()));
     }
     for (PayloadFormat format : candidates(sample)) {
-      List<byte[]> records = decode(sample, format, limits);
+      List<byte[]> records = decode(sample, ReadRules.of(format), limits);
       if (records != null) {
         return of(sample, format, records);
       } else if (format.resemblance(sample.source(), sample.payload()) == Resemblance.CERTAIN) {
@@ -90,8 +92,8 @@ record DecodedSample(
   }
 
   /** Decodes a sample's records, or returns null if its payload is not in that format. */
-  static @Nullable List<byte[]> decode(SampledMessage sample, PayloadFormat format, Limits limits) {
-    Route any = new Route(new SourcePattern("#"), ANY_TABLE, format);
+  static @Nullable List<byte[]> decode(SampledMessage sample, ReadRules reading, Limits limits) {
+    Route any = new Route(new SourcePattern("#"), ANY_TABLE, reading, ShapeRules.NONE);
     try {
       List<QueuedRecord> records = sample.preview(any, limits);
       return records.stream().limit(MAX_RECORDS).map(QueuedRecord::payload).toList();

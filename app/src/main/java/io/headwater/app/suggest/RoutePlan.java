@@ -2,6 +2,7 @@ package io.headwater.app.suggest;
 
 import io.headwater.core.format.FormatOptions;
 import io.headwater.core.format.PayloadFormat;
+import io.headwater.core.format.influx.InfluxFormat;
 import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.format.registry.Formats;
 import io.headwater.core.limits.Limits;
@@ -50,6 +51,10 @@ record RoutePlan(
   private static final List<String> DEVICE_FIELDS =
       List.of("end_device_ids.device_id", "deviceInfo.devEui", "device_id", "deviceId", "device");
 
+  /** Telegraf's {@code host} comes first, since its {@code device} is a disk or the like. */
+  private static final List<String> HOST_TAGS =
+      Stream.concat(Stream.of("host"), DEVICE_FIELDS.stream()).toList();
+
   /** A new route, which gives legal columns and reads the samples' times. */
   static RoutePlan propose(
       SourcePattern match,
@@ -57,16 +62,22 @@ record RoutePlan(
       List<DecodedSample> samples,
       Suggestion.Options options) {
     PayloadFormat format = commonFormat(samples);
+    boolean isInflux = format == InfluxFormat.INFLUX;
+    FormatOptions keys =
+        isInflux ? LineProtocolSamples.options(match, samples) : FormatOptions.NONE;
+    Function<String, ReadRules> readingWithDevice =
+        device -> new ReadRules(format, "", Map.of(), device, keys, false, false);
     List<QueuedRecord> records = new ArrayList<>();
     int unread = 0;
     for (DecodedSample decoded : samples) {
+      SampledMessage sample = decoded.sample();
       List<byte[]> read =
-          decoded.format() == format
+          decoded.format() == format && (!isInflux || sample.decodedFrom() != null)
               ? decoded.records()
-              : DecodedSample.decode(decoded.sample(), format, options.limits());
+              : DecodedSample.decode(sample, readingWithDevice.apply(""), options.limits());
       unread += read == null ? 1 : 0;
       for (byte[] record : read == null ? List.<byte[]>of() : read) {
-        records.add(decoded.sample().queued(match.text(), format, record));
+        records.add(sample.queued(match.text(), format, record));
       }
     }
 
@@ -77,19 +88,23 @@ record RoutePlan(
     boolean capturesDevice = match.captures().contains("device");
     // A raw row has a device column already.
     List<String> drop = format.isRaw() && capturesDevice ? List.of("{device}") : List.of();
-    String device = capturesDevice ? "" : deviceField(objects);
-    ReadRules reading =
-        new ReadRules(format, "", Map.of(), device, FormatOptions.NONE, false, false);
+    String device =
+        capturesDevice ? "" : deviceField(objects, isInflux ? HOST_TAGS : DEVICE_FIELDS);
+    ReadRules reading = readingWithDevice.apply(device);
     Set<SystemColumn> system =
         options.dialect().growsTables() ? Set.copyOf(Suggestion.SYSTEM_COLUMNS) : Set.of();
     TableTemplate name = new TableTemplate(table.name());
     Map<String, String> none = Map.of();
     Function<TimeRules, ShapeRules> shaping =
-        time -> new ShapeRules("", none, flatten, drop, rename, none, none, time, false, system);
+        times -> new ShapeRules("", none, flatten, drop, rename, none, none, times, false, system);
     Route untimed = new Route(match, name, reading, shaping.apply(TimeRules.NONE));
     TableProfile profile = new TableProfile();
     profile.addRows(Shaper.of(List.of(untimed)), records);
-    Route route = new Route(match, name, reading, shaping.apply(profile.timeRules(options.zone())));
+    TimeRules time = profile.timeRules(options.zone());
+    if (!format.eventTimeField().isEmpty()) {
+      time = new TimeRules(null, null, null, time.zone());
+    }
+    Route route = new Route(match, name, reading, shaping.apply(time));
     return new RoutePlan(route, true, table, format, records, samples.size(), unread);
   }
 
@@ -188,8 +203,8 @@ record RoutePlan(
         Formats.BUILT_IN.all(), Comparator.comparingInt(one -> Collections.frequency(found, one)));
   }
 
-  private static String deviceField(List<byte[]> objects) {
-    List<String> inAll = new ArrayList<>(objects.isEmpty() ? List.of() : DEVICE_FIELDS);
+  private static String deviceField(List<byte[]> objects, List<String> candidates) {
+    List<String> inAll = new ArrayList<>(objects.isEmpty() ? List.of() : candidates);
     for (byte[] object : objects) {
       inAll.retainAll(SampleField.leaves(object).stream().map(SampleField::path).toList());
     }

@@ -1,6 +1,8 @@
 package io.headwater.app.suggest;
 
 import io.headwater.core.config.ForeignSyntax;
+import io.headwater.core.format.influx.InfluxOptions;
+import io.headwater.core.format.influx.Precision;
 import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.route.Route;
@@ -29,6 +31,7 @@ final class RouteYaml {
     if (route.format() != JsonFormat.JSON) {
       lines.add("format: " + route.format().label());
     }
+    route.reading().options().find(InfluxOptions.class).ifPresent(keys -> add(keys, lines));
     if (!route.reading().device().isEmpty()) {
       lines.add("device: " + route.reading().device());
     }
@@ -57,6 +60,16 @@ final class RouteYaml {
       lines.add(names.collect(Collectors.joining(", ", "system_columns: [", "]")));
     }
     return "  - " + String.join("\n    ", lines) + "\n";
+  }
+
+  private static void add(InfluxOptions keys, List<String> lines) {
+    Precision precision = keys.precision();
+    if (precision != null) {
+      lines.add(InfluxOptions.PRECISION + ": " + precision.label());
+    }
+    if (!keys.measurementColumn().isEmpty()) {
+      lines.add(InfluxOptions.MEASUREMENT_COLUMN + ": " + keys.measurementColumn());
+    }
   }
 
   private static String text(String text, Set<ForeignSyntax> unread) {

@@ -1,5 +1,6 @@
 package io.headwater.app.suggest;
 
+import io.headwater.core.format.influx.InfluxFormat;
 import io.headwater.core.route.SourcePattern;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -125,7 +126,8 @@ final class SourcePatterns {
     String source = decoded.sample().source();
     List<String> levels = List.of(source.split("/", -1));
     boolean isBelowLimit = conventional.size() + clusters.size() < MAX_PATTERNS;
-    for (SourcePattern convention : CONVENTIONS) {
+    boolean isInflux = decoded.format() == InfluxFormat.INFLUX;
+    for (SourcePattern convention : isInflux ? List.of(LineProtocolSamples.SOURCES) : CONVENTIONS) {
       if (convention.matches(source)) {
         if (isBelowLimit) {
           conventional.add(fill(convention, levels));

@@ -9,6 +9,8 @@ import io.headwater.app.json.Json;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.format.csv.CsvFormat;
 import io.headwater.core.format.form.FormFormat;
+import io.headwater.core.format.influx.InfluxOptions;
+import io.headwater.core.format.influx.Precision;
 import io.headwater.core.ingest.Message;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.route.Route;
@@ -128,6 +130,30 @@ class SuggestionTest {
         .extracting(route -> route.match() + " " + route.format())
         .containsExactly("spBv1.0/# SPARKPLUG");
     assertThat(suggestion.sql()).contains("`node_id` STRING", "`seq` BIGINT", "`value` DOUBLE");
+  }
+
+  @Test
+  void eachMeasurementOfAWriteGetsATable() throws IOException, ConfigException {
+    Suggestion suggestion =
+        suggest(
+            sample("influx/site/disk", "disk,device=sda,host=a used=1i 1772608509123456789"),
+            sample("influx/site/swap", "swap,host=a used=1i,updated=1772608509i"));
+    assertThat(load(suggestion))
+        .extracting(one -> one.match() + " " + one.format() + " " + one.reading().device())
+        .containsExactly("influx/site/disk INFLUX host", "influx/site/swap INFLUX host");
+    assertThat(suggestion.routes()).doesNotContain("time_field", "measurement", "precision");
+    assertThat(suggestion.sql())
+        .contains("`influx_site_swap`", "`time` TIMESTAMP", "`used` DOUBLE");
+    assertThat(suggestion.warnings()).isEmpty();
+  }
+
+  @Test
+  void linesOnATopicKeepTheirMeasurementAndGetTheirPrecision() throws IOException, ConfigException {
+    Suggestion suggestion = suggest(sample("barn/air", "temp v=1 1772608509\nhum v=2 1772608509"));
+    assertThat(load(suggestion).get(0).reading().options().find(InfluxOptions.class))
+        .contains(new InfluxOptions(Precision.SECONDS, "measurement"));
+    assertThat(suggestion.sql()).contains("`time` TIMESTAMP", "`measurement` STRING");
+    assertThat(suggestion.warnings()).isEmpty();
   }
 
   @Test

@@ -111,7 +111,7 @@ public final class LineScanner {
   }
 
   /** The time as it was written; empty if the line has none. */
-  String time() {
+  public String time() {
     return text(time);
   }
 

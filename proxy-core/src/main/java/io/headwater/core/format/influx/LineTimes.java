@@ -17,23 +17,21 @@ import org.jspecify.annotations.Nullable;
  */
 record LineTimes(@Nullable Precision ofSender, @Nullable Precision ofRoute) {
   private static final long YEAR_1971 = EpochMicros.ofMonth(1971, 1);
-  private static final long YEAR_2000 = EpochMicros.ofMonth(2000, 1);
-  private static final long YEAR_2101 = EpochMicros.ofMonth(2101, 1);
 
   long toMicros(String text) throws Refusal {
     long count = count(text);
+    Precision plausible = Precision.plausibleFor(count);
     Precision precision = Objects.requireNonNullElse(ofSender, Precision.NANOSECONDS);
-    if (isPlausible(count, precision)) {
-      return precision.toMicros(count);
+    if (precision != plausible && ofRoute != null) {
+      precision = ofRoute;
     }
-    precision = Objects.requireNonNullElse(ofRoute, precision);
+    if (plausible != null && precision != plausible) {
+      throw wrong(
+          text,
+          "is far from the present in %s, and near it in %s: set precision to %2$s in a route"
+              .formatted(precision.label(), plausible.label()));
+    }
     long micros = precision.toMicros(count);
-    for (Precision other : Precision.values()) {
-      if (other != precision && isPlausible(count, other)) {
-        String why = "is far from the present in %s, and near it in %s: set precision to %2$s";
-        throw wrong(text, why.formatted(precision.label(), other.label()) + " in a route");
-      }
-    }
     if (micros < EpochMicros.YEAR_1 || micros >= EpochMicros.YEAR_10000) {
       throw wrong(text, "is not in the years 1 to 9999 in " + precision.label());
     }
@@ -53,12 +51,6 @@ record LineTimes(@Nullable Precision ofSender, @Nullable Precision ofRoute) {
     } catch (NumberFormatException e) {
       throw wrong(text, "is outside the range of a 64-bit integer");
     }
-  }
-
-  /** A count is plausible in at most one precision, and the gateway's clock has no say in it. */
-  private static boolean isPlausible(long count, Precision precision) {
-    long micros = precision.toMicros(count);
-    return micros >= YEAR_2000 && micros < YEAR_2101;
   }
 
   private static Refusal wrong(String text, String why) {

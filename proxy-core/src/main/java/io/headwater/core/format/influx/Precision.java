@@ -1,7 +1,9 @@
 package io.headwater.core.format.influx;
 
 import com.google.common.math.LongMath;
+import io.headwater.core.time.EpochMicros;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** The unit of a line's time. */
 public enum Precision {
@@ -13,6 +15,8 @@ public enum Precision {
   HOURS("h", 3_600_000_000_000L);
 
   private static final long NANOS_PER_MICRO = 1000;
+  private static final long YEAR_2000 = EpochMicros.ofMonth(2000, 1);
+  private static final long YEAR_2101 = EpochMicros.ofMonth(2101, 1);
 
   private final String label;
   private final long nanos;
@@ -33,6 +37,17 @@ public enum Precision {
       case "h" -> HOURS;
       default -> throw new IllegalArgumentException("write one of ns, us, ms, s, m, h");
     };
+  }
+
+  /** The one precision in which a count is a time from 2000 to 2100, or null. */
+  public static @Nullable Precision plausibleFor(long count) {
+    for (Precision precision : values()) {
+      long micros = precision.toMicros(count);
+      if (micros >= YEAR_2000 && micros < YEAR_2101) {
+        return precision;
+      }
+    }
+    return null;
   }
 
   public String label() {
