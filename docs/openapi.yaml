@@ -70,6 +70,40 @@ paths:
             application/json:
               schema: {type: object, maxProperties: 0}
         default: {$ref: '#/components/responses/Error'}
+  /write:
+    servers: [{url: 'http://127.0.0.1:8080', description: The http listener}]
+    post:
+      operationId: writeLinesV1
+      summary: Stores InfluxDB's line protocol, all or none (see reference/line-protocol.md).
+      security: [{}, {client: []}, {clientToken: []}]
+      parameters:
+        - {name: db, in: query, required: true, schema: {type: string}, example: site}
+        - {$ref: '#/components/parameters/Precision'}
+      requestBody: {$ref: '#/components/requestBodies/Lines'}
+      responses:
+        '204': {description: Synced to disk.}
+        default:
+          description: Refused.
+          content:
+            text/plain:
+              schema: {type: string}
+  /api/v2/write:
+    servers: [{url: 'http://127.0.0.1:8080', description: The http listener}]
+    post:
+      operationId: writeLinesV2
+      summary: Stores InfluxDB's line protocol, all or none (see reference/line-protocol.md).
+      security: [{}, {client: []}, {clientToken: []}]
+      parameters:
+        - {name: bucket, in: query, required: true, schema: {type: string}, example: site}
+        - {$ref: '#/components/parameters/Precision'}
+      requestBody: {$ref: '#/components/requestBodies/Lines'}
+      responses:
+        '204': {description: Synced to disk.}
+        default:
+          description: Refused.
+          content:
+            application/json:
+              schema: {type: object, required: [code, message], properties: {code: {type: string}, message: {type: string}}}
   /v1/traces:
     servers: [{url: 'http://127.0.0.1:8080', description: The http listener}]
     post:
@@ -564,7 +598,14 @@ components:
   parameters:
     Source: {name: source, in: path, required: true, description: It may hold slashes., schema: {type: string}, example: main.iot.readings}
     IdempotencyKey: {name: Idempotency-Key, in: header, description: A repeat of the same request stores nothing., schema: {type: string}}
+    Precision: {name: precision, in: query, schema: {enum: [ns, n, us, u, ms, s, m, h], default: ns}, example: s}
   requestBodies:
+    Lines:
+      required: true
+      content:
+        text/plain:
+          schema: {type: string}
+          example: air,room=hall t=21.5 1772608509
     Records:
       required: true
       description: An object, an array of objects or JSON Lines, unless the route or Content-Type names another format.

@@ -6,11 +6,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.headwater.core.auth.Credential;
+import io.headwater.core.ingest.Intake;
+import io.headwater.core.ingest.Message;
 import io.headwater.core.limits.Gunzip;
 import io.headwater.core.limits.Limits;
+import io.headwater.core.model.ContentType;
+import io.headwater.core.model.Refusal;
+import io.headwater.core.model.Sender;
+import io.headwater.core.route.Router;
 import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.TestClients;
+import io.headwater.core.testing.TestConfig;
+import io.headwater.core.testing.TestGateway;
 import io.headwater.core.text.Sizes;
+import io.headwater.rest.RequestHead.Kind;
+import io.headwater.rest.influx.LineWrite;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.codec.http.HttpRequest;
@@ -36,6 +46,9 @@ class HttpFuzzTest {
           new MemoryFixture().ingest(HttpGateway.ROUTER, Limits.DEFAULTS),
           new TestClients().listenerPort(null, true, Limits.DEFAULTS).authenticator());
   private static final int MAX_UNPACKED = Sizes.MB;
+  private static final Sender LINE_SENDER = new Sender(LineWrite.PROTOCOL, "fuzzer");
+  private static final Router LINE_ROUTER =
+      new Router(TestConfig.routes("match: influx/a/+, table: " + TestGateway.TABLE), null);
 
   static Stream<byte[]> seeds() throws IOException {
     return Stream.concat(
@@ -52,6 +65,10 @@ class HttpFuzzTest {
                 "GET /ingest/button/a?n=1.5&s=x HTTP/1.0\r\n"
                     + "Accept-Language: en\r\n"
                     + "Host: a.b:1\r\n\r\n",
+                RawHttpClient.post("/write?db=a%2Fb&precision=s&u=a&p=%41", "m v=1"),
+                RawHttpClient.head("/api/v2/write?bucket=a", 0, "Authorization: Token a:b"),
+                "# c\na/b,t=\\  s=\"x\ny\",n=1i 1772608509123456789\r\nc s=\"\nd,t= v=1",
+                "q=CREATE+DATABASE+%22a%22",
                 RawHttpClient.head(TokenEndpoint.PATH, 5),
                 "grant_type=client_credentials&client_id=a&client_secret=%41&authorization_details="
                     + "[{\"object_type\":\"TABLE\",\"object_full_path\":\"a.b.c\"}]")
@@ -65,7 +82,12 @@ class HttpFuzzTest {
     byte[] bytes = input == null ? new byte[0] : input;
     for (Parser parser :
         List.<Parser>of(
-            HttpFuzzTest::gzip, HttpFuzzTest::url, HttpFuzzTest::form, HttpFuzzTest::head)) {
+            HttpFuzzTest::gzip,
+            HttpFuzzTest::url,
+            HttpFuzzTest::form,
+            HttpFuzzTest::head,
+            HttpFuzzTest::lines,
+            HttpFuzzTest::statement)) {
       try {
         parser.parse(bytes);
       } catch (HttpError refused) {
@@ -97,6 +119,28 @@ class HttpFuzzTest {
     assertThat(TokenForm.read(null, bytes).readings()).hasSizeBetween(1, 2);
   }
 
+  /** Each line's source has three levels, and no wildcard. */
+  private static void lines(byte[] bytes) throws HttpError {
+    MemoryFixture store = new MemoryFixture();
+    Intake intake = store.ingest(LINE_ROUTER, Limits.DEFAULTS).begin(LINE_SENDER);
+    try {
+      new LineWrite(intake, Limits.DEFAULTS)
+          .add(new Message("influx/a", null, List.of(), bytes), new ContentType(""));
+    } catch (Refusal refused) {
+      throw HttpError.from(refused);
+    }
+    intake.commit().join();
+    assertThat(store.deadLetters()).noneMatch(letter -> letter.table() == null);
+    assertThat(store.records(TestGateway.TABLE))
+        .allMatch(record -> record.envelope().source().matches("influx/a/[^/+#\\p{Cntrl}]+"));
+  }
+
+  private static void statement(byte[] bytes) throws HttpError {
+    RequestHead head =
+        new RequestHead(Kind.STATEMENT, "", null, List.of(), 0, null, "", 0, false, null);
+    assertThat(InfluxEndpoints.answerQuery(head, bytes).body()).isNotEmpty();
+  }
+
   private static void head(byte[] bytes) throws HttpError {
     EmbeddedChannel channel = new EmbeddedChannel(new HttpRequestDecoder());
     channel.writeInbound(Unpooled.wrappedBuffer(bytes));
@@ -104,6 +148,11 @@ class HttpFuzzTest {
     channel.finishAndReleaseAll();
     if (decoded != null && decoded.decoderResult().isSuccess()) {
       HttpServerRequest request = asVertx(decoded);
+      if (InfluxEndpoints.serves(request)) {
+        assertThat(InfluxEndpoints.credential(request)).isNotNull();
+        assertThat(InfluxEndpoints.write(HEADS, request, "db").source()).matches("influx/[^/+#]+");
+        return;
+      }
       RequestHead head =
           request.method().equals(HttpMethod.GET)
               ? HEADS.ingestQuery(request)

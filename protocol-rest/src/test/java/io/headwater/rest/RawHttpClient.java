@@ -39,7 +39,11 @@ final class RawHttpClient implements AutoCloseable {
   }
 
   RawHttpClient write(String text) throws IOException {
-    socket.getOutputStream().write(text.getBytes(UTF_8));
+    return write(text.getBytes(UTF_8));
+  }
+
+  RawHttpClient write(byte[] bytes) throws IOException {
+    socket.getOutputStream().write(bytes);
     return this;
   }
 

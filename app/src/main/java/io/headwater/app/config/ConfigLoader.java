@@ -88,6 +88,11 @@ public final class ConfigLoader {
   private static final String BUILT_IN =
       """
       destinations: {local: {type: local}}
+      routes:
+        - match: "influx/+/+"
+          table: local.default.influx
+          format: influx
+          measurement_column: measurement
       unrouted_table: local.default.messages
       otlp:
         traces: local.default.otel_spans

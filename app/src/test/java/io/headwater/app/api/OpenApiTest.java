@@ -135,7 +135,7 @@ class OpenApiTest {
       HttpRequest.Builder request = request(call, example(call));
       assertThat(check(call, call.isAdmin() ? signed(request) : request))
           .as("%s", call)
-          .isEqualTo(200);
+          .isEqualTo(call.operation().path("responses").has("204") ? 204 : 200);
     }
     assertThat(live.post("main.iot.readings", "{\"t\":1}")).isEqualTo(503);
   }
@@ -164,6 +164,9 @@ class OpenApiTest {
     JsonNode media = content.iterator().next();
     JsonNode example = media.required("example");
     assertConforms(call, media.path("schema"), example);
+    if (example.isTextual()) {
+      return example.asText();
+    }
     return content.has(JSON)
         ? example.toString()
         : example
@@ -178,9 +181,10 @@ class OpenApiTest {
       JsonNode parameter = resolved(listed);
       String name = parameter.path("name").asText();
       String example = parameter.path("example").asText();
+      String pair = example.isEmpty() ? "t=" + parameter.at("/example/t") : name + "=" + example;
       target =
           parameter.path("in").asText().equals("query")
-              ? target + "?t=" + parameter.path("example").path("t").asText()
+              ? target + (target.contains("?") ? "&" : "?") + pair
               : target.replace("{" + name + "}", example);
     }
     HttpRequest.Builder request =
@@ -205,6 +209,10 @@ class OpenApiTest {
         LiveGateway.HTTP.sendAsync(request.build(), HttpResponse.BodyHandlers.ofLines()).join();
     JsonNode responses = call.operation().path("responses");
     String status = String.valueOf(reply.statusCode());
+    if (status.equals("204")) {
+      reply.body().close();
+      return reply.statusCode();
+    }
     String type = reply.headers().firstValue("Content-Type").orElseThrow().split(";", -1)[0];
     JsonNode media =
         resolved(responses.path(responses.has(status) ? status : "default"))

@@ -47,6 +47,10 @@ class ConfigLoaderTest {
     assertThat(config.dataDir()).isEqualTo(directory.resolve("data"));
     assertThat(config.listeners()).isEqualTo(ConfigLoader.builtIn().listeners());
     assertThat(ConfigLoader.builtIn().unroutedTable()).hasToString("local.default.messages");
+    assertThat(config.routes()).isEmpty();
+    assertThat(ConfigLoader.builtIn().routes())
+        .map(route -> route.match() + " " + route.table())
+        .containsExactly("influx/+/+ local.default.influx");
   }
 
   @Test

@@ -3,6 +3,7 @@ package io.headwater.system.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.core.format.influx.InfluxFormat;
 import io.headwater.core.testing.Await;
 import io.headwater.core.testing.Program;
 import io.headwater.system.rig.GatewayProcess;
@@ -12,12 +13,15 @@ import io.headwater.system.rig.sink.LocalSink;
 import io.headwater.system.rig.sink.Sink;
 import io.headwater.system.rig.sink.ZerobusSink;
 import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpRequest;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -47,6 +51,7 @@ class DestinationsTest {
       List.of("max_backoff: 200ms", "flush_period: 10ms", "schema_refresh: 300ms");
 
   private final Map<String, List<Integer>> arrived = new HashMap<>();
+  private final Map<String, String> lastRows = new ConcurrentHashMap<>();
   private final List<Sink> sinks = new ArrayList<>();
   private GatewayProcess gateway;
   private Path earlierQueue;
@@ -164,6 +169,25 @@ class DestinationsTest {
     assertThat(onceDrained(local)).isEqualTo(IntStream.range(1, 30).boxed().toList());
   }
 
+  /** The time is too old for a guess at its unit to be plausible. */
+  @Order(8)
+  @ParameterizedTest(autoCloseArguments = false)
+  @MethodSource("sinks")
+  void aLinesNanosecondsBecomeATimestamp(Sink sink) {
+    HttpRequest.Builder line =
+        HttpRequest.newBuilder(URI.create(gateway.url("/ingest/" + sink.name())))
+            .header("Content-Type", InfluxFormat.MEDIA_TYPE)
+            .POST(HttpRequest.BodyPublishers.ofString("m body=\"@test#30;\" 473385600123456789"));
+    assertThat(GatewayProcess.send(line).join().statusCode()).isEqualTo(200);
+
+    assertThat(onceDrained(sink)).endsWith(30);
+    String row =
+        sink instanceof LocalSink
+            ? gateway.cli("sql", "SELECT max(epoch_us(time)) FROM " + TABLE).ok()
+            : lastRows.get(sink.name());
+    assertThat(row).containsPattern("\\b473385600123456\\b|1985-01-01T00:00:00.123456Z");
+  }
+
   private Path queue() {
     return gateway.dataDir().resolve("queue");
   }
@@ -179,7 +203,10 @@ class DestinationsTest {
   private Consumer<String> arrivalsAt(String name) {
     List<Integer> numbers = new CopyOnWriteArrayList<>();
     arrived.put(name, numbers);
-    return row -> numbers.add(RecordTag.in(row).number());
+    return row -> {
+      lastRows.put(name, row);
+      numbers.add(RecordTag.in(row).number());
+    };
   }
 
   private List<Integer> onceDrained(Sink sink) {
