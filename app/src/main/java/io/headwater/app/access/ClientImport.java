@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -36,6 +37,7 @@ public final class ClientImport {
   /**
    * Checks every row.
    *
+   * @param ofConfig the names of the config's clients, which a listed client would hide
    * @param defaultTables for a row that names no tables and no subscriptions
    * @param mayReplace whether a listed client that differs from its row is changed, or is a problem
    * @param progress is told, on any thread, how many rows have their hash
@@ -43,6 +45,7 @@ public final class ClientImport {
   public ClientImport(
       ClientSheet sheet,
       Map<String, Client> listed,
+      Set<String> ofConfig,
       List<String> defaultTables,
       boolean mayReplace,
       IntConsumer progress) {
@@ -51,6 +54,10 @@ public final class ClientImport {
     for (Row row : sheet.rows()) {
       try {
         Client before = listed.get(row.name());
+        checkArgument(
+            mayReplace || before != null || !ofConfig.contains(row.name()),
+            "%s is a client of the config; give --replace to take it over",
+            row.name());
         granted.add(new Step(row, before, withGrants(row, before, defaultTables), ""));
       } catch (IllegalArgumentException e) {
         problems.put(row.line(), String.valueOf(e.getMessage()));

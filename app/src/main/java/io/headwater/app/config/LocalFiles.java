@@ -7,8 +7,10 @@ import io.headwater.core.config.ConfigFile;
 import io.headwater.core.config.Section;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,6 +77,23 @@ public final class LocalFiles {
   /** The config with no fleet file, although one is stored. */
   public Config withoutStored(String why) throws ConfigException {
     return ConfigLoader.read(this, root, null, "The stored fleet file is not used: " + why);
+  }
+
+  /** The names under {@code clients}, here and in the stored fleet file. No secret need be set. */
+  public Set<String> clientNames(Path dataDir) throws ConfigException {
+    Set<String> names = new HashSet<>(root.section("clients").keys());
+    for (StoredFleetFile stored : StoredFleetFile.both(dataDir)) {
+      try {
+        FleetFile pulled = root.has("fleet_config") ? stored.read() : null;
+        if (pulled != null) {
+          names.addAll(parse(pulled, "fleet file").section("clients").keys());
+          break;
+        }
+      } catch (IOException | ConfigException damaged) {
+        // The gateway passes over this file too, and reports it.
+      }
+    }
+    return names;
   }
 
   @Nullable Path path() {

@@ -41,7 +41,7 @@ public final class ClientCommand extends CliCommand {
                       + " Grants that are not named stay.")
           boolean replace)
       throws ConfigException, IOException {
-    ClientEditor editor = new ClientEditor(this);
+    ClientEditor editor = ClientEditor.of(this);
     String secret = hasPassword ? ClientEditor.readPassword() : SecretHash.newSecret();
     SecretHash hash = hasPassword ? SecretHash.ofPassword(secret) : SecretHash.ofNewSecret(secret);
     editor.edit(
@@ -93,8 +93,8 @@ public final class ClientCommand extends CliCommand {
       name = "remove",
       description = "Removes a client, and ends its connections, tokens and certificates.")
   void remove(@Parameters(paramLabel = "NAME") String name) throws ConfigException, IOException {
-    ClientEditor editor = new ClientEditor(this);
-    editor.edit(clients -> clients.remove(ClientEditor.require(clients, name).name()));
+    ClientEditor editor = ClientEditor.of(this);
+    editor.edit(clients -> clients.remove(editor.require(clients, name).name()));
     editor.tellGateway();
     out().println("Removed " + name + ".");
   }

@@ -7,19 +7,31 @@ import io.headwater.app.admin.AdminClient;
 import io.headwater.app.admin.AdminClient.NotRunningException;
 import io.headwater.app.api.ControlApi;
 import io.headwater.app.cli.context.CliCommand;
+import io.headwater.app.config.Adapters;
 import io.headwater.app.config.GatewayLocation;
+import io.headwater.app.config.LocalFiles;
 import io.headwater.core.auth.Client;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.text.Text;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The steps that every command which changes the list of clients takes. */
-record ClientEditor(CliCommand cli, GatewayLocation location) {
-  ClientEditor(CliCommand cli) throws ConfigException {
-    this(cli, cli.location());
+record ClientEditor(CliCommand cli, GatewayLocation location, Set<String> ofConfig) {
+  static ClientEditor of(CliCommand cli) throws ConfigException {
+    GatewayLocation location = cli.location();
+    Path file = cli.configFile();
+    Set<String> ofConfig =
+        file == null
+            ? Set.of()
+            : LocalFiles.read(file, System.getenv(), Adapters.BUILT_IN)
+                .clientNames(location.dataDir());
+    return new ClientEditor(cli, location, ofConfig);
   }
 
   /** Stores the change. An IllegalArgumentException in it is the operator's mistake. */
@@ -41,8 +53,18 @@ record ClientEditor(CliCommand cli, GatewayLocation location) {
     }
   }
 
-  static Client require(Map<String, Client> clients, String name) throws IOException {
+  /** The listed client, or null if the name is free. A new one would hide the config's. */
+  @Nullable Client find(Map<String, Client> clients, String name) throws IOException {
     Client client = clients.get(name);
+    if (client == null && ofConfig.contains(name)) {
+      throw new IOException(
+          name + " is a client of the config; change it there, or take it over with `client add`");
+    }
+    return client;
+  }
+
+  Client require(Map<String, Client> clients, String name) throws IOException {
+    Client client = find(clients, name);
     if (client == null) {
       throw new IOException(
           "no client is named " + Text.quote(name) + "; `client list` shows them");

@@ -61,7 +61,7 @@ final class ClientImportCommand extends CliCommand implements Callable<Integer> 
     } catch (IllegalArgumentException e) {
       throw usageError(e.getMessage());
     }
-    ClientEditor editor = new ClientEditor(this);
+    ClientEditor editor = ClientEditor.of(this);
     ClientSheet sheet = readSheet();
     if (!sheet.otherColumns().isEmpty()) {
       List<String> quoted = sheet.otherColumns().stream().map(Text::quote).toList();
@@ -72,6 +72,7 @@ final class ClientImportCommand extends CliCommand implements Callable<Integer> 
         new ClientImport(
             sheet,
             new ClientsFile(editor.location()).read(),
+            editor.ofConfig(),
             tables,
             replace,
             done -> {

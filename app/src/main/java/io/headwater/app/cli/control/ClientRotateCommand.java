@@ -46,7 +46,7 @@ final class ClientRotateCommand extends CliCommand implements Callable<Integer> 
     if (finish && hasPassword) {
       throw usageError("--finish sets no password; leave out one of the two options");
     }
-    ClientEditor editor = new ClientEditor(this);
+    ClientEditor editor = ClientEditor.of(this);
     if (finish) {
       finish(editor, Objects.requireNonNullElse(overlap.given, Duration.ZERO));
     } else {
@@ -61,7 +61,7 @@ final class ClientRotateCommand extends CliCommand implements Callable<Integer> 
     SecretHash hash = hasPassword ? SecretHash.ofPassword(secret) : SecretHash.ofNewSecret(secret);
     editor.edit(
         clients -> {
-          Client client = ClientEditor.require(clients, name);
+          Client client = editor.require(clients, name);
           Receipt now = MachineClock.system().now();
           clients.put(name, client.rotated(OldCredential.Kind.SECRET, hash, overlap.length(), now));
         });
@@ -76,7 +76,7 @@ final class ClientRotateCommand extends CliCommand implements Callable<Integer> 
     editor.edit(
         clients -> {
           Client client =
-              ClientEditor.require(clients, name).withOld(old -> old.with(old.overlap().at(now)));
+              editor.require(clients, name).withOld(old -> old.with(old.overlap().at(now)));
           if (client.old().isEmpty() && !length.isZero()) {
             throw new IOException(name + " has no old secret or certificate that is still good");
           }

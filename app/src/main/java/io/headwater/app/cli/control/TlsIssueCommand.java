@@ -49,12 +49,12 @@ final class TlsIssueCommand extends CliCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws ConfigException, IOException, GeneralSecurityException {
-    ClientEditor editor = new ClientEditor(this);
+    ClientEditor editor = ClientEditor.of(this);
     SiteCa ca = SiteCa.open(SiteTls.in(editor.location().dataDir()));
     Map<String, Client> listed = new ClientsFile(editor.location()).read();
     Client granted;
     try {
-      granted = withGrants(listed);
+      granted = withGrants(editor.find(listed, name));
     } catch (IllegalArgumentException e) {
       throw usageError(e.getMessage());
     }
@@ -76,18 +76,17 @@ final class TlsIssueCommand extends CliCommand implements Callable<Integer> {
 
   private void list(Map<String, Client> clients, SecretHash certificate) {
     OldCredential.Kind kind = OldCredential.Kind.CERTIFICATE;
-    Client client = withGrants(clients);
+    Client client = withGrants(clients.get(name));
     clients.put(
         name, client.rotated(kind, certificate, overlap.length(), MachineClock.system().now()));
   }
 
-  private Client withGrants(Map<String, Client> clients) {
-    Client client = clients.get(name);
-    if (client == null) {
-      List<String> tables = grants.subscriptions == null ? List.of("*") : List.of();
-      client = new Client(name, SecretHash.ofNoSecret(), tables, List.of(), List.of());
-    }
-    return grants.applyTo(client);
+  private Client withGrants(@Nullable Client listed) {
+    List<String> tables = grants.subscriptions == null ? List.of("*") : List.of();
+    return grants.applyTo(
+        listed != null
+            ? listed
+            : new Client(name, SecretHash.ofNoSecret(), tables, List.of(), List.of()));
   }
 
   private void report(Path out, Client client) {

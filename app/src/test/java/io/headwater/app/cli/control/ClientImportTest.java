@@ -12,6 +12,7 @@ import io.headwater.app.access.ClientsFile;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.app.testing.OfflineCommand;
 import io.headwater.core.auth.Client;
+import io.headwater.core.auth.SecretHash;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.testing.FreePorts;
 import io.headwater.core.testing.TestClients;
@@ -22,6 +23,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -159,6 +161,22 @@ class ClientImportTest {
   }
 
   @Test
+  void noCommandHidesAClientOfTheConfigUnasked() throws IOException {
+    String clients = "\nclients: {pump: {secret_hash: '%s', tables: [a.b.c]}}";
+    Files.writeString(
+        config, Files.readString(config) + clients.formatted(SecretHash.ofNoSecret().text()));
+    OfflineCommand.run(config, "tls", "init").ok();
+
+    assertThat(
+            List.of(
+                run("name,tables\npump,*\n"),
+                OfflineCommand.run(config, "tls", "issue", "pump", "--out=" + directory),
+                OfflineCommand.run(config, "client", "rotate", "pump")))
+        .allMatch(refused -> refused.err().contains("pump is a client of the config"));
+    assertThat(file.read()).isEmpty();
+  }
+
+  @Test
   void aRowWithASubscriptionAndNoTablesOnlySubscribes() throws IOException {
     run("name,tables,subscribe\nscreen,,alarms/#\npump,,\n", "--tables=a.b.c").ok();
 
@@ -182,7 +200,7 @@ class ClientImportTest {
   @Test
   void aClientThatWasAddedMeanwhileIsNotOverwritten() throws IOException {
     ClientSheet sheet = ClientSheet.read("name\npump\n".getBytes(UTF_8));
-    ClientImport plan = new ClientImport(sheet, Map.of(), List.of("*"), true, done -> {});
+    ClientImport plan = new ClientImport(sheet, Map.of(), Set.of(), List.of("*"), true, done -> {});
     Map<String, Client> listed = new HashMap<>(Map.of("pump", TestClients.client("pump", "*")));
 
     assertThatIOException().isThrownBy(() -> plan.applyTo(listed)).withMessageContaining("again");
