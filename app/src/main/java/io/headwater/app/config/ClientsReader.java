@@ -1,5 +1,7 @@
 package io.headwater.app.config;
 
+import java.util.stream.Collectors;
+import io.headwater.app.json.Json;
 import io.headwater.core.auth.Client;
 import io.headwater.core.auth.SecretHash;
 import io.headwater.core.config.ConfigException;
@@ -13,11 +15,23 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 
-/** Reads {@code clients}. An entry holds a hash, and never a secret. */
-final class ClientsReader {
+/** Reads and writes the entries of {@code clients}. An entry holds a hash, and never a secret. */
+public final class ClientsReader {
   private static final String HASH = "secret_hash";
 
   private ClientsReader() {}
+
+  /** A line that {@link #read} takes for this client. */
+  public static String entry(Client client) {
+    return "  %s: {%s: %s%s%s%s}"
+        .formatted(
+            client.name().matches("\\w.*") ? client.name() : Json.line(client.name()),
+            HASH,
+            Json.line(client.secret().text()),
+            listed("tables", client.tables(), ForeignSyntax.IN_ANY),
+            listed("topics", client.topics(), ForeignSyntax.IN_TOPIC),
+            listed("subscribe", client.subscriptions(), ForeignSyntax.IN_TOPIC));
+  }
 
   /** The clients of the local files, and then those of a fleet file. */
   static List<Client> read(Section root) throws ConfigException {
@@ -72,5 +86,18 @@ final class ClientsReader {
     return entry.error(
         key,
         "a client has only its secret's hash, as " + HASH + "; `headwater client entry` makes one");
+  }
+
+  private static String listed(String key, List<String> values, Set<ForeignSyntax> unread) {
+    return values.isEmpty()
+        ? ""
+        : values.stream()
+            .map(value -> quoted(value, unread))
+            .collect(Collectors.joining(", ", ", " + key + ": [", "]"));
+  }
+
+  private static String quoted(String text, Set<ForeignSyntax> unread) {
+    boolean isPlain = !text.contains("${") && ForeignSyntax.find(unread, text) == null;
+    return (isPlain ? "" : ForeignSyntax.LITERAL_TAG + " ") + Json.line(text);
   }
 }

@@ -23,7 +23,7 @@ import java.util.regex.Pattern;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** The workspace's HTTP side: OAuth tokens, table schemas and column tags. */
+/** The workspace's HTTP side: OAuth tokens, table schemas, column tags and files. */
 final class WorkspaceApi implements Handler<HttpServerRequest> {
   private static final String TABLES = "/api/2.1/unity-catalog/tables/";
   private static final Pattern TAGS =
@@ -44,6 +44,7 @@ final class WorkspaceApi implements Handler<HttpServerRequest> {
   private final Workspace workspace;
   private final Faults faults;
   private final IssuedTokens tokens;
+  final FilesApi files = new FilesApi();
   int schemaRequests;
   int tagRequests;
   int gzipReplies;
@@ -62,6 +63,10 @@ final class WorkspaceApi implements Handler<HttpServerRequest> {
       reply(request, 200, TokenAnswer.PORTAL_PAGE);
     } else if (!PLAIN_SCOPE.equals(tokens.scope(request.getHeader("authorization")))) {
       replyError(request, 401, "UNAUTHENTICATED");
+    } else if (request.path().startsWith(FilesApi.PREFIX)) {
+      if (!files.serve(request, withUsualHeaders(request.response()))) {
+        replyError(request, 404, "NOT_FOUND");
+      }
     } else {
       catalog(request);
     }
@@ -161,13 +166,9 @@ final class WorkspaceApi implements Handler<HttpServerRequest> {
     reply(request, status, JsonObject.of("error_code", code, "message", request.path()).encode());
   }
 
-  /** With about as many bytes of headers as a workspace sends. */
-  private void reply(HttpServerRequest request, int status, String body) {
-    HttpServerResponse response =
-        request
-            .response()
-            .setStatusCode(status)
-            .putHeader("content-type", body.startsWith("<") ? "text/html" : "application/json")
+  /** About as many bytes of headers as a workspace sends. */
+  private static HttpServerResponse withUsualHeaders(HttpServerResponse response) {
+    return response
             .putHeader("date", "Wed, 04 Mar 2026 07:15:00 GMT")
             .putHeader("server", "databricks")
             .putHeader("strict-transport-security", "max-age=31536000; includeSubDomains; preload")
@@ -175,6 +176,13 @@ final class WorkspaceApi implements Handler<HttpServerRequest> {
             .putHeader("x-content-type-options", "nosniff")
             .putHeader("x-databricks-org-id", "1234567890123456")
             .putHeader("x-request-id", UUID.randomUUID().toString());
+  }
+
+  private void reply(HttpServerRequest request, int status, String body) {
+    HttpServerResponse response =
+        withUsualHeaders(request.response())
+            .setStatusCode(status)
+            .putHeader("content-type", body.startsWith("<") ? "text/html" : "application/json");
     if (faults.offersGzip
         && String.valueOf(request.getHeader("accept-encoding")).contains("gzip")) {
       gzipReplies++;

@@ -159,6 +159,16 @@ public final class ZerobusStandIn implements AutoCloseable {
     run(() -> workspace.drop(name));
   }
 
+  /** Writes a file in a volume, such as {@code /Volumes/main/iot/config/pumps.yaml}. */
+  public void upload(String path, String content) {
+    run(() -> api.files.upload(path, content));
+  }
+
+  /** The methods of the requests for files that had a good token. */
+  public List<String> fileRequests() {
+    return get(() -> List.copyOf(api.files.requests));
+  }
+
   /** The table's rows in the order of storing. */
   public List<StoredRow> rows(String table) {
     return get(() -> workspace.rows(table));

@@ -1,5 +1,6 @@
 package io.headwater.system.install;
 
+import io.headwater.system.rig.Nginx;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -115,31 +116,12 @@ class NginxTest {
               .replace("gateway-" + i + ":1883", "127.0.0.1:" + gateway.port(Protocol.MQTT))
               .replace("gateway-" + i + ":8080", "127.0.0.1:" + gateway.port(Protocol.HTTP));
     }
-    String ownFiles =
-        Stream.of("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-            .map(kind -> kind + "_temp_path temp;")
-            .collect(Collectors.joining(" ", "access_log off; ", ""));
     config =
         config
             .replace("listen 1883", "listen 127.0.0.1:" + mqttPort)
-            .replace("listen 8080", "listen 127.0.0.1:" + httpPort)
-            .replace("\nhttp {", "\nhttp { " + ownFiles);
+            .replace("listen 8080", "listen 127.0.0.1:" + httpPort);
     assertThat(config).doesNotContain("gateway-").doesNotContainPattern("listen (?!127)");
-    Files.writeString(directory.resolve("nginx.conf"), config);
-    String foreground = "daemon off; master_process off; pid nginx.pid; error_log stderr;";
-    Program nginx =
-        new Program(
-            directory,
-            Map.of(),
-            "",
-            List.of("nginx", "-p", directory + "/", "-c", "nginx.conf", "-g", foreground));
-    Await.until(
-        "nginx listens",
-        () -> {
-          assertThat(nginx.process().isAlive()).as(nginx::output).isTrue();
-          return Files.exists(directory.resolve("nginx.pid"));
-        });
-    return nginx;
+    return Nginx.start(directory, config);
   }
 
   private void awaitMoreOfBoth() {

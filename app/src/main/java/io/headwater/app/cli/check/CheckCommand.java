@@ -96,7 +96,7 @@ public final class CheckCommand extends CliCommand implements Callable<Integer> 
   @Option(
       names = "--fleet",
       paramLabel = "FILE",
-      description = "Checks the config with this fleet file in place of the stored one.")
+      description = "Checks the config with this fleet file in place of the stored one. - is the input.")
   @Nullable Path fleetFile;
 
   @Override
@@ -112,7 +112,7 @@ public final class CheckCommand extends CliCommand implements Callable<Integer> 
             ? "No config file is named, so the built-in settings apply."
             : config.file() + " is valid.");
     if (fleetFile != null) {
-      out.println(fleetFile + " is valid with it, and has the id " + config.id() + ".");
+      out.println("The fleet file is valid with it, and has the id " + config.id() + ".");
     }
     if (sample.isEmpty() && write.isEmpty()) {
       summarize(config, out);

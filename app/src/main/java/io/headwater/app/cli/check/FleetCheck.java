@@ -32,10 +32,14 @@ final class FleetCheck {
       byte[] content = in.readNBytes(FleetFile.MAX_BYTES);
       if (in.read() >= 0) {
         String most = Sizes.format(FleetFile.MAX_BYTES);
-        throw new IOException(file + " is too large; a fleet file has at most " + most);
+        throw new IOException(nameOf(file) + " is too large; a fleet file has at most " + most);
       }
-      return local.with(new FleetFile(content), file.toString());
+      return local.with(new FleetFile(content), nameOf(file));
     }
+  }
+
+  private static String nameOf(Path file) {
+    return file.toString().equals("-") ? "standard input" : file.toString();
   }
 
   /** Downloads the published file, and checks it. */

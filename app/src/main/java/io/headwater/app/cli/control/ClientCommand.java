@@ -19,7 +19,7 @@ import picocli.CommandLine.Parameters;
     name = "client",
     description =
         "Manages the clients that may sign in, on any protocol. A change takes effect at once.",
-    subcommands = {ClientRotateCommand.class, ClientImportCommand.class})
+    subcommands = {ClientRotateCommand.class, ClientImportCommand.class, ClientEntryCommand.class})
 public final class ClientCommand extends CliCommand {
   record Listed(String name, List<String> tables, List<String> topics, List<String> subscribe) {}
 
