@@ -1,6 +1,5 @@
 package io.headwater.app.config;
 
-import java.util.stream.Collectors;
 import io.headwater.app.json.Json;
 import io.headwater.core.auth.Client;
 import io.headwater.core.auth.SecretHash;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Reads and writes the entries of {@code clients}. An entry holds a hash, and never a secret. */
 public final class ClientsReader {

@@ -10,9 +10,13 @@ import io.headwater.core.auth.SecretHash;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.status.FleetConfigStatus;
 import io.headwater.core.status.FleetConfigStatus.State;
+import io.headwater.core.status.SourceStatus;
 import io.headwater.core.status.TableStatus;
 import io.headwater.core.testing.Await;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.nio.file.Files;
@@ -34,6 +38,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 class FleetGatewayTest {
   private static final String GOOD = "routes: [{match: 'pumps/#', table: 'main.${site}.pumps'}]\n";
   private static final String OTHER = "routes: [{match: 'pumps/#', table: main.iot.other}]\n";
+  private static final String DERIVED =
+      """
+      routes: [{match: 'pumps/#', table: main.iot.raw, destinations: []}]
+      derived_tables: [{table: main.iot.hours, from: main.iot.raw, every: 1h, grace: 1h}]
+      """;
   private static final String PUMPS = "main.north.pumps";
 
   @TempDir static Path directory;
@@ -106,6 +115,9 @@ class FleetGatewayTest {
           'OTHER clients: {a: {secret_hash: hidden}}'      | fleet file:2: a client has only its secret
           'routes: [{match: a, table: "a.b.${PATH}"}]'     | reads no environment variable
           'routes: [{match: a, ignore: yes}, {match: a, ignore: yes}]' | the same match
+          'routes: [{match: a, table: a.b.c, lookup: {file: x.csv, key: k}}]' | file names a file
+          'sources: {a: {type: modbus, url: "rtu:///none"}}' | url names a serial port
+          'derived_tables: [{table: a.b.c, from: main.a.b, every: 1m}]' | not among the allowed_tables
           'routes: {a: b}'                                 | must be a list
           'Please sign in'                                 | `key: value` pairs
           """)
@@ -121,6 +133,75 @@ class FleetGatewayTest {
     assertThat(site.gateway().status().configId()).isEqualTo(goodId);
     assertThat(tableOf("pumps/1")).isEqualTo(PUMPS);
     assertThat(server.downloads()).isOne();
+  }
+
+  @Test
+  void localSourcesAndDerivedTablesWinAndARollbackEndsThePulledOnes() throws IOException {
+    try (Socket plc = new Socket()) {
+      plc.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+      String source =
+          "{type: modbus, url: 'tcp://127.0.0.1:%d', every: 1h, points: {a: {coil: 0}}}"
+              .formatted(plc.getLocalPort());
+      String both =
+          """
+          sources: {%s}
+          derived_tables: [{table: main.iot.changes, from: main.iot.%s, deadband: {a: 1}}]
+          """;
+      Files.writeString(configFile, localConfig + both.formatted("own: " + source, "own"));
+      pull(GOOD + both.formatted("own: {type: none}, more: " + source, "other"));
+
+      assertThat(sources()).containsExactly("more", "own");
+      assertThat(site.cli("check")).containsPattern("main.iot.changes has .*, from main.iot.own");
+      pull(GOOD);
+      assertThat(sources()).containsExactly("own");
+    }
+  }
+
+  @Test
+  void aDerivedTablesBacklogStopsNeitherARollbackNorAStartWithNoFile() throws Exception {
+    pull(DERIVED);
+    site.gateway().pauses().set("main.iot.hours", true);
+    site.post("pumps/1", "{\"a\":1}");
+
+    pull(GOOD);
+    assertThat(fleet().appliedId()).isEqualTo(goodId);
+    Await.until("its window is a row", () -> accepted().getOrDefault("main.iot.hours", 0L) == 1);
+
+    pull(DERIVED);
+    site.gateway().pauses().set("main.iot.hours", true);
+    site.post("pumps/1", "{\"a\":1}");
+    server.instead = exchange -> exchange.sendResponseHeaders(503, -1);
+    damage("applied");
+    assertThat(site.cli("check")).contains("main.iot.hours");
+    damage("published");
+    site.restart();
+
+    Await.until("its window is a row", () -> accepted().getOrDefault("main.iot.hours", 0L) == 2);
+    Await.until("a pull has failed", () -> fleet().state() == State.FAILING);
+    assertThat(fleet().appliedId()).isNull();
+    assertThat(fleet().lastError()).contains("HTTP 503", "applied is damaged");
+    assertThat(tableOf("own/1")).isEqualTo("main.iot.own");
+    server.instead = null;
+    pull(GOOD);
+    assertThat(site.cli("check")).contains("with the file " + goodId);
+  }
+
+  @Test
+  void anErrorNamesItsOwnLineAfterARouteThatGaveWay() throws IOException {
+    pull("routes:\n- {match: 'own/#', ignore: true}\n- {match: b, table: a.b.c, destinations: []}");
+
+    assertThat(fleet().lastError()).contains("fleet file:3: destinations is empty");
+  }
+
+  @Test
+  void clientEntryMakesAnEntryThatTakesItsSecret() throws IOException {
+    LiveGateway.Run entry =
+        site.launch("client", "entry", "@7", "--tables", "main.*", "--topics", "pumps/a*\"${b}");
+    pull(GOOD + "clients:\n" + entry.exits(0));
+    String secret = entry.err().toString().strip().replaceFirst(".* ", "");
+
+    assertThat(post("pumps/1", secret)).as("its topics bind it").isEqualTo(403);
+    assertThat(post("pumps/a*%22$%7Bb%7D", secret)).isEqualTo(200);
   }
 
   @Test
@@ -175,25 +256,6 @@ class FleetGatewayTest {
     assertThat(server.downloads()).isOne();
     assertThat(Files.getPosixFilePermissions(stored("applied")))
         .isEqualTo(PosixFilePermissions.fromString("rw-------"));
-  }
-
-  @Test
-  void aDamagedCopyIsReplacedByTheOtherAndTwoByThePull() throws Exception {
-    server.instead = exchange -> exchange.sendResponseHeaders(503, -1);
-    damage("applied");
-    assertThat(site.cli("check")).contains("with the file " + goodId);
-    damage("published");
-
-    site.restart();
-
-    assertThat(tableOf("own/1")).isEqualTo("main.iot.own");
-    Await.until("a pull has failed", () -> fleet().state() == State.FAILING);
-    assertThat(fleet().appliedId()).isNull();
-    assertThat(fleet().lastError()).contains("HTTP 503", "applied is damaged");
-    server.instead = null;
-    site.gateway().reload();
-    assertThat(fleet().lastError()).isEmpty();
-    assertThat(site.cli("check")).contains("with the file " + goodId);
   }
 
   @Test
@@ -285,6 +347,10 @@ class FleetGatewayTest {
     return site.gateway().status().fleetConfig();
   }
 
+  private static List<String> sources() {
+    return site.gateway().status().sources().stream().map(SourceStatus::name).toList();
+  }
+
   /** The table that takes a message. */
   private static String tableOf(String source) {
     Map<String, Long> before = accepted();
@@ -297,7 +363,8 @@ class FleetGatewayTest {
 
   private static Map<String, Long> accepted() {
     return site.gateway().status().tables().stream()
-        .collect(Collectors.toMap(TableStatus::table, table -> table.counts().accepted()));
+        .collect(
+            Collectors.toMap(TableStatus::table, table -> table.counts().accepted(), Math::max));
   }
 
   private static int post(String source, String login) {
@@ -315,6 +382,6 @@ class FleetGatewayTest {
 
   /** Changes a letter, so that the file is still valid YAML. */
   private static void damage(String name) throws IOException {
-    Files.writeString(stored(name), Files.readString(stored(name)).replace(".pumps", ".pumpz"));
+    Files.writeString(stored(name), Files.readString(stored(name)).replace("pumps/", "pumpz/"));
   }
 }

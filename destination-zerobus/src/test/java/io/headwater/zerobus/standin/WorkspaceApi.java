@@ -169,13 +169,13 @@ final class WorkspaceApi implements Handler<HttpServerRequest> {
   /** About as many bytes of headers as a workspace sends. */
   private static HttpServerResponse withUsualHeaders(HttpServerResponse response) {
     return response
-            .putHeader("date", "Wed, 04 Mar 2026 07:15:00 GMT")
-            .putHeader("server", "databricks")
-            .putHeader("strict-transport-security", "max-age=31536000; includeSubDomains; preload")
-            .putHeader("vary", "Accept-Encoding")
-            .putHeader("x-content-type-options", "nosniff")
-            .putHeader("x-databricks-org-id", "1234567890123456")
-            .putHeader("x-request-id", UUID.randomUUID().toString());
+        .putHeader("date", "Wed, 04 Mar 2026 07:15:00 GMT")
+        .putHeader("server", "databricks")
+        .putHeader("strict-transport-security", "max-age=31536000; includeSubDomains; preload")
+        .putHeader("vary", "Accept-Encoding")
+        .putHeader("x-content-type-options", "nosniff")
+        .putHeader("x-databricks-org-id", "1234567890123456")
+        .putHeader("x-request-id", UUID.randomUUID().toString());
   }
 
   private void reply(HttpServerRequest request, int status, String body) {

@@ -14,12 +14,14 @@ import io.headwater.core.model.Routing;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.model.TableName;
 import io.headwater.core.route.Route;
+import io.headwater.core.route.SourcePattern;
 import io.headwater.core.text.Text;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -205,9 +207,14 @@ public final class DerivedTablesReader {
   }
 
   private List<DerivedTable> checked() throws ConfigException {
-    List<Section> routeEntries = root.list("routes", "a route");
-    for (int i = 0; i < routes.size(); i++) {
-      requireReader(routeEntries.get(i), routes.get(i).destinations(), routes.get(i).fixedTable());
+    Iterator<Section> routeEntries = root.list("routes", "a route").iterator();
+    for (Route route : routes) {
+      Section entry = routeEntries.next();
+      // A pulled entry that gave way to a local one has no route.
+      while (!route.match().equals(entry.require("match", Set.of(), SourcePattern::new))) {
+        entry = routeEntries.next();
+      }
+      requireReader(entry, route.destinations(), route.fixedTable());
     }
     Map<TableName, DerivedTable> ordered = new LinkedHashMap<>();
     for (DerivedTable table : tables.values()) {

@@ -2,7 +2,10 @@ package io.headwater.system.docs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.app.config.Adapters;
 import io.headwater.app.config.ConfigLoader;
+import io.headwater.app.config.LocalFiles;
+import io.headwater.app.fleet.FleetFile;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.testing.Await;
 import io.headwater.core.testing.Needs;
@@ -11,6 +14,7 @@ import io.headwater.system.rig.GatewayProcess;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -83,6 +87,13 @@ class DocsTest {
     int samples = 0;
     for (Path page : pages()) {
       for (String sample : Docs.blocks(page, "yaml")) {
+        if (sample.startsWith("# A fleet file")) {
+          // It goes with the config in the sample before it.
+          Path local = directory.resolve(page.getFileName() + "." + (samples - 1));
+          LocalFiles.read(local, CREDENTIALS, Adapters.BUILT_IN)
+              .with(new FleetFile(sample.getBytes(StandardCharsets.UTF_8)));
+          continue;
+        }
         String whole = sample.contains("destinations:") ? sample : sample + GatewayProcess.LOCAL;
         ConfigLoader.load(
             Files.writeString(directory.resolve(page.getFileName() + "." + samples++), whole),

@@ -44,8 +44,6 @@ class RollOutAChangeTest {
       assertThat(guide.run("Check it")).contains("\"site\":\"north\"");
 
       String id = guide.run("Publish it").strip();
-      // Bash exports no function by itself.
-      guide.program("publish", "cp \"$1\" %1$s/new && mv %1$s/new %1$s/pumps.yaml".formatted(www));
       assertThat(guide.run("Publish it")).contains("current, and " + id + " is in force");
       assertThat(status().path("config_id").asText()).isEqualTo(id);
       assertThat(status().path("version").asText()).matches("\\d+\\.\\d+.*");

@@ -96,7 +96,8 @@ public final class CheckCommand extends CliCommand implements Callable<Integer> 
   @Option(
       names = "--fleet",
       paramLabel = "FILE",
-      description = "Checks the config with this fleet file in place of the stored one. - is the input.")
+      description =
+          "Checks the config with this fleet file in place of the stored one. - is the input.")
   @Nullable Path fleetFile;
 
   @Override
