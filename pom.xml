@@ -26,6 +26,7 @@
     <module>protocol-kafka-producer</module>
     <module>protocol-grpc</module>
     <module>source-modbus</module>
+    <module>source-opcua</module>
     <module>destination-zerobus</module>
     <module>destination-bigquery</module>
     <module>destination-local</module>
@@ -108,6 +109,11 @@
       </dependency>
       <dependency>
         <groupId>io.headwater</groupId>
+        <artifactId>source-opcua</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.headwater</groupId>
         <artifactId>destination-zerobus</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -136,6 +142,13 @@
       <dependency>
         <groupId>io.headwater</groupId>
         <artifactId>storage-rocksdb</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>io.headwater</groupId>
+        <artifactId>source-opcua</artifactId>
         <version>${project.version}</version>
         <type>test-jar</type>
         <scope>test</scope>

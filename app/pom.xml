@@ -42,6 +42,10 @@
     </dependency>
     <dependency>
       <groupId>io.headwater</groupId>
+      <artifactId>source-opcua</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.headwater</groupId>
       <artifactId>destination-zerobus</artifactId>
     </dependency>
     <dependency>

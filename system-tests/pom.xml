@@ -44,6 +44,12 @@
     </dependency>
     <dependency>
       <groupId>io.headwater</groupId>
+      <artifactId>source-opcua</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.headwater</groupId>
       <artifactId>destination-zerobus</artifactId>
       <type>test-jar</type>
       <scope>test</scope>

@@ -8,6 +8,7 @@ import io.headwater.kafka.KafkaSourceType;
 import io.headwater.local.LocalDestinationType;
 import io.headwater.modbus.ModbusSourceType;
 import io.headwater.mqtt.MqttSourceType;
+import io.headwater.opcua.OpcUaSourceType;
 import io.headwater.rest.HttpSourceType;
 import io.headwater.zerobus.ZerobusDestinationType;
 import java.util.List;
@@ -24,7 +25,8 @@ public record Adapters(List<SourceType> sources, List<DestinationType> destinati
               new HttpSourceType(),
               new KafkaSourceType(),
               new GrpcSourceType(),
-              new ModbusSourceType()),
+              new ModbusSourceType(),
+              new OpcUaSourceType()),
           List.of(
               new ZerobusDestinationType(),
               new BigQueryDestinationType(),

@@ -45,6 +45,8 @@ public final class LogSetup extends ContextAwareBase implements Configurator {
     // These libraries log each odd packet, with senders' text. Our listeners log what matters.
     loggers.getLogger("com.hivemq").setLevel(Level.OFF);
     loggers.getLogger("org.apache.kafka").setLevel(Level.OFF);
+    // Milo logs each retry, and whole requests. An OPC UA source logs its own changes of state.
+    loggers.getLogger("org.eclipse.milo").setLevel(Level.OFF);
     return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
   }
 

@@ -23,7 +23,17 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
   private static final List<String> ADAPTERS =
-      List.of("mqtt", "rest", "kafka", "grpc", "modbus", "storage", "zerobus", "bigquery", "local");
+      List.of(
+          "mqtt",
+          "rest",
+          "kafka",
+          "grpc",
+          "opcua",
+          "modbus",
+          "storage",
+          "zerobus",
+          "bigquery",
+          "local");
   private static final JavaClasses PRODUCT =
       new ClassFileImporter()
           .withImportOption(
@@ -56,6 +66,7 @@ class ArchitectureTest {
   @CsvSource({
     "org.rocksdb, storage",
     "com.hivemq, mqtt",
+    "org.eclipse.milo, opcua",
     "com.databricks, zerobus",
     "org.apache.arrow, *.arrow",
     "io.vertx.grpc.server, grpc",

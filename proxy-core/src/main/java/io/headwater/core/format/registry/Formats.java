@@ -6,6 +6,7 @@ import io.headwater.core.format.csv.CsvFormat;
 import io.headwater.core.format.form.FormFormat;
 import io.headwater.core.format.influx.InfluxFormat;
 import io.headwater.core.format.json.JsonFormat;
+import io.headwater.core.format.opcua.OpcUaFormat;
 import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.format.senml.SenmlFormat;
 import io.headwater.core.format.sparkplug.SparkplugFormat;
@@ -28,7 +29,8 @@ public record Formats(List<PayloadFormat> all) {
               SenmlFormat.SENML,
               SparkplugFormat.SPARKPLUG,
               FormFormat.FORM,
-              InfluxFormat.INFLUX));
+              InfluxFormat.INFLUX,
+              OpcUaFormat.OPCUA));
 
   /** The format with this name, in any letter case. Throws IllegalArgumentException if none. */
   public PayloadFormat named(String name) {

@@ -1,0 +1,2 @@
+/** The rows of an OPC UA source. Stateless. */
+package io.headwater.core.format.opcua;

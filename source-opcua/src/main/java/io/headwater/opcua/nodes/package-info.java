@@ -1,0 +1,2 @@
+/** Finds the nodes that a source wants, by their addresses or by browsing. Every call blocks. */
+package io.headwater.opcua.nodes;

@@ -1,0 +1,283 @@
+package io.headwater.opcua.subscribe;
+
+import static org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.Unsigned.uint;
+
+import io.headwater.core.clock.MachineClock;
+import io.headwater.core.source.plant.SourceMonitor;
+import io.headwater.core.source.plant.SourceMonitor.Count;
+import io.headwater.core.text.Sizes;
+import io.headwater.opcua.config.OpcUaSettings;
+import io.headwater.opcua.row.RowWriter;
+import io.headwater.opcua.row.RowWriter.Change;
+import io.headwater.opcua.row.RowWriter.Rows;
+import io.headwater.opcua.session.Batcher;
+import io.headwater.opcua.session.Session;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.eclipse.milo.opcua.stack.core.StatusCodes;
+import org.eclipse.milo.opcua.stack.core.UaException;
+import org.eclipse.milo.opcua.stack.core.types.builtin.ExtensionObject;
+import org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.UInteger;
+import org.eclipse.milo.opcua.stack.core.types.structured.DataChangeNotification;
+import org.eclipse.milo.opcua.stack.core.types.structured.MonitoredItemNotification;
+import org.eclipse.milo.opcua.stack.core.types.structured.NotificationMessage;
+import org.eclipse.milo.opcua.stack.core.types.structured.PublishRequest;
+import org.eclipse.milo.opcua.stack.core.types.structured.PublishResponse;
+import org.eclipse.milo.opcua.stack.core.types.structured.RepublishRequest;
+import org.eclipse.milo.opcua.stack.core.types.structured.RepublishResponse;
+import org.eclipse.milo.opcua.stack.core.types.structured.StatusChangeNotification;
+import org.eclipse.milo.opcua.stack.core.types.structured.SubscriptionAcknowledgement;
+import org.eclipse.milo.opcua.stack.core.util.Lists;
+
+/**
+ * Asks for one message at a time, commits it, and acknowledges it with the next request. So the
+ * source holds one message, and all that is later waits on the server.
+ */
+final class PublishLoop {
+  /** Later messages are asked to have fewer changes if one has rows of more bytes than this. */
+  private static final int LARGE_MESSAGE_BYTES = Sizes.MB;
+
+  private static final int MAX_ACKS = 100;
+  private static final Set<Long> NOT_KEPT =
+      Set.of(
+          StatusCodes.Bad_MessageNotAvailable,
+          StatusCodes.Bad_SequenceNumberUnknown,
+          StatusCodes.Bad_ServiceUnsupported,
+          StatusCodes.Bad_NotImplemented,
+          StatusCodes.Bad_NotSupported);
+
+  private final Host host;
+  private final Session session;
+  private final SourceState state;
+  private final SourceMonitor monitor;
+  private final Subscriptions subscriptions;
+  private final ItemReconciler items;
+  private final RowWriter rowWriter;
+  private final Set<SubscriptionAcknowledgement> acks = new LinkedHashSet<>();
+
+  /** By subscription. A server may still publish a message that it has republished. */
+  private final Map<Long, Long> lastRepublished = new HashMap<>();
+
+  /** The subscriptions that have ended, or that have items which are not in the state. */
+  private final Set<Long> toReplace = new LinkedHashSet<>();
+
+  /** The source, which outlasts a connection. */
+  interface Host {
+    /** Returns once the rows and the state are durable, however long that takes. */
+    void store(Committer.Batch batch, Subscriptions toKeepAlive)
+        throws UaException, InterruptedException;
+
+    /** The server has answered a Publish, so the recovery has succeeded. */
+    void onPublished();
+  }
+
+  PublishLoop(
+      Host host,
+      Session session,
+      OpcUaSettings settings,
+      SourceState state,
+      SourceMonitor monitor,
+      MachineClock clock) {
+    this.host = host;
+    this.session = session;
+    this.state = state;
+    this.monitor = monitor;
+    this.subscriptions = new Subscriptions(session, settings, state);
+    this.items = new ItemReconciler(session, settings, state, subscriptions);
+    this.rowWriter = new RowWriter(session, settings.timeFrom(), clock);
+  }
+
+  /** Runs until the connection fails or the thread is interrupted. */
+  void run() throws UaException, InterruptedException {
+    session.readLimits();
+    if (!subscriptions.recover()) {
+      monitor.count(Count.GAPS, 1, Losses.SUBSCRIPTION_GONE);
+      state.failing().clear();
+    }
+    subscriptions.ensureOne();
+    monitor.connected();
+    store(List.of(), Rows.NONE);
+    for (long id : state.subscriptionIds()) {
+      boolean found = true;
+      while (found) {
+        found = republish(id, Sequences.next(state.lastSequence(id)));
+      }
+    }
+    while (true) {
+      if (items.isDue()) {
+        List<Change> failures = items.reconcile();
+        if (!failures.isEmpty() || state.hasUnsavedItems()) {
+          store(failures, rowWriter.write(failures));
+        }
+      }
+      monitor.setFailing(state.failing());
+      publish();
+    }
+  }
+
+  private void publish() throws UaException, InterruptedException {
+    SubscriptionAcknowledgement[] done =
+        acks.stream().limit(MAX_ACKS).toArray(SubscriptionAcknowledgement[]::new);
+    // The reply lists what is still not acknowledged, so the rest come again.
+    acks.clear();
+    PublishResponse reply;
+    try {
+      reply =
+          session.call(
+              subscriptions.silenceLimit(),
+              PublishResponse.class,
+              header -> new PublishRequest(header, done));
+    } catch (UaException e) {
+      if (!Batcher.isTooLarge(e)) {
+        throw e;
+      }
+      // The next reply shows the gap.
+      subscriptions.shrinkMessages(Integer.MAX_VALUE);
+      return;
+    }
+    long id = reply.getSubscriptionId().longValue();
+    if (!state.hasSubscription(id)) {
+      // The reply to its creation was lost, or a crash came before it was stored.
+      subscriptions.delete(id);
+      return;
+    }
+    List<Long> available =
+        Lists.ofNullable(reply.getAvailableSequenceNumbers()).stream()
+            .map(UInteger::longValue)
+            .toList();
+    receive(id, reply.getNotificationMessage(), available);
+    host.onPublished();
+    for (long sequence : available) {
+      if (!Sequences.isAfter(sequence, state.lastSequence(id))) {
+        acks.add(new SubscriptionAcknowledgement(uint(id), uint(sequence)));
+      }
+    }
+    if (!reply.getMoreNotifications() && toReplace.remove(id)) {
+      monitor.count(Count.GAPS, 1, Losses.SUBSCRIPTION_GONE);
+      subscriptions.delete(id);
+      acks.clear();
+      items.retrySoon();
+    }
+  }
+
+  /** A keep-alive has no data, and the number that the next message will have. */
+  private void receive(long id, NotificationMessage message, List<Long> available)
+      throws UaException, InterruptedException {
+    long sequence = message.getSequenceNumber().longValue();
+    boolean isKeepAlive = Lists.ofNullable(message.getNotificationData()).isEmpty();
+    if (Sequences.isAfter(sequence, Sequences.next(state.lastSequence(id)))) {
+      fetchMissed(id, sequence, available);
+    }
+    Long republished = lastRepublished.get(id);
+    if (!isKeepAlive && (republished == null || Sequences.isAfter(sequence, republished))) {
+      lastRepublished.remove(id);
+      storeMessage(id, message);
+    }
+  }
+
+  /** Stores what the server still has of the messages before {@code end}, and skips the others. */
+  private void fetchMissed(long id, long end, List<Long> available)
+      throws UaException, InterruptedException {
+    long last = state.lastSequence(id);
+    List<Long> kept =
+        available.stream()
+            .filter(one -> Sequences.isAfter(one, last) && Sequences.isAfter(end, one))
+            .distinct()
+            .sorted(Comparator.comparingInt(one -> (int) (one - last)))
+            .toList();
+    boolean hasGap = false;
+    for (long sequence : kept) {
+      hasGap |= sequence != Sequences.next(state.lastSequence(id));
+      republish(id, sequence);
+    }
+    if (hasGap || end != Sequences.next(state.lastSequence(id))) {
+      monitor.count(Count.GAPS, 1, Losses.MESSAGES_GONE);
+      state.setLastSequence(id, Sequences.previous(end));
+    }
+  }
+
+  /** Stores a message that was sent before, and returns false if the server cannot give it. */
+  private boolean republish(long id, long sequence) throws UaException, InterruptedException {
+    RepublishResponse reply;
+    try {
+      reply =
+          session.call(
+              RepublishResponse.class,
+              header -> new RepublishRequest(header, uint(id), uint(sequence)));
+    } catch (UaException e) {
+      if (NOT_KEPT.contains(e.getStatusCode().value()) || Batcher.isTooLarge(e)) {
+        return false;
+      }
+      throw e;
+    }
+    NotificationMessage message = reply.getNotificationMessage();
+    if (message.getSequenceNumber().longValue() != sequence
+        || Lists.ofNullable(message.getNotificationData()).isEmpty()) {
+      return false;
+    }
+    lastRepublished.put(id, sequence);
+    storeMessage(id, message);
+    return true;
+  }
+
+  private void storeMessage(long id, NotificationMessage message)
+      throws UaException, InterruptedException {
+    List<Change> changes = new ArrayList<>();
+    for (ExtensionObject data : Lists.ofNullable(message.getNotificationData())) {
+      addChanges(id, data, changes);
+    }
+    Rows rows = rowWriter.write(changes);
+    state.setLastSequence(id, message.getSequenceNumber().longValue());
+    store(changes, rows);
+    acks.add(new SubscriptionAcknowledgement(uint(id), message.getSequenceNumber()));
+    long overflows =
+        changes.stream().filter(one -> one.value().statusCode().isOverflowSet()).count();
+    if (overflows > 0) {
+      monitor.count(Count.OVERFLOWS, overflows, Losses.OVERFLOW);
+    }
+    long bytes = rows.json().stream().mapToLong(row -> row.length).sum();
+    if (changes.size() > 1 && (bytes > LARGE_MESSAGE_BYTES || rows.cut() > 0)) {
+      subscriptions.shrinkMessages(changes.size());
+    }
+  }
+
+  private void addChanges(long id, ExtensionObject encoded, List<Change> changes) {
+    Object data;
+    try {
+      data = encoded.decode(Session.ENCODING);
+    } catch (RuntimeException malformed) {
+      monitor.count(Count.GAPS, 1, Losses.UNDECODABLE);
+      return;
+    }
+    if (data instanceof StatusChangeNotification) {
+      toReplace.add(id);
+    } else if (data instanceof DataChangeNotification notification) {
+      for (MonitoredItemNotification one : Lists.ofNullable(notification.getMonitoredItems())) {
+        MonitoredItem item = items.itemOf(id, one.getClientHandle().longValue());
+        if (item == null) {
+          toReplace.add(id);
+        } else if (items.onStatus(item, one.getValue().statusCode())) {
+          changes.add(new Change(item.name(), item.node(), one.getValue()));
+        }
+      }
+    }
+  }
+
+  private void store(List<Change> changes, Rows rows) throws UaException, InterruptedException {
+    List<byte[]> fresh = new ArrayList<>(changes.size());
+    for (int i = 0; i < changes.size(); i++) {
+      if (state.lastRows().isNew(changes.get(i).name(), rows.json().get(i))) {
+        fresh.add(rows.json().get(i));
+      }
+    }
+    host.store(new Committer.Batch(fresh, changes.size() - fresh.size()), subscriptions);
+    if (rows.cut() > 0) {
+      monitor.count(Count.DROPPED, rows.cut(), Losses.TOO_LARGE);
+    }
+  }
+}

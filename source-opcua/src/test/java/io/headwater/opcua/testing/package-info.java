@@ -1,0 +1,2 @@
+/** The test server, which the system tests use too. */
+package io.headwater.opcua.testing;
