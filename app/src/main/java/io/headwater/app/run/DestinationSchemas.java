@@ -1,5 +1,7 @@
 package io.headwater.app.run;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
 import io.headwater.core.destination.Destination.SchemaAnswer;
 import io.headwater.core.forward.batch.KnownSchema;
 import io.headwater.core.model.Refusal;
@@ -31,16 +33,18 @@ record DestinationSchemas(OpenStore store, List<RunningDestination> destinations
       return CompletableFuture.failedFuture(
           new Refusal(Refusal.Kind.UNAVAILABLE, "a destination has not shown the schema yet"));
     }
-    List<SchemaAnswer> binding =
-        known.stream()
-            .filter(each -> each.schema() == null || each.schema().isFixed())
-            .map(each -> new SchemaAnswer(each.schema(), each.refused()))
-            .distinct()
-            .toList();
+    Map<String, SchemaAnswer> binding = new LinkedHashMap<>();
+    for (KnownSchema each : known) {
+      TableSchema schema = each.schema();
+      if (schema == null || schema.isFixed()) {
+        binding.putIfAbsent(
+            schema == null ? "" : schema.ddl(), new SchemaAnswer(schema, each.refused()));
+      }
+    }
     return CompletableFuture.completedFuture(
         switch (binding.size()) {
           case 0 -> SchemaAnswer.of(TableSchema.growing(List.of()));
-          case 1 -> binding.get(0);
+          case 1 -> binding.values().iterator().next();
           default -> SchemaAnswer.REFUSED;
         });
   }

@@ -117,7 +117,7 @@ public final class MeteredDestination implements Destination {
       TableName table, @Nullable TableSchema schema, TransportChoice choice) {
     CompletableFuture<TableStream> opened = new CompletableFuture<>();
     Completions.whenDone(
-        sdk.open(table),
+        sdk.open(table, schema),
         stream -> handOver(new FallbackStream(stream, choice, schema), opened),
         failure -> {
           choice.jsonFailed();

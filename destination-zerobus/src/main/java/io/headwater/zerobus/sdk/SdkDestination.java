@@ -1,5 +1,6 @@
 package io.headwater.zerobus.sdk;
 
+import io.headwater.core.schema.TableSchema;
 import ch.qos.logback.classic.Level;
 import com.databricks.zerobus.StreamConfigurationOptions;
 import com.databricks.zerobus.ZerobusJsonStream;
@@ -107,6 +108,23 @@ public final class SdkDestination implements Destination {
     pendingOpens.add(opening);
     opener.execute(() -> startOpening(opening));
     return opening.result();
+  }
+
+  @Override
+  public CompletableFuture<TableStream> open(TableName table, @Nullable TableSchema schema) {
+    if (schema == null || !schema.isFixed() || !isGateway()) {
+      return open(table);
+    }
+    CompletableFuture<TableStream> opened = new CompletableFuture<>();
+    Completions.whenDone(
+        open(table),
+        stream -> {
+          if (!opened.complete(new GatewayStream(stream, schema))) {
+            stream.close();
+          }
+        },
+        opened::completeExceptionally);
+    return opened;
   }
 
   /** Whether the server has said that it is another gateway. */

@@ -90,6 +90,7 @@ public final class UnityCatalog implements AutoCloseable {
       return SchemaAnswer.REFUSED;
     }
     JsonObject described = body(table, reply);
+    isGateway = described.containsKey(CatalogApi.GATEWAY_STATE);
     List<Column> columns = CatalogTypes.columns(described.getJsonArray("columns", new JsonArray()));
     if (columns.isEmpty()) {
       // A principal that may only browse the table is shown its name alone.

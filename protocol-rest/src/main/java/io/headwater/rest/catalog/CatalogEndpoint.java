@@ -27,12 +27,12 @@ public record CatalogEndpoint(TableSchemas schemas) {
    * @param intake the sender's, which is only asked for its permissions
    */
   public CompletableFuture<Answer> answer(String path, Intake intake) {
-    boolean isForTags = path.startsWith(CatalogApi.COLUMNS) && path.endsWith(CatalogApi.TAGS);
+    boolean isForTags = path.startsWith(CatalogApi.COLUMNS);
     String name = path.substring((isForTags ? CatalogApi.COLUMNS : CatalogApi.TABLES).length());
     List<String> parts = List.of(name.split("\\.", 4));
-    String column = isForTags && parts.size() == 4 ? parts.get(3) : null;
-    TableName table =
-        TableName.parse(column == null ? name : String.join(".", parts.subList(0, 3)));
+    boolean namesColumn = isForTags && parts.size() == 4 && name.endsWith(CatalogApi.TAGS);
+    String column = namesColumn ? parts.get(3) : null;
+    TableName table = TableName.parse(namesColumn ? String.join(".", parts.subList(0, 3)) : name);
     try {
       if (table == null) {
         throw new Refusal(
@@ -58,7 +58,7 @@ public record CatalogEndpoint(TableSchemas schemas) {
       String why = "%s has no fixed columns to show, since the gateway adds them as rows need them";
       return error(403, "PERMISSION_DENIED", why.formatted(table), CatalogApi.GROWING);
     } else if (tagsPath == null) {
-      return new Answer(200, TableJson.of(table, schema));
+      return new Answer(200, TableJson.of(table, schema).put(CatalogApi.GATEWAY_STATE, "known"));
     }
     JsonArray tags = new JsonArray();
     if (schema.rescueColumn() != null && tagsPath.equals(schema.rescueColumn() + CatalogApi.TAGS)) {

@@ -14,7 +14,7 @@ public final class CatalogApi {
   public static final String RESCUE_TAG = "zerobus-rescue";
 
   /**
-   * The field by which a gateway's error says why it has no columns to show. Such a gateway takes
+   * The field by which a gateway says what it knows of a table. With no columns to show, it takes
    * any row all the same, also as JSON text in Arrow.
    */
   public static final String GATEWAY_STATE = "headwater_schema";

@@ -64,7 +64,8 @@ class AccessContractTest {
           ClientProtocol.KAFKA,
           ClientProtocol.OTLP_GRPC,
           ClientProtocol.OTLP_HTTP,
-          ClientProtocol.ZEROBUS);
+          ClientProtocol.ZEROBUS,
+          ClientProtocol.ZEROBUS_ARROW);
 
   /** The Zerobus SDK takes no CA and no certificate. OTLP tries its listener. */
   private static final List<ClientProtocol> TLS_PROTOCOLS =

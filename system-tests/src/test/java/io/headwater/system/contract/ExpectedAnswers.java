@@ -7,13 +7,13 @@ import org.assertj.core.api.SoftAssertions;
 
 /** What each protocol's client must be told in each case, as patterns for its {@link Outcome}. */
 record ExpectedAnswers(
-    String mqtt3, String mqtt5, String http, String kafka, String otlpGrpc, String zerobus) {
+    String mqtt3, String mqtt5, String http, String kafka, String otlpGrpc, String zerobus, String arrow) {
   private static final String CLOSED =
       "Server closed connection|Connection reset|Broken pipe|is not connected";
 
   static final ExpectedAnswers STORED =
       new ExpectedAnswers(
-          ACKNOWLEDGED, ACKNOWLEDGED, ACKNOWLEDGED, ACKNOWLEDGED, ACKNOWLEDGED, ACKNOWLEDGED);
+          ACKNOWLEDGED, ACKNOWLEDGED, ACKNOWLEDGED, ACKNOWLEDGED, ACKNOWLEDGED, ACKNOWLEDGED, ACKNOWLEDGED);
   static final ExpectedAnswers DISK_FAILING =
       new ExpectedAnswers(
           CLOSED,
@@ -21,7 +21,7 @@ record ExpectedAnswers(
           "HTTP 503",
           "KafkaStorageException",
           "UNAVAILABLE",
-          "status: Unavailable");
+          "status: Unavailable", "UNAVAILABLE");
   static final ExpectedAnswers FULL =
       new ExpectedAnswers(
           CLOSED,
@@ -29,7 +29,7 @@ record ExpectedAnswers(
           "HTTP 503",
           "KafkaStorageException",
           "UNAVAILABLE",
-          "ResourceExhausted");
+          "ResourceExhausted", "RESOURCE_EXHAUSTED");
   static final ExpectedAnswers TOO_LARGE =
       new ExpectedAnswers(
           CLOSED,
@@ -37,7 +37,7 @@ record ExpectedAnswers(
           "HTTP 413",
           "RecordTooLargeException",
           "RESOURCE_EXHAUSTED",
-          "OutOfRange");
+          "OutOfRange", "OUT_OF_RANGE");
   static final ExpectedAnswers FORBIDDEN =
       new ExpectedAnswers(
           CLOSED,
@@ -45,7 +45,7 @@ record ExpectedAnswers(
           "HTTP 403",
           "TopicAuthorizationException",
           "PERMISSION_DENIED",
-          "PermissionDenied|invalid_authorization_details");
+          "PermissionDenied|invalid_authorization_details", "PERMISSION_DENIED");
   static final ExpectedAnswers UNKNOWN =
       new ExpectedAnswers(
           "NOT_AUTHORIZED",
@@ -53,7 +53,7 @@ record ExpectedAnswers(
           "HTTP 401",
           "(Topic|Cluster)AuthorizationException",
           "UNAUTHENTICATED",
-          "invalid_client");
+          "invalid_client", "UNAUTHENTICATED");
   static final ExpectedAnswers WRONG =
       new ExpectedAnswers(
           "BAD_USER_NAME_OR_PASSWORD",
@@ -61,7 +61,7 @@ record ExpectedAnswers(
           "HTTP 401",
           "SaslAuthenticationException",
           "UNAUTHENTICATED",
-          "invalid_client|Unauthenticated");
+          "invalid_client|Unauthenticated", "UNAUTHENTICATED");
 
   /** The next record of a client that was connected when it was removed. */
   static final ExpectedAnswers CUT_OFF =
@@ -71,7 +71,7 @@ record ExpectedAnswers(
           "HTTP 401",
           "SaslAuthenticationException|NetworkException",
           "UNAUTHENTICATED",
-          "closed");
+          "closed", "UNAUTHENTICATED");
 
   void check(SoftAssertions softly, String what, ClientProtocol protocol, String outcome) {
     softly.assertThat(outcome).as("%s: %s", protocol, what).containsPattern(of(protocol));
@@ -85,6 +85,7 @@ record ExpectedAnswers(
       case KAFKA, KAFKA_IDEMPOTENT -> kafka;
       case OTLP_GRPC -> otlpGrpc;
       case ZEROBUS -> zerobus;
+      case ZEROBUS_ARROW -> arrow;
       // A broker cannot be refused: the bridge waits while it cannot store, and counts its drops.
       case BRIDGE -> ACKNOWLEDGED;
     };

@@ -1,5 +1,6 @@
 package io.headwater.system.zerobus;
 
+import java.net.URI;
 import com.databricks.zerobus.ZerobusException;
 import io.headwater.core.testing.Program;
 import io.headwater.zerobus.standin.ZerobusStandIn;
@@ -33,7 +34,7 @@ final class NativeArrowClient {
   /**
    * Returns a line for each stream: {@code TABLE was acknowledged} or {@code TABLE failed: WHY}.
    */
-  List<String> send(ZerobusStandIn standIn) throws URISyntaxException {
+  List<String> send(URI endpoint, URI workspace) throws URISyntaxException {
     List<String> command =
         new ArrayList<>(
             List.of(
@@ -49,8 +50,8 @@ final class NativeArrowClient {
                             .toURI())
                     .toString(),
                 Path.of(getClass().getResource("/native-arrow/ZerobusSdk.java").toURI()).toString(),
-                standIn.endpoint().toString(),
-                standIn.workspaceUrl().toString(),
+                endpoint.toString(),
+                workspace.toString(),
                 ZerobusStandIn.CLIENT_ID,
                 ZerobusStandIn.CLIENT_SECRET));
     command.addAll(streams);

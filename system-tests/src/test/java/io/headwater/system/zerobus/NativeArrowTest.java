@@ -1,5 +1,6 @@
 package io.headwater.system.zerobus;
 
+import io.headwater.grpc.arrow.ArrowBatches;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -95,7 +96,7 @@ class NativeArrowTest {
       client.add(
           BY_ARROW,
           messages.stream().map(message -> ipcStream(encoder.schemaHeader(), message)).toList());
-      outcomes = client.send(standIn);
+      outcomes = client.send(standIn.endpoint(), standIn.workspaceUrl());
       destination.open(new TableName(BY_JSON)).get().send(rows(0, 600)).get();
     }
   }
@@ -143,17 +144,7 @@ class NativeArrowTest {
   }
 
   private static byte[] ipcStream(byte[] schema, ArrowMessage batch) {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    WriteChannel out = new WriteChannel(Channels.newChannel(bytes));
-    try {
-      for (byte[] header : List.of(schema, batch.header())) {
-        MessageSerializer.writeMessageBuffer(out, header.length, ByteBuffer.wrap(header));
-      }
-      out.write(batch.body());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return bytes.toByteArray();
+    return ArrowBatches.ipcStream(schema, new ArrowBatches.Batch(batch.header(), batch.body()));
   }
 
   /** The client prints a status's details as a list of bytes. */

@@ -19,6 +19,7 @@ public enum ClientProtocol {
   OTLP_GRPC,
   OTLP_HTTP,
   ZEROBUS,
+  ZEROBUS_ARROW,
   BRIDGE;
 
   /** Throws if the gateway refuses the connection. Some clients connect only when they send. */
@@ -35,6 +36,7 @@ public enum ClientProtocol {
       case OTLP_GRPC -> OtlpSender.overGrpc(addresses, login, table);
       case OTLP_HTTP -> OtlpSender.overHttp(addresses, login, table);
       case ZEROBUS -> new ZerobusSender(addresses, login, table);
+      case ZEROBUS_ARROW -> new ArrowSender(addresses, login, table);
       case BRIDGE -> addresses.broker().client(table);
     };
   }
