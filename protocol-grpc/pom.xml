@@ -127,6 +127,7 @@
               <skip>false</skip>
               <includes>
                 <include>io/headwater/grpc/arrow/ArrowBatches*</include>
+                <include>io/headwater/grpc/arrow/RawBatch*</include>
               </includes>
             </configuration>
           </execution>

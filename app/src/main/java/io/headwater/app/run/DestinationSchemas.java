@@ -1,14 +1,14 @@
 package io.headwater.app.run;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
 import io.headwater.core.destination.Destination.SchemaAnswer;
 import io.headwater.core.forward.batch.KnownSchema;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.TableSchema;
 import io.headwater.core.source.TableSchemas;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 
 /** Shows senders a table as its destinations have it. A named table goes to the default ones. */

@@ -51,7 +51,8 @@ record GatewayStream(TableStream json, TableSchema schema) implements TableStrea
     if (token == JsonToken.START_OBJECT && type instanceof ColumnType.Struct struct) {
       while (parser.nextValue() != JsonToken.END_OBJECT) {
         int position = struct.positionOf(parser.currentName());
-        rewrite(parser, position < 0 ? Scalar.STRING : struct.fields().get(position).type(), editor);
+        rewrite(
+            parser, position < 0 ? Scalar.STRING : struct.fields().get(position).type(), editor);
       }
     } else if (token == JsonToken.START_OBJECT && type instanceof ColumnType.MapOf map) {
       while (parser.nextValue() != JsonToken.END_OBJECT) {

@@ -1,6 +1,5 @@
 package io.headwater.zerobus.sdk;
 
-import io.headwater.core.schema.TableSchema;
 import ch.qos.logback.classic.Level;
 import com.databricks.zerobus.StreamConfigurationOptions;
 import com.databricks.zerobus.ZerobusJsonStream;
@@ -13,6 +12,7 @@ import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.TableStream;
 import io.headwater.core.destination.type.DestinationContext;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.text.Sizes;
 import io.headwater.zerobus.workspace.UnityCatalog;
 import io.headwater.zerobus.workspace.WorkspaceSettings;

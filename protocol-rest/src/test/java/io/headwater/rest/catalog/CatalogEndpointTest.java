@@ -71,7 +71,13 @@ class CatalogEndpointTest {
         .containsEntry("name", "my_table");
     assertThat(table.getJsonArray("columns"))
         .map(JsonObject.class::cast)
-        .map(c -> c.getValue("position") + " " + c.getValue("type_name") + " " + c.getValue("nullable"))
+        .map(
+            c ->
+                c.getValue("position")
+                    + " "
+                    + c.getValue("type_name")
+                    + " "
+                    + c.getValue("nullable"))
         .containsExactly("0 LONG false", "1 MAP true", "2 STRING true", "3 VARIANT true");
     assertThat(table.getJsonArray("columns").getJsonObject(1).getString("type_json"))
         .isEqualTo(

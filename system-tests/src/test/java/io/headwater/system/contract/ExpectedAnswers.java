@@ -7,13 +7,25 @@ import org.assertj.core.api.SoftAssertions;
 
 /** What each protocol's client must be told in each case, as patterns for its {@link Outcome}. */
 record ExpectedAnswers(
-    String mqtt3, String mqtt5, String http, String kafka, String otlpGrpc, String zerobus, String arrow) {
+    String mqtt3,
+    String mqtt5,
+    String http,
+    String kafka,
+    String otlpGrpc,
+    String zerobus,
+    String arrow) {
   private static final String CLOSED =
       "Server closed connection|Connection reset|Broken pipe|is not connected";
 
   static final ExpectedAnswers STORED =
       new ExpectedAnswers(
-          ACKNOWLEDGED, ACKNOWLEDGED, ACKNOWLEDGED, ACKNOWLEDGED, ACKNOWLEDGED, ACKNOWLEDGED, ACKNOWLEDGED);
+          ACKNOWLEDGED,
+          ACKNOWLEDGED,
+          ACKNOWLEDGED,
+          ACKNOWLEDGED,
+          ACKNOWLEDGED,
+          ACKNOWLEDGED,
+          ACKNOWLEDGED);
   static final ExpectedAnswers DISK_FAILING =
       new ExpectedAnswers(
           CLOSED,
@@ -21,7 +33,8 @@ record ExpectedAnswers(
           "HTTP 503",
           "KafkaStorageException",
           "UNAVAILABLE",
-          "status: Unavailable", "UNAVAILABLE");
+          "status: Unavailable",
+          "UNAVAILABLE");
   static final ExpectedAnswers FULL =
       new ExpectedAnswers(
           CLOSED,
@@ -29,7 +42,8 @@ record ExpectedAnswers(
           "HTTP 503",
           "KafkaStorageException",
           "UNAVAILABLE",
-          "ResourceExhausted", "RESOURCE_EXHAUSTED");
+          "ResourceExhausted",
+          "RESOURCE_EXHAUSTED");
   static final ExpectedAnswers TOO_LARGE =
       new ExpectedAnswers(
           CLOSED,
@@ -37,7 +51,8 @@ record ExpectedAnswers(
           "HTTP 413",
           "RecordTooLargeException",
           "RESOURCE_EXHAUSTED",
-          "OutOfRange", "OUT_OF_RANGE");
+          "OutOfRange",
+          "OUT_OF_RANGE");
   static final ExpectedAnswers FORBIDDEN =
       new ExpectedAnswers(
           CLOSED,
@@ -45,7 +60,8 @@ record ExpectedAnswers(
           "HTTP 403",
           "TopicAuthorizationException",
           "PERMISSION_DENIED",
-          "PermissionDenied|invalid_authorization_details", "PERMISSION_DENIED");
+          "PermissionDenied|invalid_authorization_details",
+          "PERMISSION_DENIED");
   static final ExpectedAnswers UNKNOWN =
       new ExpectedAnswers(
           "NOT_AUTHORIZED",
@@ -53,7 +69,8 @@ record ExpectedAnswers(
           "HTTP 401",
           "(Topic|Cluster)AuthorizationException",
           "UNAUTHENTICATED",
-          "invalid_client", "UNAUTHENTICATED");
+          "invalid_client",
+          "UNAUTHENTICATED");
   static final ExpectedAnswers WRONG =
       new ExpectedAnswers(
           "BAD_USER_NAME_OR_PASSWORD",
@@ -61,7 +78,8 @@ record ExpectedAnswers(
           "HTTP 401",
           "SaslAuthenticationException",
           "UNAUTHENTICATED",
-          "invalid_client|Unauthenticated", "UNAUTHENTICATED");
+          "invalid_client|Unauthenticated",
+          "UNAUTHENTICATED");
 
   /** The next record of a client that was connected when it was removed. */
   static final ExpectedAnswers CUT_OFF =
@@ -71,7 +89,8 @@ record ExpectedAnswers(
           "HTTP 401",
           "SaslAuthenticationException|NetworkException",
           "UNAUTHENTICATED",
-          "closed", "UNAUTHENTICATED");
+          "closed",
+          "UNAUTHENTICATED");
 
   void check(SoftAssertions softly, String what, ClientProtocol protocol, String outcome) {
     softly.assertThat(outcome).as("%s: %s", protocol, what).containsPattern(of(protocol));

@@ -1,7 +1,5 @@
 package io.headwater.system.zerobus;
 
-import io.headwater.core.testing.Await;
-import io.headwater.app.cli.Commands;
 import static io.headwater.grpc.arrow.ArrowBatches.INT;
 import static io.headwater.grpc.arrow.ArrowBatches.TEXT;
 import static io.headwater.grpc.arrow.ArrowBatches.field;
@@ -12,10 +10,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.app.admin.AdminClient;
 import io.headwater.app.api.SqlApi;
+import io.headwater.app.cli.Commands;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.bigquery.standin.BigQueryStandIn;
 import io.headwater.core.destination.database.SqlResult;
 import io.headwater.core.model.Protocol;
+import io.headwater.core.testing.Await;
 import io.headwater.grpc.arrow.ArrowBatches;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.zerobus.standin.ZerobusStandIn;
@@ -47,6 +47,7 @@ import org.junit.jupiter.api.io.TempDir;
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class ArrowInboundTest {
+  private static final List<String> WAYS = List.of("arrow", "json");
   private static final String TYPED = "acme.iot.typed";
   private static final String SPLIT = "acme.iot.split";
   private static final String REFUSED = "acme.iot.refused";
@@ -99,14 +100,16 @@ class ArrowInboundTest {
             gateway_clients: ["site-*"]
             """
                 .formatted(bigQuery.endpoint());
-    hub = new GatewayProcess(directory.resolve("hub"), hubSettings).with(GatewayProcess.SHORT_LIVED);
+    hub =
+        new GatewayProcess(directory.resolve("hub"), hubSettings).with(GatewayProcess.SHORT_LIVED);
     hub.with(Map.of("GOOGLE_APPLICATION_CREDENTIALS", key.toString(), "NO_GCE_CHECK", "true"));
     hub.start();
- String secret = onHub("client add site-1 --tables acme.iot.*");
+    String printed = onHub("client add site-1 --tables acme.iot.*");
+    String secret = printed.lines().filter(line -> line.matches("\\S+")).findAny().orElseThrow();
     URI endpoint = URI.create("http://127.0.0.1:" + hub.port(Protocol.GRPC));
     String toHub =
         "type: zerobus, workspace_url: '%s', endpoint: '%s', client_id: site-1, client_secret: %s"
-            .formatted(hub.url(""), endpoint, secret.strip().lines().findFirst().orElseThrow());
+            .formatted(hub.url(""), endpoint, secret);
     String edgeSettings =
         """
         gateway_id: edge
@@ -114,14 +117,22 @@ class ArrowInboundTest {
           arrow: {%1$s, flush_period: 10ms, link: metered}
           json: {%1$s, flush_period: 10ms}
         routes:
-          - {match: "arrow/{t}", table: "acme.iot.{t}_arrow", drop: [t], destinations: [arrow]}
-          - {match: "json/{t}", table: "acme.iot.{t}_json", drop: [t], destinations: [json]}
-        """;
-    edge = new GatewayProcess(directory.resolve("edge"), edgeSettings.formatted(toHub));
+        """
+            .formatted(toHub);
+    for (String name : List.of("same", "unlike", "grown")) {
+      for (String way : WAYS) {
+        edgeSettings +=
+            "  - {match: %1$s/%2$s, table: acme.iot.%2$s_%1$s, destinations: [%1$s]}\n"
+                .formatted(way, name);
+      }
+    }
+    edge = new GatewayProcess(directory.resolve("edge"), edgeSettings);
     edge.with(GatewayProcess.SHORT_LIVED).launch();
     outcomes = nativeClient(directory).send(endpoint, URI.create(hub.url("")));
     hub.awaitDrained();
-    Await.until("the edge is ready", edge::isReady);
+    Await.until(
+        "the edge has started", () -> edge.isReady() || !edge.program().process().isAlive());
+    assertThat(edge.isReady()).as(edge.program()::output).isTrue();
   }
 
   @Test
@@ -207,7 +218,7 @@ class ArrowInboundTest {
   }
 
   private void sendBothWays(String name, String records, String schema) {
-    for (String way : List.of("arrow", "json")) {
+    for (String way : WAYS) {
       assertThat(edge.post(way + "/" + name, records).join().statusCode()).isEqualTo(200);
     }
     edge.awaitDrained();
@@ -229,7 +240,7 @@ class ArrowInboundTest {
             + " ts TIMESTAMP, wall TIMESTAMP_NTZ, v VARIANT, digits VARIANT, hw_gateway STRING";
     createTable(TYPED, typed);
     createTable(SPLIT, "text STRING");
-    for (String way : List.of("arrow", "json")) {
+    for (String way : WAYS) {
       createTable("acme.iot.same_" + way, COLUMNS);
       zerobus.table("acme.iot.unlike_" + way, "n INT");
       bigQuery.table("acme.iot.unlike_" + way, "n INT64");
@@ -262,14 +273,16 @@ class ArrowInboundTest {
     client.add(TYPED, ipc(TYPES, List.of(row)));
     ArrowBatches texts = ArrowBatches.of(field("text", TEXT));
     client.add(SPLIT, ipc(texts, Collections.nCopies(300, values("x".repeat(10_000)))));
-    ArrowBatches spans = ArrowBatches.of(field("n", INT), field("span", new ArrowType.Duration(SECOND)));
+    ArrowBatches spans =
+        ArrowBatches.of(field("n", INT), field("span", new ArrowType.Duration(SECOND)));
     client.add(REFUSED, ipc(spans, List.of(values(1, 1))));
     return client;
   }
 
   private static List<byte[]> ipc(ArrowBatches schema, List<List<Object>> rows) {
     return List.of(
-        ArrowBatches.ipcStream(schema.schemaHeader(), schema.batch(CodecType.NO_COMPRESSION, rows)));
+        ArrowBatches.ipcStream(
+            schema.schemaHeader(), schema.batch(CodecType.NO_COMPRESSION, rows)));
   }
 
   /** Runs a command in this process, which is quicker. */

@@ -1,10 +1,10 @@
 package io.headwater.system.zerobus;
 
-import java.net.URI;
 import com.databricks.zerobus.ZerobusException;
 import io.headwater.core.testing.Program;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;
+import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,11 +1,11 @@
 package io.headwater.system.zerobus;
 
-import io.headwater.grpc.arrow.ArrowBatches;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.destination.Row;
 import io.headwater.core.model.TableName;
+import io.headwater.grpc.arrow.ArrowBatches;
 import io.headwater.zerobus.arrow.ArrowEncoder;
 import io.headwater.zerobus.arrow.ArrowMessage;
 import io.headwater.zerobus.sdk.SdkDestination;
@@ -13,9 +13,7 @@ import io.headwater.zerobus.standin.ZerobusStandIn;
 import io.headwater.zerobus.standin.ZerobusStandIn.StoredRow;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.Channels;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,8 +29,6 @@ import org.apache.arrow.vector.BigIntVector;
 import org.apache.arrow.vector.LargeVarCharVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowStreamWriter;
-import org.apache.arrow.vector.ipc.WriteChannel;
-import org.apache.arrow.vector.ipc.message.MessageSerializer;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.junit.jupiter.api.AfterAll;

@@ -45,7 +45,8 @@ class SchemaLookupTest {
           }
         };
     SchemaCache schemas =
-        new SchemaCache(TestQueue.DESTINATION, destination, ForwardSettings.DEFAULTS, store.queue());
+        new SchemaCache(
+            TestQueue.DESTINATION, destination, ForwardSettings.DEFAULTS, store.queue());
     schemas.load(clock);
     lookup = new SchemaLookup(schemas, clock, () -> mayRead);
   }

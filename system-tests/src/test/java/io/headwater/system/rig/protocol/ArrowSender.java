@@ -1,6 +1,5 @@
 package io.headwater.system.rig.protocol;
 
-import io.vertx.core.VertxOptions;
 import static io.headwater.grpc.arrow.ArrowBatches.values;
 
 import io.headwater.core.arrow.FlightAck;
@@ -8,6 +7,7 @@ import io.headwater.core.arrow.FlightData;
 import io.headwater.core.model.Protocol;
 import io.headwater.grpc.arrow.ArrowBatches;
 import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpClientOptions;
 import io.vertx.core.http.HttpVersion;
@@ -35,7 +35,7 @@ import org.apache.arrow.vector.compression.CompressionUtil.CodecType;
  * An Arrow Flight stream on Vert.x's gRPC client, with batches that Arrow's library writes. The
  * SDK's own Arrow client needs a process to itself. A record is its {@code body}, as a ZSTD batch.
  */
-final class ArrowSender implements ProtocolClient {
+public final class ArrowSender implements ProtocolClient {
   private static final Vertx VERTX = Vertx.vertx(new VertxOptions().setUseDaemonThread(true));
   private static final ArrowBatches BODIES =
       ArrowBatches.of(ArrowBatches.field("body", ArrowBatches.TEXT));
@@ -52,8 +52,13 @@ final class ArrowSender implements ProtocolClient {
   private final GrpcClient client;
   private final GrpcClientRequest<Buffer, Buffer> call;
   private long nextOffset;
+  private long sentRows;
 
   ArrowSender(GatewayAddresses addresses, Login login, String table) {
+    this(addresses, login, table, BODIES);
+  }
+
+  public ArrowSender(GatewayAddresses addresses, Login login, String table, ArrowBatches schema) {
     client = GrpcClient.client(VERTX, options(addresses, login));
     SocketAddress server =
         SocketAddress.inetSocketAddress(addresses.port(Protocol.GRPC), GatewayAddresses.HOST);
@@ -64,20 +69,27 @@ final class ArrowSender implements ProtocolClient {
       throw refused;
     }
     call.headers().set(TABLE_HEADER, table);
-    login.headers().forEach((name, value) -> call.headers().set(name.toLowerCase(Locale.ROOT), value));
+    login
+        .headers()
+        .forEach((name, value) -> call.headers().set(name.toLowerCase(Locale.ROOT), value));
     call.response().onSuccess(this::read).onFailure(ended::completeExceptionally);
-    call.write(Buffer.buffer(BODIES.schema()));
+    call.write(Buffer.buffer(schema.schema()));
   }
 
   @Override
   public CompletableFuture<?> send(String json) {
     List<Object> row = values(new JsonObject(json).getString("body"));
-    long offset = nextOffset++;
+    return send(BODIES.batch(CodecType.ZSTD, List.of(row)), 1);
+  }
+
+  /** Succeeds once the batch's last row is acknowledged. */
+  public CompletableFuture<?> send(ArrowBatches.Batch batch, int rows) {
+    sentRows += rows;
     CompletableFuture<Void> ack = new CompletableFuture<>();
-    unanswered.put(offset, ack);
+    unanswered.put(sentRows - 1, ack);
     ended.whenComplete((never, why) -> ack.completeExceptionally(why));
     if (!ack.isDone()) {
-      call.write(Buffer.buffer(BODIES.batch(CodecType.ZSTD, List.of(row)).at(offset)));
+      call.write(Buffer.buffer(batch.at(nextOffset++)));
     }
     return ack;
   }
@@ -112,7 +124,9 @@ final class ArrowSender implements ProtocolClient {
     }
     if (login instanceof Login.Certificate own) {
       options.setKeyCertOptions(
-          new PemKeyCertOptions().setCertPath(own.cert().toString()).setKeyPath(own.key().toString()));
+          new PemKeyCertOptions()
+              .setCertPath(own.cert().toString())
+              .setKeyPath(own.key().toString()));
     }
     return options;
   }
