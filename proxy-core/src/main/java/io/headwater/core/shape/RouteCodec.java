@@ -173,7 +173,8 @@ final class RouteCodec {
       case DROPS_DEVICE -> out.varint(route.dropsDevice() ? 1 : 0);
       case FLAT_TABLE -> out.text(textOf(route.flatTable()));
       case WHERE -> out.text(route.where());
-      case COMPUTED -> write(out, Maps.transformValues(rules.computed(), RouteExpression::text));
+      // A method reference would load a part of EvalEx for routes that compute nothing.
+      case COMPUTED -> write(out, Maps.transformValues(rules.computed(), one -> one.text()));
       case LOOKUP_KEY -> out.text(lookup == null ? "" : lookup.key());
       case LOOKUP_DIGEST -> out.text(lookup == null ? "" : lookup.digest());
     };

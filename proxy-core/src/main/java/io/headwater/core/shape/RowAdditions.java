@@ -64,7 +64,7 @@ final class RowAdditions {
         && !earlier.json().hasSameBytes(value.json())
         && !earlier.asWritten().equals(value.asWritten())) {
       throw new UnfitException(
-          "%s gives the column %s, which the row has with another value: rename or drop one in the route"
+          "%s gives the column %s, which the row has with another value: rename or drop one"
               .formatted(step, Text.quote(name)));
     }
   }

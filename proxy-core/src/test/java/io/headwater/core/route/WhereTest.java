@@ -134,6 +134,25 @@ class WhereTest {
         .isEqualTo("main.iot.rest");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiterString = " -> ",
+      quoteCharacter = '`',
+      textBlock =
+          """
+          where: energy_power > 5, flatten: true -> {'ENERGY':{'Power':%d}}
+          where: ENERGY.Power > 5, flatten: true -> {'ENERGY':{'Power':%d}}
+          where: sw_0_w > 5, flatten: true, pick: p -> {'p':{'sw:0':{'W':%d}}}
+          where: w > 5, flatten: true, split: r -> {'r':[{'W':%d}]}
+          where: flow_rate > 5, flatten: true, format: form -> Flow+Rate=%d,5&a=1
+          where: w > 5, pick: p -> {'p':{'w':%d}}
+          """)
+  void aFieldMayBeNamedAsItIsSentOrAsTheRowShowsIt(String keys, String payload) throws Exception {
+    fixture.route(keys);
+    assertThat(send("in", payload.formatted(6))).isEqualTo(new Verdict.Accepted(1));
+    assertThat(send("in", payload.formatted(4))).isInstanceOf(Verdict.Ignored.class);
+  }
+
   @Test
   void eachRouteSplitsWhatReachesIt() throws Exception {
     fixture.routes(

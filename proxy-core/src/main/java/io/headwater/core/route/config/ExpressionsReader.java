@@ -36,10 +36,10 @@ final class ExpressionsReader {
 
   static @Nullable Condition where(Section route, SourcePattern match, ShapeRules shaping)
       throws ConfigException {
-    RouteExpression where = route.find("where", RouteExpression::condition);
-    if (where == null) {
+    if (!route.has("where")) {
       return null;
     }
+    RouteExpression where = route.require("where", RouteExpression::condition);
     for (FieldName field : where.fields()) {
       String name = field.toString();
       if (field.isColumn(name) && !match.captures().contains(name) && isMade(name, shaping)) {
@@ -89,8 +89,10 @@ final class ExpressionsReader {
         if (entry.getValue().reads(later)) {
           throw compute.error(
               column,
-              "%s reads %s, which is made after it; move it down. If the payload has that field, write record.%s"
-                  .formatted(column, Text.quote(later), later));
+              "%s reads %s, which is made after it; move it down. If the payload has that"
+                      .formatted(column, Text.quote(later))
+                  + " field, write record."
+                  + later);
         }
       }
       isLookupLater &= lookup != null && !column.equals(lookup.key());
@@ -109,8 +111,9 @@ final class ExpressionsReader {
           && !new DropList(route.shaping()).names(name)) {
         throw entry.error(
             entry.has("where") ? "where" : "compute",
-            "a form loses its %s on arrival, as a credential; to read it here, add it to drop, or to rename if it should be sent"
-                .formatted(Text.quote(name)));
+            "a form loses its %s on arrival, as a credential; to read it here, add it to drop,"
+                    .formatted(Text.quote(name))
+                + " or to rename if it should be sent");
       }
     }
   }

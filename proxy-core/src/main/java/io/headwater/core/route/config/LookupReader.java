@@ -62,7 +62,7 @@ final class LookupReader {
     if (bytes > LookupTable.MAX_TOTAL_BYTES) {
       throw lookup.error(
           "file",
-          "the lookup files together take more than %s once they are read; leave out lines or columns"
+          "the lookup files together take more than %s once they are read; make them smaller"
               .formatted(Sizes.format(LookupTable.MAX_TOTAL_BYTES)));
     }
     return table;
