@@ -2,15 +2,14 @@ package io.headwater.app.config;
 
 import io.headwater.app.fleet.FleetFile;
 import io.headwater.app.fleet.StoredFleetFile;
+import io.headwater.core.auth.Client;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.ConfigFile;
 import io.headwater.core.config.Section;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * alone, or with a fleet file. Every call blocks. Not thread-safe.
  */
 public final class LocalFiles {
+  private static final String NAME = "fleet file";
   private static final List<String> PULLED_KEYS =
       List.of("routes", "sources", "derived_tables", "clients");
 
@@ -45,7 +45,7 @@ public final class LocalFiles {
   }
 
   public Config with(FleetFile pulled) throws ConfigException {
-    return with(pulled, "fleet file");
+    return with(pulled, NAME);
   }
 
   /** The config with a fleet file, whose errors give it this name. */
@@ -79,21 +79,19 @@ public final class LocalFiles {
     return ConfigLoader.read(this, root, null, "The stored fleet file is not used: " + why);
   }
 
-  /** The names under {@code clients}, here and in the stored fleet file. No secret need be set. */
-  public Set<String> clientNames(Path dataDir) throws ConfigException {
-    Set<String> names = new HashSet<>(root.section("clients").keys());
+  /** The {@code clients} here and in the stored fleet file. No secret need be set. */
+  public List<Client> clients(Path dataDir) throws ConfigException {
     for (StoredFleetFile stored : StoredFleetFile.both(dataDir)) {
       try {
         FleetFile pulled = root.has("fleet_config") ? stored.read() : null;
         if (pulled != null) {
-          names.addAll(parse(pulled, "fleet file").section("clients").keys());
-          break;
+          return ClientsReader.read(root.withPulled(parse(pulled, NAME)));
         }
       } catch (IOException | ConfigException damaged) {
         // The gateway passes over this file too, and reports it.
       }
     }
-    return names;
+    return ClientsReader.read(root);
   }
 
   @Nullable Path path() {

@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Asks for the fleet file, and downloads it only if it has changed. Blocks. Not thread-safe. */
 public final class FleetDownloader {
-  private static final Duration COMPARE_PERIOD = Duration.ofHours(1);
+  private static final long LONGEST_COMPARE_NANOS = Duration.ofHours(1).toNanos();
+  private static final int PULLS_PER_COMPARE = 10;
 
   private final FleetSettings settings;
   private final RemoteFile remote;
@@ -78,7 +79,7 @@ public final class FleetDownloader {
     return download == null ? Objects.requireNonNull(known) : download.file();
   }
 
-  /** Has the next pull notice a file whose time has gone back, as an hourly one does. */
+  /** Has the next pull notice a file whose time has gone back, as only some pulls do. */
   void compareNext() {
     compareAtNanos = nanos.getAsLong();
   }
@@ -95,13 +96,18 @@ public final class FleetDownloader {
     Verdict verdict = Verdict.UNKNOWN;
     if (!known.lastModified().isEmpty() && (isDue || !remote.takesConditionalGet())) {
       verdict = compare(known, size);
-      compareAtNanos = nanos.getAsLong() + COMPARE_PERIOD.toNanos();
+      postponeCompare();
     }
     return switch (verdict) {
       case SAME -> null;
       case CHANGED -> get(Validators.NONE);
       case UNKNOWN -> get(known);
     };
+  }
+
+  private void postponeCompare() {
+    long period = Math.min(LONGEST_COMPARE_NANOS, PULLS_PER_COMPARE * settings.every().toNanos());
+    compareAtNanos = nanos.getAsLong() + period;
   }
 
   private Verdict compare(Validators known, long size) throws IOException, DeliveryFailure {
@@ -136,7 +142,7 @@ public final class FleetDownloader {
         tooLarge = validators;
         throw failures.tooLarge();
       }
-      compareAtNanos = nanos.getAsLong() + COMPARE_PERIOD.toNanos();
+      postponeCompare();
       return new Download(new FleetFile(body, validators), exchange.marksItsEnd());
     }
   }

@@ -224,6 +224,9 @@ class FleetGatewayTest {
     assertThat(post("out/1", "pump:one")).isEqualTo(403);
     assertThat(post("pumps/1", "both:local")).isEqualTo(200);
     assertThat(post("pumps/1", "both:two")).isEqualTo(401);
+    assertThat(site.cli("client", "list"))
+        .containsPattern("pump .* config")
+        .doesNotContainPattern("both .* config");
     site.gateway().store().clientList().load();
     assertThat(post("valves/1", "pump:one")).isEqualTo(403);
 

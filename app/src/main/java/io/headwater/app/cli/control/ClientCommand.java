@@ -1,5 +1,6 @@
 package io.headwater.app.cli.control;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.headwater.app.access.ClientsFile;
 import io.headwater.app.cli.context.CliCommand;
 import io.headwater.app.cli.context.TextTable;
@@ -10,6 +11,9 @@ import io.headwater.core.config.ConfigException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -21,7 +25,14 @@ import picocli.CommandLine.Parameters;
         "Manages the clients that may sign in, on any protocol. A change takes effect at once.",
     subcommands = {ClientRotateCommand.class, ClientImportCommand.class, ClientEntryCommand.class})
 public final class ClientCommand extends CliCommand {
-  record Listed(String name, List<String> tables, List<String> topics, List<String> subscribe) {}
+  /** A row of the list. {@code from} is null for a client of clients.json. */
+  @JsonInclude(JsonInclude.Include.NON_NULL)
+  record Listed(
+      String name,
+      List<String> tables,
+      List<String> topics,
+      List<String> subscribe,
+      @Nullable String from) {}
 
   @Command(
       name = "add",
@@ -77,15 +88,20 @@ public final class ClientCommand extends CliCommand {
       return;
     }
     List<Listed> rows = new ArrayList<>();
-    for (Client client : new ClientsFile(location()).read().values()) {
+    Map<String, Client> own = new ClientsFile(location()).read();
+    Map<String, Client> all = new TreeMap<>(own);
+    ClientEditor.of(this).ofConfig().forEach(client -> all.putIfAbsent(client.name(), client));
+    for (Client client : all.values()) {
       boolean isAnywhere = client.topics().isEmpty() && !client.tables().isEmpty();
       List<String> topics = isAnywhere ? List.of("#") : client.topics();
-      rows.add(new Listed(client.name(), client.tables(), topics, client.subscriptions()));
+      String from = own.containsKey(client.name()) ? null : "config";
+      rows.add(new Listed(client.name(), client.tables(), topics, client.subscriptions(), from));
     }
     if (json) {
       out().println(Json.pretty(rows));
     } else {
-      TextTable.printFields(out(), List.of("name", "tables", "topics", "subscribe"), rows);
+      List<String> columns = List.of("name", "tables", "topics", "subscribe", "from");
+      TextTable.printFields(out(), all.size() > own.size() ? columns : columns.subList(0, 4), rows);
     }
   }
 

@@ -17,21 +17,26 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The steps that every command which changes the list of clients takes. */
-record ClientEditor(CliCommand cli, GatewayLocation location, Set<String> ofConfig) {
+record ClientEditor(CliCommand cli, GatewayLocation location, List<Client> ofConfig) {
   static ClientEditor of(CliCommand cli) throws ConfigException {
     GatewayLocation location = cli.location();
     Path file = cli.configFile();
-    Set<String> ofConfig =
+    List<Client> ofConfig =
         file == null
-            ? Set.of()
-            : LocalFiles.read(file, System.getenv(), Adapters.BUILT_IN)
-                .clientNames(location.dataDir());
+            ? List.of()
+            : LocalFiles.read(file, System.getenv(), Adapters.BUILT_IN).clients(location.dataDir());
     return new ClientEditor(cli, location, ofConfig);
+  }
+
+  Set<String> namesInConfig() {
+    return ofConfig.stream().map(Client::name).collect(Collectors.toSet());
   }
 
   /** Stores the change. An IllegalArgumentException in it is the operator's mistake. */
@@ -56,7 +61,7 @@ record ClientEditor(CliCommand cli, GatewayLocation location, Set<String> ofConf
   /** The listed client, or null if the name is free. A new one would hide the config's. */
   @Nullable Client find(Map<String, Client> clients, String name) throws IOException {
     Client client = clients.get(name);
-    if (client == null && ofConfig.contains(name)) {
+    if (client == null && namesInConfig().contains(name)) {
       throw new IOException(
           name + " is a client of the config; change it there, or take it over with `client add`");
     }

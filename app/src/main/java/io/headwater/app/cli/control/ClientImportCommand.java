@@ -72,7 +72,7 @@ final class ClientImportCommand extends CliCommand implements Callable<Integer> 
         new ClientImport(
             sheet,
             new ClientsFile(editor.location()).read(),
-            editor.ofConfig(),
+            editor.namesInConfig(),
             tables,
             replace,
             done -> {
