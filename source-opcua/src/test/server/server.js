@@ -1,5 +1,7 @@
 // An OPC UA server for the tests, on loopback. Each line of standard input is an expression, which
 // may use all that is defined here. Its result comes back as a line of JSON after "@@".
+const crypto = require("node:crypto");
+const fs = require("node:fs");
 const path = require("node:path");
 const readline = require("node:readline");
 const ua = require("node-opcua");
@@ -14,7 +16,6 @@ let space;
 let plant;
 let offer = () => true;
 let passwordsSeen = 0;
-let ticker;
 
 const trustList = (name) =>
   new ua.OPCUACertificateManager({
@@ -57,8 +58,10 @@ const node = (name) => space.findNode(idOf(name));
 const sessions = () => server.engine.getSessions();
 const subscriptions = () => sessions().flatMap((session) => session.publishEngine.subscriptions);
 const unacknowledged = () => subscriptions().flatMap((one) => one.getAvailableSequenceNumbers());
+const waitingRequests = () => sessions()[0].publishEngine.pendingPublishRequestCount;
+const fingerprint = () => crypto.createHash("sha256").update(server.getCertificate()).digest("hex");
 const capabilities = () => server.engine.serverCapabilities;
-const readPem = (file) => new (require("node:crypto").X509Certificate)(require("node:fs").readFileSync(file)).raw;
+const readPem = (file) => new crypto.X509Certificate(fs.readFileSync(file)).raw;
 
 function folder(name) {
   if (!name) {
@@ -107,6 +110,17 @@ const remove = (name) => plant.deleteNode(node(name));
 const typed = (type, value) => ({ dataType: DataType[type], arrayType: VariantArrayType.Scalar, value });
 const array = (type, value) => ({ dataType: DataType[type], arrayType: VariantArrayType.Array, value });
 
+// A structure whose definition the server does not give.
+function opaque(id, bytes) {
+  // The server copies a structure by calling its constructor.
+  class Secret extends OpaqueStructure {
+    constructor() {
+      super(ua.coerceNodeId(id), Buffer.from(bytes));
+    }
+  }
+  return typed("ExtensionObject", new Secret());
+}
+
 // A structure of the server's own, whose definition a client has to read.
 async function motor(fields) {
   const type = plant.createDataType({
@@ -126,19 +140,20 @@ async function motor(fields) {
   return typed("ExtensionObject", space.constructExtensionObject(type, fields));
 }
 
-// Changes each of these nodes once a second.
-function tick(names) {
+// Changes each of these nodes once a second, so many times.
+function tick(names, rounds) {
   const nodes = names.map(node);
   let round = 0;
-  ticker = setInterval(() => {
-    round++;
+  const ticker = setInterval(() => {
+    if (++round === rounds) {
+      clearInterval(ticker);
+    }
     nodes.forEach((one, index) => one.setValueFromSource(typed("Double", round + index / 8192)));
   }, 1000);
 }
 
 // Undoes what a test may have done, short of a restart.
 async function reset() {
-  clearInterval(ticker);
   offer = () => true;
   passwordsSeen = 0;
   server.serverCertificateManager.automaticallyAcceptUnknownCertificate = true;

@@ -6,6 +6,10 @@ import static io.headwater.opcua.SourceRig.nodes;
 import static io.headwater.opcua.testing.OpcUaServer.node;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.clock.MachineClock;
+import io.headwater.core.ingest.Ingest;
+import io.headwater.core.limits.Limits;
+import io.headwater.core.queue.WhenFull;
 import io.headwater.core.status.ConnectorStatus.State;
 import io.headwater.core.status.SourceStatus;
 import io.headwater.core.status.SourceStatus.PointFailure;
@@ -127,6 +131,26 @@ class OpcUaLimitsTest {
     assertThat(rig.rows("full")).allMatch(row -> row.getString("status").equals("Good"));
     SourceStatus status = rig.awaitStatus(now -> now.overflows() == 1);
     assertThat(status.state()).isEqualTo(State.CONNECTED);
+  }
+
+  @Test
+  void underDropNewAFullQueueCountsWhatItDrops() throws Exception {
+    server.run("add('dropped', 0)");
+    Ingest dropping =
+        new Ingest(
+            rig.store().queue(),
+            rig.ingest().router(),
+            Limits.DEFAULTS,
+            WhenFull.DROP_NEW,
+            MachineClock.system());
+    rig.start(rig.config(server.url(), PLAIN, nodes("dropped")), dropping);
+    rig.awaitValue("dropped", 0);
+
+    rig.store().fill();
+    server.run("count('dropped', 1, 3)");
+
+    assertThat(rig.awaitStatus(status -> status.dropped() == 3).stored()).isEqualTo(1);
+    eventually().until(() -> server.number("unacknowledged().length") == 0);
   }
 
   private void addMany(String folder, int count) {

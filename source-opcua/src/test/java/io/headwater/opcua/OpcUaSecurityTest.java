@@ -50,8 +50,7 @@ class OpcUaSecurityTest {
     rig.start(config);
     SourceStatus untrusted = rig.awaitState(State.DISCONNECTED);
     ServerCertificate offered = config.serverCertificate();
-    assertThat(offered.fingerprint())
-        .isEqualTo(server.run("require('node:crypto').hash('sha256', server.getCertificate())"));
+    assertThat(offered.fingerprint()).isEqualTo(server.run("fingerprint()"));
     assertThat(untrusted.lastError()).contains("not trusted yet", offered.fingerprint());
     assertThat(untrusted.advice()).contains("headwater trust line1");
     assertThat(server.number("passwordsSeen + sessions().length")).isZero();

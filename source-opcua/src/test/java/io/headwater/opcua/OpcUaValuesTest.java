@@ -78,7 +78,7 @@ class OpcUaValuesTest {
         {...array('Int16', [1, 2, 3, 4, 5, 6]), arrayType: 2, dimensions: [2, 3]} | "string_value":"[[1,2,3],[4,5,6]]"
         typed('ExtensionObject', new ua.Range({low: 0, high: 2.5})) | "string_value":"{\\"Low\\":0.0,\\"High\\":2.5}"
         await motor({speed: 0.1, tag: 'M1', phases: [1, -2]}) | "string_value":"{\\"Speed\\":0.1,\\"Tag\\":\\"M1\\",\\"Phases\\":[1,-2]}"
-        typed('ExtensionObject', new OpaqueStructure(ua.coerceNodeId('ns=1;i=999'), Buffer.from([7]))) | "string_value":"{\\"TypeId\\":\\"ns=1;i=999\\",\\"Body\\":\\"Bw==\\"}"
+        opaque('ns=1;i=999', [7]) | "string_value":"{\\"TypeId\\":\\"ns=1;i=999\\",\\"Body\\":\\"Bw==\\"}"
         """
             .split("\n");
     for (int i = 0; i < cases.length; i++) {

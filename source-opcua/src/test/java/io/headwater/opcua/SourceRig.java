@@ -6,6 +6,7 @@ import io.headwater.core.clock.MachineClock;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.ConfigFile;
 import io.headwater.core.config.Section;
+import io.headwater.core.ingest.Ingest;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.route.Router;
 import io.headwater.core.source.Connector;
@@ -83,8 +84,12 @@ final class SourceRig extends TestGateway {
 
   /** Starts a source in the place of any other, as a reload does. */
   void start(OpcUaSourceConfig config) {
+    start(config, ingest());
+  }
+
+  void start(OpcUaSourceConfig config, Ingest into) {
     stopSource();
-    source = new OpcUaSource(config, config.settings(), ingest(), MachineClock.system());
+    source = new OpcUaSource(config, config.settings(), into, MachineClock.system());
     deployment = vertx().deployVerticle(source).await();
   }
 

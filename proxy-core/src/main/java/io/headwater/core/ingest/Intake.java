@@ -56,6 +56,7 @@ public final class Intake {
   private final PendingChanges pending;
   private @Nullable PendingOmissions omissions;
   private @Nullable Resolved last;
+  private int droppedWhenFull;
 
   /** A burst mostly repeats one source, so the last message's routing is kept. */
   private record Resolved(
@@ -164,6 +165,11 @@ public final class Intake {
   /** When this intake's records count as received. */
   public Receipt receipt() {
     return receipt;
+  }
+
+  /** The records so far that count as accepted, and that {@code drop_new} does not store. */
+  public int droppedWhenFull() {
+    return droppedWhenFull;
   }
 
   /** The bytes held so far, envelopes included. */
@@ -435,6 +441,7 @@ public final class Intake {
       throw why;
     }
     pending.add(new Change.Drop(table, envelope.routing(), records));
+    droppedWhenFull += records;
     return new Verdict.Accepted(records);
   }
 

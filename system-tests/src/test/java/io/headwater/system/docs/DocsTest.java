@@ -32,7 +32,13 @@ import org.junit.jupiter.api.io.TempDir;
 /** The README's quick start, every sample config and every link, as they are written. */
 class DocsTest {
   private static final Map<String, String> CREDENTIALS =
-      Map.of("DATABRICKS_CLIENT_ID", "id", "DATABRICKS_CLIENT_SECRET", "secret");
+      Map.of(
+          "DATABRICKS_CLIENT_ID",
+          "id",
+          "DATABRICKS_CLIENT_SECRET",
+          "secret",
+          "OPCUA_PASSWORD",
+          "secret");
 
   @TempDir Path directory;
 
