@@ -2,17 +2,24 @@ package io.headwater.modbus.link;
 
 import com.fazecast.jSerialComm.SerialPort;
 import com.fazecast.jSerialComm.SerialPortInvalidPortException;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.headwater.modbus.link.ReadFailure.Kind;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
+import java.time.Duration;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Supplier;
 
 /** An open serial port. Only this class loads jSerialComm and its native library. */
 final class SerialDevice {
   /** The shortest wait that a port can be set to. */
   private static final int READ_WAIT_MILLIS = 100;
+
+  private static final Duration EXIT_WAIT = Duration.ofSeconds(1);
 
   private static final int EPERM = 1;
   private static final int EAGAIN = 11;
@@ -22,9 +29,15 @@ final class SerialDevice {
   /** The library's own refusal of a port that this process holds has no error code. */
   private static final Set<String> OPEN_PATHS = ConcurrentHashMap.newKeySet();
 
+  /** Each native call holds the read lock. The exit takes the write lock, and keeps it. */
+  private static final ReadWriteLock EXIT = new ReentrantReadWriteLock();
+
   static {
     // As it loads, the library empties a folder of this name in /tmp, and follows links in it.
     System.getProperties().putIfAbsent("fazecast.jSerialComm.appid", UUID.randomUUID().toString());
+    // At the exit, the library would close and free the ports under the polls that use them.
+    SerialPort.addShutdownHook(
+        new Thread(() -> Uninterruptibles.tryLockUninterruptibly(EXIT.writeLock(), EXIT_WAIT)));
   }
 
   private final SerialPort port;
@@ -38,7 +51,8 @@ final class SerialDevice {
     SerialPort port;
     try {
       // Given a path that is missing, the library would try its last part in /dev.
-      port = SerialPort.getCommPort(settings.device().toRealPath().toString());
+      String path = settings.device().toRealPath().toString();
+      port = call(() -> SerialPort.getCommPort(path));
     } catch (AccessDeniedException e) {
       throw notOpened(EACCES);
     } catch (IOException | SerialPortInvalidPortException e) {
@@ -64,43 +78,52 @@ final class SerialDevice {
     if (!OPEN_PATHS.add(port.getSystemPortPath())) {
       throw notOpened(EBUSY);
     }
-    if (!port.openPort(/* safetySleepTime= */ 0)) {
+    if (!call(() -> port.openPort(/* safetySleepTime= */ 0))) {
       OPEN_PATHS.remove(port.getSystemPortPath());
-      throw notOpened(port.getLastErrorCode());
+      throw notOpened(call(port::getLastErrorCode));
     }
     return new SerialDevice(port);
   }
 
   boolean hasInput() throws IOException {
-    return check(port.bytesAvailable()) > 0;
+    return check(call(port::bytesAvailable)) > 0;
   }
 
   /** Discards what has come in or not yet gone out, and tells whether anything had come in. */
   boolean discard() throws IOException {
     boolean hadInput = hasInput();
-    port.flushIOBuffers();
+    call(port::flushIOBuffers);
     return hadInput;
   }
 
   void write(byte[] bytes) throws IOException {
-    if (port.writeBytes(bytes, bytes.length) != bytes.length) {
+    if (call(() -> port.writeBytes(bytes, bytes.length)) != bytes.length) {
       throw failed();
     }
   }
 
   /** Reads what has come, after waiting briefly for a first byte. Returns how many it read. */
   int read(byte[] buffer, int offset) throws IOException {
-    int read = check(port.readBytes(buffer, buffer.length - offset, offset));
+    int read = check(call(() -> port.readBytes(buffer, buffer.length - offset, offset)));
     if (read == 0) {
       // An unplugged port reads as a quiet one does, but fails this call.
-      check(port.bytesAvailable());
+      check(call(port::bytesAvailable));
     }
     return read;
   }
 
   void close() {
-    port.closePort();
+    call(port::closePort);
     OPEN_PATHS.remove(port.getSystemPortPath());
+  }
+
+  private static <T> T call(Supplier<T> nativeCall) {
+    EXIT.readLock().lock();
+    try {
+      return nativeCall.get();
+    } finally {
+      EXIT.readLock().unlock();
+    }
   }
 
   private int check(int result) throws IOException {
@@ -111,7 +134,7 @@ final class SerialDevice {
   }
 
   private IOException failed() {
-    return new IOException("the serial port failed with error " + port.getLastErrorCode());
+    return new IOException("the serial port failed with error " + call(port::getLastErrorCode));
   }
 
   private static ReadFailure notOpened(int errno) {

@@ -41,6 +41,9 @@ final class PollWriter {
   }
 
   void write(Poll poll) {
+    if (!ingest.isTaking()) {
+      return;
+    }
     // One poll may always wait, so that senders who use up the budget cannot shut a source out.
     int waiting = unsynced.get();
     if (waiting >= MAX_UNSYNCED || (waiting > 0 && ingest.budget().isSpent())) {

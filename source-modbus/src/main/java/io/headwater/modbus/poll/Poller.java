@@ -33,6 +33,7 @@ public final class Poller {
   private final UnitReader reader;
   private final PollWriter writer;
   private long dueNanos;
+  private long runs;
   private boolean hasFailed;
   private long backoffNanos;
   private long retryNanos;
@@ -75,9 +76,11 @@ public final class Poller {
     dueNanos += (missed + 1) * periodNanos;
     if (hasFailed) {
       monitor.count(Count.GAPS, missed);
-    } else if (missed > 0) {
+    } else if (missed > 0 && runs > 1) {
+      // The first poll also connects, so the source is not late until that has ended.
       monitor.count(Count.GAPS, missed, OVERRUN);
     }
+    runs++;
     if (hasFailed && nowNanos - retryNanos < 0) {
       monitor.count(Count.GAPS, 1);
     } else {

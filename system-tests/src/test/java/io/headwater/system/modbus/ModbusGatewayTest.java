@@ -65,7 +65,9 @@ class ModbusGatewayTest {
       assertThat(browse.status()).isNotZero();
       assertThat(browse.err()).contains("the serial port is in use");
 
-      assertThat(gateway.stop().status()).isZero();
+      Program.Result stopped = gateway.stop();
+      assertThat(stopped.status()).isZero();
+      assertThat(stopped.out() + stopped.err()).doesNotContain("is disconnected", "is blocked");
       String query =
           """
           SELECT DISTINCT concat_ws(' ', typeof(p.time), abs(epoch(p.time) - epoch(now())) < 600,
