@@ -1,5 +1,6 @@
 package io.headwater.modbus;
 
+import io.headwater.core.clock.MachineClock;
 import io.headwater.core.source.Connector;
 import io.headwater.core.source.SourceContext;
 import io.headwater.core.source.plant.PlantSourceConfig;
@@ -73,7 +74,7 @@ record ModbusConfig(String name, Endpoint endpoint, PollSettings polling)
   }
 
   private Poll readOnce(List<Point> points) throws SourceException {
-    try (Link link = new Link(endpoint)) {
+    try (Link link = new Link(endpoint, MachineClock.system())) {
       UnitReader.Requester unit = span -> link.read(polling.unit(), span);
       return new UnitReader(points, polling.maxRegisters(), unit, Integer.MAX_VALUE)
           .poll(System.nanoTime());

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.headwater.core.testing.Await;
+import io.headwater.core.testing.SimulatedClock;
 import io.headwater.modbus.link.Endpoint;
 import io.headwater.modbus.link.Link;
 import io.headwater.modbus.link.ReadFailure;
@@ -39,6 +40,7 @@ class LinkFaultsTest {
 
   @RegisterExtension static final Plant PLANT = new Plant();
 
+  private final SimulatedClock clock = new SimulatedClock();
   private Link link;
 
   @BeforeEach
@@ -176,15 +178,43 @@ class LinkFaultsTest {
     open(Wire.RTU);
     read(PATIENT, 0, 1);
 
-    try (Link second = new Link(Endpoint.parse(PLANT.server.rtuUrl()))) {
+    try (Link second = new Link(Endpoint.parse(PLANT.server.rtuUrl()), clock)) {
       assertThatThrownBy(() -> second.read(PATIENT, new Span(HOLDING, 0, 1)))
           .hasMessage("the serial port is in use");
     }
     assertThat(read(PATIENT, 1, 1)).isEqualTo(101);
   }
 
+  @Test
+  void aConnectionThatWasIdleForOverAMinuteIsReplacedBeforeUse() throws Exception {
+    open(Wire.TCP);
+    read(PATIENT, 0, 1);
+    int accepted = PLANT.server.connectionsAccepted();
+    clock.advance(Duration.ofSeconds(60));
+    read(PATIENT, 0, 1);
+    assertThat(PLANT.server.connectionsAccepted()).isEqualTo(accepted);
+
+    clock.advance(Duration.ofSeconds(61));
+    read(PATIENT, 0, 1);
+    assertThat(PLANT.server.connectionsAccepted()).isEqualTo(accepted + 1);
+  }
+
+  @Test
+  void aSerialPortThatStaysSilentIsClosedToBeOpenedAnew() throws Exception {
+    open(Wire.RTU);
+    Unit absent = new Unit(9, HASTY.timeout(), Duration.ZERO);
+    for (int attempt = 0; attempt < 5; attempt++) {
+      assertThatThrownBy(() -> read(absent, 0, 1)).hasMessageContaining("did not answer");
+    }
+
+    try (Link second = new Link(Endpoint.parse(PLANT.server.rtuUrl()), clock)) {
+      assertThat(second.read(PATIENT, new Span(HOLDING, 0, 1))).containsExactly(0, 100);
+    }
+    assertThat(read(PATIENT, 1, 1)).isEqualTo(101);
+  }
+
   private void open(Wire wire) {
-    link = new Link(Endpoint.parse(wire.url(PLANT.server)));
+    link = new Link(Endpoint.parse(wire.url(PLANT.server)), clock);
   }
 
   private static void awaitRequest() {

@@ -41,7 +41,7 @@ final class PolledSource implements AutoCloseable {
     List<Route> routes = TestConfig.routes("match: modbus/plc, table: " + TABLE);
     Ingest ingest =
         new Ingest(store.queue(), new Router(routes, null), Limits.DEFAULTS, whenFull, clock);
-    link = new Link(config.endpoint());
+    link = new Link(config.endpoint(), clock);
     poller = new Poller(config, config.polling(), link, ingest, dueNanos);
   }
 

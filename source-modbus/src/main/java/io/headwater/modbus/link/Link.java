@@ -1,6 +1,7 @@
 package io.headwater.modbus.link;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.headwater.core.clock.MachineClock;
 import io.headwater.modbus.point.Span;
 import java.util.concurrent.TimeUnit;
 
@@ -11,11 +12,11 @@ public final class Link implements AutoCloseable {
   private long lastEndNanos;
   private long lastPauseNanos;
 
-  public Link(Endpoint endpoint) {
+  public Link(Endpoint endpoint, MachineClock clock) {
     this.transport =
         endpoint instanceof Endpoint.Serial serial
             ? new RtuTransport(serial)
-            : new TcpTransport(((Endpoint.Tcp) endpoint).address());
+            : new TcpTransport(((Endpoint.Tcp) endpoint).address(), clock);
   }
 
   /** The span's data, of exactly its size. Callers take turns, since a line has one speaker. */

@@ -35,9 +35,7 @@ final class SerialDevice {
   static {
     // As it loads, the library empties a folder of this name in /tmp, and follows links in it.
     System.getProperties().putIfAbsent("fazecast.jSerialComm.appid", UUID.randomUUID().toString());
-    // At the exit, the library would close and free the ports under the polls that use them.
-    SerialPort.addShutdownHook(
-        new Thread(() -> Uninterruptibles.tryLockUninterruptibly(EXIT.writeLock(), EXIT_WAIT)));
+    SerialPort.addShutdownHook(new Thread(SerialDevice::blockCalls));
   }
 
   private final SerialPort port;
@@ -115,6 +113,12 @@ final class SerialDevice {
   void close() {
     call(port::closePort);
     OPEN_PATHS.remove(port.getSystemPortPath());
+  }
+
+  /** At the exit, the library would close and free the ports under the polls that use them. */
+  @SuppressWarnings("CheckReturnValue") // A call that is stuck must not stop the exit.
+  private static void blockCalls() {
+    Uninterruptibles.tryLockUninterruptibly(EXIT.writeLock(), EXIT_WAIT);
   }
 
   private static <T> T call(Supplier<T> nativeCall) {

@@ -26,7 +26,7 @@ public final class Line {
   private long usedNanos;
 
   Line(Endpoint endpoint, MachineClock clock) {
-    this.link = new Link(endpoint);
+    this.link = new Link(endpoint, clock);
     this.clock = clock;
     thread.setRemoveOnCancelPolicy(true);
     thread.setKeepAliveTime(IDLE_THREAD_SECONDS, TimeUnit.SECONDS);

@@ -150,6 +150,11 @@ public final class PymodbusServer implements AutoCloseable {
     return Integer.parseInt(ask("connections"));
   }
 
+  /** The connections so far. Plugging the serial port in counts as one. */
+  public int connectionsAccepted() {
+    return Integer.parseInt(ask("accepted"));
+  }
+
   /** Closes the TCP port and its connections. */
   public void stopTcp() {
     ask("stop");

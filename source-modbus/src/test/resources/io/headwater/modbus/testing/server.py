@@ -30,7 +30,7 @@ class Plant:
     def __init__(self):
         self.context = ModbusServerContext(slaves={}, single=False)
         self.tcp = self.rtu = self.request = None
-        self.port = 0
+        self.port = self.accepted = 0
         self.log, self.faults, self.late = [], {}, b""
 
     def options(self, framer):
@@ -38,6 +38,10 @@ class Plant:
         plant = self
 
         class Framer(framer):
+            def __init__(self, *args, **kwargs):
+                super().__init__(*args, **kwargs)
+                plant.accepted += 1
+
             def processIncomingPacket(self, data, callback, unit, **kwargs):
                 def note(request):
                     plant.request = request
@@ -112,6 +116,9 @@ class Plant:
 
     async def do_connections(self):
         return len(self.tcp.active_connections)
+
+    async def do_accepted(self):
+        return self.accepted
 
     async def do_listen(self):
         self.tcp = ModbusTcpServer(
