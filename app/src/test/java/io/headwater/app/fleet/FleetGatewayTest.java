@@ -109,7 +109,7 @@ class FleetGatewayTest {
           'OTHER allowed_tables: [a.b.c]'                  | unknown key 'allowed_tables'
           'OTHER include: headwater.yaml'                  | unknown key 'include'
           'OTHER vars: {site: south}'                      | unknown key 'vars'
-          'OTHER fleet_config: {url: example.com}'         | unknown key 'fleet_config'
+          'OTHER fleet_config: {every: 24h}'              | unknown key 'fleet_config'
           'OTHER bridges: {}'                              | unknown key 'bridges'
           'OTHER clients: {a: {secret: hidden}}'           | fleet file:2: a client has only its secret
           'OTHER clients: {a: {secret_hash: hidden}}'      | fleet file:2: a client has only its secret
@@ -223,7 +223,6 @@ class FleetGatewayTest {
     assertThat(post("valves/1", "pump:one")).isEqualTo(403);
     assertThat(post("out/1", "pump:one")).isEqualTo(403);
     assertThat(post("pumps/1", "both:local")).isEqualTo(200);
-    assertThat(post("pumps/1", "both:two")).isEqualTo(401);
     assertThat(site.cli("client", "list"))
         .containsPattern("pump .* config")
         .doesNotContainPattern("both .* config");

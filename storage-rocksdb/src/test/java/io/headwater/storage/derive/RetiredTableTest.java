@@ -51,7 +51,9 @@ class RetiredTableTest {
 
   @Test
   void aStartThatLacksAChainOfTablesRunsItAsItWasUntilItIsEmpty() throws Exception {
-    site.start(
+    // The second table of the chain has the older cursor, and so is the first to be looked at.
+    site.start("derived_tables: [{table: " + DERIVED + ", from: main.iot.changes, every: 1h}]");
+    site.reload(
         """
         routes: [{match: 'in/#', table: %1$s, destinations: []}]
         derived_tables:
