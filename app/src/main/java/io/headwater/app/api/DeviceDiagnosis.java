@@ -79,6 +79,9 @@ final class DeviceDiagnosis {
     if (table == null) {
       return "None of its messages has given a record.";
     }
+    if (delivered == null && queue.derivedSources().containsValue(table)) {
+      return "Its records are stored for " + table + ", which feeds derived tables; see `status`.";
+    }
     if (delivered == null) {
       return "Its records are stored for " + table + ", and wait their turn in the queue.";
     }

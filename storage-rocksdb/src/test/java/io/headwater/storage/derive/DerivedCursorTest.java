@@ -1,5 +1,7 @@
 package io.headwater.storage.derive;
 
+import io.headwater.core.destination.Row;
+import com.google.common.collect.Iterables;
 import static io.headwater.storage.derive.DerivingSite.DERIVED;
 import static io.headwater.storage.derive.DerivingSite.MAIN;
 import static io.headwater.storage.derive.DerivingSite.SOURCE;
@@ -173,6 +175,24 @@ class DerivedCursorTest {
     assertThat(site.column("count")).containsExactly("2");
     assertThat(site.counts()).isEqualTo(new RecordCounts(2, 2, 0, 0, 0));
     assertThat(site.store.queue().progress(MAIN, SOURCE_TABLE).counts().queued()).isEqualTo(1);
+  }
+
+  @Test
+  void aWindowThatADestinationRejectedIsReplayedWithItsTime() throws Exception {
+    TableName table = new TableName(DERIVED);
+    site.start("", "every: 1m");
+    site.send("{'v':1}");
+    site.run(71);
+    Row first = site.made(DERIVED).get(0);
+    DeadLetter rejected = RowBatch.deadLetter(table, site.store.records(DERIVED).get(0), "no");
+    site.store.write(
+        new Change.Deliver(MAIN, table, new SequenceRange(1, 1), 0, List.of(rejected), Set.of()));
+    site.deadLetters().replay(letter -> true, DeadLetterOperations.ReplayCheck.ANY, done -> {});
+
+    Row again = Iterables.getLast(site.made(DERIVED));
+    assertThat(site.store.queue().progress(MAIN, table).counts().queued()).isEqualTo(1);
+    assertThat(again.json()).isEqualTo(first.json());
+    assertThat(again.timestampFields()).containsExactly("window_start");
   }
 
   @Test

@@ -156,7 +156,7 @@ final class Campaign {
         "the cursors have passed that file",
         () ->
             countsByTable("delivered").entrySet().stream()
-                .allMatch(delivered -> delivered.getValue() >= accepted.get(delivered.getKey())));
+                .allMatch(delivered -> delivered.getValue() >= accepted.getOrDefault(delivered.getKey(), 0L)));
     gateway.kill();
     return !Collections.disjoint(backlog, gateway.recordFiles());
   }
@@ -190,9 +190,10 @@ final class Campaign {
   private Map<String, Long> countsByTable(String count) {
     Map<String, Long> counts = new HashMap<>();
     for (JsonNode table : gateway.process.status().required("tables")) {
-      counts.put(
-          table.required("destination") + " " + table.required("table"),
-          table.required(count).asLong());
+      String destination = table.required("destination").asText();
+      if (sinks.stream().map(Sink::name).anyMatch(destination::equals)) {
+        counts.put(destination + " " + table.required("table"), table.required(count).asLong());
+      }
     }
     return counts;
   }

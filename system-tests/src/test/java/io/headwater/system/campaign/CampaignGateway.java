@@ -1,5 +1,6 @@
 package io.headwater.system.campaign;
 
+import io.headwater.system.rig.sink.LocalSink;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.core.testing.Await;
 import io.headwater.core.testing.LoopDisk;
@@ -41,12 +42,17 @@ final class CampaignGateway implements AutoCloseable {
     // Short waits, and a small queue whose files are flushed and trimmed every second or so.
     String destinations =
         Sink.settings(sinks, sink -> sink.faults().isEmpty() ? List.of() : SHORT_WAITS);
-    process =
-        new GatewayProcess(directory, destinations + load.settings() + "queue: {max_size: 16MB}\n")
+    String derived = hasLocal(sinks) ? DerivedCounts.SETTINGS : "";
+ process = new GatewayProcess(directory, destinations + derived + load.settings() + "queue: {max_size: 16MB}\n")
             .with(syncs.environment(SYNC_TIME))
             .with(GatewayProcess.SHORT_LIVED);
     sinks.forEach(sink -> process.with(sink.environment()));
     disk = new LoopDisk(directory, process.dataDir(), diskBytes);
+  }
+
+  /** Whether there is a local destination, which then gets derived tables too. */
+  static boolean hasLocal(List<Sink> sinks) {
+    return sinks.stream().anyMatch(LocalSink.class::isInstance);
   }
 
   void powerOn() {

@@ -35,10 +35,9 @@ class CampaignTest {
                 Load.TABLES, load.arrivalsAt(METERED ? "metered" : "zerobus"), METERED);
         Sink bigQuery = new BigQuerySink(directory, Load.TABLES, load.arrivalsAt("bigquery"));
         Sink local = new LocalSink(Load.TABLES, load.arrivalsAt("local"))) {
-      for (JsonNode destination :
-          run(plan, List.of(zerobus, bigQuery, local), load).required("destinations")) {
-        assertComplete(destination, load);
-      }
+      List<Sink> sinks = List.of(zerobus, bigQuery, local);
+      JsonNode status = run(plan, sinks, load);
+      sinks.forEach(sink -> assertComplete(sink.name(), status, load));
       SenderOutcomes.Figures stored = load.total("local");
       assertThat(stored.delivered() + stored.duplicated())
           .as("rows for the ids at local, which stores each record once")
@@ -57,12 +56,23 @@ class CampaignTest {
     }
   }
 
-  private static void assertComplete(JsonNode destination, Load load) {
-    String name = destination.required("name").asText();
+  private static long countOfLoad(String destination, JsonNode status, String count) {
+    return status
+        .required("tables")
+        .valueStream()
+        .filter(table -> table.required("destination").asText().equals(destination))
+        .filter(table -> Load.TABLES.contains(table.required("table").asText()))
+        .mapToLong(table -> table.required(count).asLong())
+        .sum();
+  }
+
+  private static void assertComplete(String name, JsonNode status, Load load) {
     assertThat(load.total(name).lost()).as("lost at " + name).isZero();
-    assertThat(destination.required("delivered").asLong())
-        .as(destination::toString)
-        .isEqualTo(destination.required("accepted").asLong())
+    assertThat(status.required("delivered"))
+        .as(status::toString)
+        .isEqualTo(status.required("accepted"));
+    assertThat(countOfLoad(name, status, "delivered"))
+        .as(status::toString)
         .isEqualTo(load.total(name).ids());
     load.figures(name)
         .forEach(
@@ -82,6 +92,9 @@ class CampaignTest {
     long diskBytes = (128L + 16L * plan.cuts()) * Sizes.MB;
     try (CampaignGateway gateway = new CampaignGateway(directory, sinks, load, diskBytes)) {
       new Campaign(plan, gateway, sinks, load).run(System.out);
+      if (CampaignGateway.hasLocal(sinks)) {
+        DerivedCounts.assertExact(gateway.process);
+      }
       return gateway.process.status();
     }
   }
