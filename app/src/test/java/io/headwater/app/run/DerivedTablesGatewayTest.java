@@ -36,6 +36,9 @@ class DerivedTablesGatewayTest {
       assertThat(live.cli("table", "ddl", "derived", "--numbers", "level,rpm", "--for", "bigquery"))
           .containsSubsequence("plc_1h", "window_start TIMESTAMP", "rpm_mean FLOAT64", "hw_id")
           .containsSubsequence("plc_changes", "device STRING", "level FLOAT64", "ts TIMESTAMP");
+      assertThat(live.cli("check", "--sample", "in/p1", "{\"level\":1} {\"level\":1.2}"))
+          .containsSubsequence("plc_1h", "\"level_mean\":1.1", "plc_changes", "\"level\":1,")
+          .doesNotContain("\"level\":1.2");
       live.cli("pause", "main.iot.plc_1h");
       for (String level : List.of("1.5", "1.75", "4")) {
         assertThat(live.post("in/p1", "{\"ts\":1772608509,\"level\":" + level + "}"))

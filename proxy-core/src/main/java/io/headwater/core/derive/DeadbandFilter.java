@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Passes the rows that differ enough from what was last sent for their series. A field that a row
  * lacks has not changed. In doubt it passes a row, so forgetting a series costs one row more.
  */
-record DeadbandFilter(DerivedTable.Deadband rule, SeriesState state, DerivedRows out)
+record DeadbandFilter(DerivedTable.Deadband rule, SeriesState state, Derivation.Output out)
     implements Derivation {
 
   private static final int LONGEST_TIME_BYTES = 64;

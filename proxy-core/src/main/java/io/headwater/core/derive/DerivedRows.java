@@ -19,7 +19,7 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of one derived table that wait for its next commit. */
-final class DerivedRows {
+final class DerivedRows implements Derivation.Output {
   private static final Protocol PROTOCOL = new Protocol("DERIVED", false, false);
 
   /** The memory of a change beside its bytes. */
@@ -44,8 +44,8 @@ final class DerivedRows {
     this.clock = context.clock();
   }
 
-  /** Adds a window's row. With a receipt, that is its start, which the clock's history repairs. */
-  void addWindow(byte[] json, @Nullable Receipt onUnsetClock) {
+  @Override
+ public void addWindow(byte[] json, @Nullable Receipt onUnsetClock) {
     Format format = onUnsetClock == null ? WindowFormat.WINDOW : WindowFormat.UNSET_CLOCK_WINDOW;
     Routing routing = new Routing(table.name(), "", format, keys);
     Receipt receipt = onUnsetClock == null ? clock.now() : onUnsetClock;
@@ -53,7 +53,8 @@ final class DerivedRows {
   }
 
   /** Adds a source's record under a new id. It keeps its route, and so its shape. */
-  void addCopy(QueuedRecord record) {
+  @Override
+ public void addCopy(QueuedRecord record) {
     Routing old = record.envelope().routing();
     Routing routing = new Routing(table.name(), old.route(), old.format(), keys);
     add(record.envelope().withRouting(routing), record.payload());

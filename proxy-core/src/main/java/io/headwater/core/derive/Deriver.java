@@ -1,5 +1,6 @@
 package io.headwater.core.derive;
 
+import io.headwater.core.clock.MachineClock;
 import io.headwater.core.model.Priority;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
@@ -69,17 +70,21 @@ final class Deriver {
     this.context = context;
     this.monitor = monitor;
     this.cursor = new SourceCursor(table, context.queue());
-    this.state = new SeriesState(table.table(), context.queue());
+    this.state = SeriesState.load(table.table(), context.queue());
     this.rows = new DerivedRows(table.table(), table.from(), table.destinations(), context);
-    if (table.rule() instanceof DerivedTable.Windows windows) {
-      this.derivation = new WindowAggregator(table.by(), windows, state, rows, context.clock());
-    } else if (table.rule() instanceof DerivedTable.Deadband deadband) {
-      this.derivation = new DeadbandFilter(deadband, state, rows);
-    } else {
-      this.derivation = new NoRows();
-    }
+    this.derivation = derivationOf(table, state, rows, context.clock());
     this.savedNanos = context.clock().nanos() - ROW_PERIOD_NANOS;
     monitor.measured(state.size(), state.bytes());
+  }
+
+  static Derivation derivationOf(
+      DerivedTable table, SeriesState state, Derivation.Output out, MachineClock clock) {
+    if (table.rule() instanceof DerivedTable.Windows windows) {
+      return new WindowAggregator(table.by(), windows, state, out, clock);
+    }
+    return table.rule() instanceof DerivedTable.Deadband deadband
+        ? new DeadbandFilter(deadband, state, out)
+        : new NoRows();
   }
 
   /**

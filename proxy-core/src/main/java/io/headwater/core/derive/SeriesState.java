@@ -46,11 +46,13 @@ final class SeriesState {
   }
 
   /** Reads a table's stored state. Blocks. */
-  SeriesState(TableName table, RecordQueue queue) throws IOException {
-    this.namespace = "derived." + table;
-    queue
-        .state(namespace)
-        .forEach(
+  static SeriesState load(TableName table, RecordQueue queue) throws IOException {
+    return new SeriesState(table, queue.state(namespaceOf(table)));
+  }
+
+  SeriesState(TableName table, Map<String, byte[]> stored) {
+    this.namespace = namespaceOf(table);
+ stored.forEach(
             (key, value) -> {
               Entry entry = new Entry();
               entry.value = value;
@@ -136,6 +138,10 @@ final class SeriesState {
     if (unsaved.containsKey(key)) {
       unsavedBytes -= storedSizeOf(key, unsaved.remove(key));
     }
+  }
+
+  private static String namespaceOf(TableName table) {
+    return "derived." + table;
   }
 
   private static long storedSizeOf(String key, @Nullable Entry entry) {

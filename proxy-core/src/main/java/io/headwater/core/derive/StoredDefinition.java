@@ -100,7 +100,7 @@ record StoredDefinition(DerivedTable defined) {
   }
 
   private void endState(TableName table, DeriveContext context) throws IOException, Refusal {
-    SeriesState state = new SeriesState(table, context.queue());
+    SeriesState state = SeriesState.load(table, context.queue());
     if (state.size() == 0) {
       return;
     }

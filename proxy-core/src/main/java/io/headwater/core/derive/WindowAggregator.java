@@ -36,7 +36,7 @@ final class WindowAggregator implements Derivation {
   private final long graceMicros;
   private final long rowSpanMicros;
   private final SeriesState state;
-  private final DerivedRows out;
+  private final Derivation.Output out;
   private final MachineClock clock;
   private final Deque<String> due = new ArrayDeque<>(0);
   private long nextSearchNanos;
@@ -45,7 +45,7 @@ final class WindowAggregator implements Derivation {
       List<String> by,
       DerivedTable.Windows rule,
       SeriesState state,
-      DerivedRows out,
+      Derivation.Output out,
       MachineClock clock) {
     this.by = by;
     this.everyMicros = TimeUnit.MICROSECONDS.convert(rule.every());

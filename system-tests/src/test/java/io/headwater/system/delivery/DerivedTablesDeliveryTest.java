@@ -1,5 +1,9 @@
 package io.headwater.system.delivery;
 
+import io.headwater.app.admin.AdminClient;
+import io.headwater.app.api.ControlApi;
+import io.headwater.app.config.ConfigLoader;
+import io.headwater.core.testing.Await;
 import java.util.Map;
 import io.vertx.core.json.JsonObject;
 import java.nio.file.Files;
@@ -42,15 +46,19 @@ class DerivedTablesDeliveryTest {
           .start();
       String readings = "{\"ts\":\"2026-03-04T07:15:09Z\",\"v\":1} {\"ts\":1772608501,\"v\":2.5}";
       assertThat(gateway.post("plc/p1", readings).join().statusCode()).isEqualTo(200);
-      gateway.cli("drain").ok();
+      new AdminClient(ConfigLoader.location(gateway.configFile(), Map.of())).call(ControlApi.DRAIN);
+      Await.until("both clouds have the row", () -> rows.size() >= 2);
     }
 
     assertThat(rows).hasSize(2);
+    // Each stand-in shows a TIMESTAMP in its own way.
+    assertThat(rows)
+        .extracting(row -> row.getString("window_start"))
+        .containsExactlyInAnyOrder("1772608500000000", "2026-03-04T07:15:00Z");
     for (JsonObject row : rows) {
-      assertThat(row.getLong("window_start")).isEqualTo(1_772_608_500_000_000L);
       assertThat(row.getDouble("v_mean")).isEqualTo(1.75);
       assertThat(row.getDouble("v_last")).isEqualTo(1);
-      assertThat(row.getLong("hw_sequence")).isEqualTo(1);
+      assertThat(row.getString("hw_sequence")).isEqualTo("1");
       assertThat(row.getString("hw_id")).isNotEmpty().isEqualTo(rows.get(0).getString("hw_id"));
     }
   }

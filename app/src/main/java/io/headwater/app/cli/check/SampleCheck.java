@@ -1,5 +1,11 @@
 package io.headwater.app.cli.check;
 
+import io.headwater.core.fit.GatewayIdentity;
+import io.headwater.core.clock.MachineClock;
+import io.headwater.core.derive.DerivedPreview;
+import io.headwater.core.clock.ClockHistory;
+import java.util.UUID;
+import io.headwater.core.derive.DerivedTable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.app.api.TableApi;
@@ -100,9 +106,28 @@ record SampleCheck(CliCommand cli, Config config, CheckReport report, boolean li
           isShown = true;
         }
       }
-      if (!isShown) {
-        String named = String.join(", ", records.get(0).envelope().routing().destinations());
-        report.fail("its route sends it only to " + named);
+      List<String> named = records.get(0).envelope().routing().destinations();
+      if (!isShown && !named.contains(Routing.NO_DESTINATION)) {
+        report.fail("its route sends it only to " + String.join(", ", named));
+      }
+      showDerived(table.getKey(), records);
+    }
+  }
+
+  /** Shows the rows that derived tables would make, if the sample were all that they had. */
+  private void showDerived(TableName source, List<QueuedRecord> records) {
+    RowMaker maker =
+        new RowMaker(
+            Shaper.of(config.routes()),
+            ClockHistory.unsaved(MachineClock.system()),
+            new GatewayIdentity(config.gatewayId(), UUID::randomUUID, Set.of()),
+            null);
+    for (DerivedTable derived : config.derivedTables()) {
+      if (derived.from().equals(source)) {
+        report.heading("In the derived table " + derived.table() + ", with no other message:");
+        DerivedPreview preview = DerivedPreview.of(derived, records, maker);
+        preview.rows().forEach(row -> report.line("row", row));
+        preview.deadLetters().forEach(reason -> report.fail("a row becomes a dead letter: " + reason));
       }
     }
   }
