@@ -35,8 +35,8 @@ record SourceRow(
     boolean isOnUnsetClock,
     List<SourceField> fields) {
 
-  /** Four columns for each stay under the local destination's limit for a row. */
-  static final int MAX_FIELDS = 4000;
+  /** As many as a route can shape. */
+ static final int MAX_FIELDS = 10_000;
 
   private static final int MAX_SERIES_CHARS = 1024;
 
@@ -56,8 +56,9 @@ record SourceRow(
     SourceField time = parts.routesTime != null ? parts.routesTime : parts.formatsTime;
     long micros =
         time == null ? received : EventTime.read(shaped, time.name(), time.value().text());
-    // Some formats fill their time from the receipt.
-    boolean isOnUnsetClock = micros == received && shaped.clock() == ClockHistory.Quality.UNSYNCED;
+    // Some formats and sources fill their time from the receipt, to the millisecond.
+    boolean isReceipt = Math.floorDiv(micros, 1000) == Math.floorDiv(received, 1000);
+    boolean isOnUnsetClock = isReceipt && shaped.clock() == ClockHistory.Quality.UNSYNCED;
     return new SourceRow(record, parts.series(), micros, received, isOnUnsetClock, parts.fields);
   }
 

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What one series has had in one window. */
 final class Window {
+  /** Four columns for each stay under the local destination's limit for a row. */
+  private static final int MAX_NUMBERS = 4000;
+
   /** Each number's stored {@link NumberSummary}, which is read only if a row has the number. */
   private final SortedMap<String, byte[]> numbers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
@@ -38,9 +41,9 @@ final class Window {
     return latestOffset;
   }
 
-  /** How many numbers the window would have with these. */
-  long numbersWith(Set<String> names) {
-    return numbers.size() + names.stream().filter(name -> !numbers.containsKey(name)).count();
+  boolean hasRoomFor(Set<String> names) {
+    long added = names.stream().filter(name -> !numbers.containsKey(name)).count();
+    return added == 0 || numbers.size() + added <= MAX_NUMBERS;
   }
 
   void add(Map<String, BigDecimal> values, long offset) {

@@ -72,7 +72,7 @@ final class WindowAggregator implements Derivation {
     String key = Long.toString(start / 1000, Character.MAX_RADIX) + boot + row.series();
     SeriesState.Entry entry = state.get(key);
     Window window = entry == null ? null : Window.decode(entry.value());
-    if (window != null && window.numbersWith(numbers.keySet()) > SourceRow.MAX_FIELDS) {
+    if (window != null && !window.hasRoomFor(numbers.keySet())) {
       close(key);
       window = null;
     }

@@ -253,7 +253,7 @@ class WindowsTest {
     reasons.put("{'v':1}", "which by has too");
     reasons.put("{'device':'" + "x".repeat(2000) + "'}", "more than 1024 characters");
     reasons.put("{'" + "x".repeat(300) + "':1}", "more than 250 characters");
-    reasons.put(numbers("n", 4001), "up to 4000 fields");
+    reasons.put(numbers("n", 10_001), "up to 10000 fields");
     reasons.keySet().forEach(site::send);
     site.send("{'n':1.7976931348623157e308}");
     site.run(71);

@@ -144,12 +144,10 @@ record StatusPrinter(PrintWriter out) {
 
   private void printDerived(DestinationStatus.Derived derived) {
     line(
-        "  It reads %s, and holds %s for %s.%s",
+        "  It reads %s. %s, in %s.%s",
         derived.from(),
+        derived.series() > 0 ? "Series: " + derived.series() : "Open windows: " + derived.openWindows(),
         Sizes.format(derived.stateBytes()),
-        derived.series() > 0
-            ? derived.series() + " series"
-            : derived.openWindows() + " open windows",
         derived.overflows() == 0
             ? ""
             : " Its state has overflowed %s times, which makes more rows and loses none."

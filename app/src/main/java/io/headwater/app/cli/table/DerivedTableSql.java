@@ -36,6 +36,9 @@ record DerivedTableSql(Config config, TableSql sql, List<String> numbers) {
           all.append("-- Name the numbers of " + table.from() + " with --numbers a,b.\n");
         }
         List<Column> columns = new ArrayList<>(columnsOf(table));
+        if (table.rule() instanceof DerivedTable.Deadband) {
+          columns.add(new Column(SystemColumn.HW_RECEIVED_AT.column(), Scalar.TIMESTAMP, true));
+        }
         columns.add(new Column(SystemColumn.HW_ID.column(), Scalar.STRING, true));
         all.append(
             sql.create(new NewTable(table.table(), NewTable.Kind.REPORT, columns, Set.of())));
