@@ -1,9 +1,9 @@
 package io.headwater.core.derive;
 
-import io.headwater.core.model.Receipt;
-import org.jspecify.annotations.Nullable;
 import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.Receipt;
 import io.headwater.core.shape.UnfitException;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a source's rows into a derived table's, with the help of a {@link SeriesState}. */
 interface Derivation {

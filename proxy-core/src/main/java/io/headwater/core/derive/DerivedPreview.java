@@ -1,15 +1,17 @@
 package io.headwater.core.derive;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.headwater.core.model.Receipt;
-import io.headwater.core.fit.ShapedRecord;
-import io.headwater.core.shape.UnfitException;
-import java.util.Map;
-import io.headwater.core.model.QueuedRecord;
-import java.util.ArrayList;
-import io.headwater.core.fit.RowMaker;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.core.fit.RowMaker;
+import io.headwater.core.fit.ShapedRecord;
+import io.headwater.core.model.QueuedRecord;
+import io.headwater.core.model.Receipt;
+import io.headwater.core.shape.UnfitException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a derived table would make of some records, if they were all that it had. Nothing is stored.
  *

@@ -45,7 +45,7 @@ final class DerivedRows implements Derivation.Output {
   }
 
   @Override
- public void addWindow(byte[] json, @Nullable Receipt onUnsetClock) {
+  public void addWindow(byte[] json, @Nullable Receipt onUnsetClock) {
     Format format = onUnsetClock == null ? WindowFormat.WINDOW : WindowFormat.UNSET_CLOCK_WINDOW;
     Routing routing = new Routing(table.name(), "", format, keys);
     Receipt receipt = onUnsetClock == null ? clock.now() : onUnsetClock;
@@ -54,7 +54,7 @@ final class DerivedRows implements Derivation.Output {
 
   /** Adds a source's record under a new id. It keeps its route, and so its shape. */
   @Override
- public void addCopy(QueuedRecord record) {
+  public void addCopy(QueuedRecord record) {
     Routing old = record.envelope().routing();
     Routing routing = new Routing(table.name(), old.route(), old.format(), keys);
     add(record.envelope().withRouting(routing), record.payload());

@@ -52,14 +52,14 @@ final class SeriesState {
 
   SeriesState(TableName table, Map<String, byte[]> stored) {
     this.namespace = namespaceOf(table);
- stored.forEach(
-            (key, value) -> {
-              Entry entry = new Entry();
-              entry.value = value;
-              entry.isStored = true;
-              entries.put(key, entry);
-              bytes += memoryOf(key, value);
-            });
+    stored.forEach(
+        (key, value) -> {
+          Entry entry = new Entry();
+          entry.value = value;
+          entry.isStored = true;
+          entries.put(key, entry);
+          bytes += memoryOf(key, value);
+        });
   }
 
   @Nullable Entry get(String key) {

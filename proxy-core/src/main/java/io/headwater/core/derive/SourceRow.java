@@ -36,7 +36,7 @@ record SourceRow(
     List<SourceField> fields) {
 
   /** As many as a route can shape. */
- static final int MAX_FIELDS = 10_000;
+  static final int MAX_FIELDS = 10_000;
 
   private static final int MAX_SERIES_CHARS = 1024;
 

@@ -1,7 +1,5 @@
 package io.headwater.storage.derive;
 
-import io.headwater.core.destination.Row;
-import com.google.common.collect.Iterables;
 import static io.headwater.storage.derive.DerivingSite.DERIVED;
 import static io.headwater.storage.derive.DerivingSite.MAIN;
 import static io.headwater.storage.derive.DerivingSite.SOURCE;
@@ -9,8 +7,10 @@ import static io.headwater.storage.derive.DerivingSite.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.Iterables;
 import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.backlog.TableRecord;
+import io.headwater.core.destination.Row;
 import io.headwater.core.forward.batch.RowBatch;
 import io.headwater.core.ingest.Verdict;
 import io.headwater.core.model.DeadLetter;
@@ -37,6 +37,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A derived table as a reader of the queue: its counts, its changes and the commands on it. */
 class DerivedCursorTest {
@@ -143,6 +145,27 @@ class DerivedCursorTest {
     site.send("{'v':2}");
     site.run(71);
     assertThat(site.column("v_last")).containsExactly("1", "2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aFailedCommitIsMadeExactlyOnceWhetherOrNotItReachedTheDisk(boolean reached)
+      throws Exception {
+    site.start("", "deadband: {v: 1}");
+    site.run(1);
+    site.send("{'v':1}");
+    if (reached) {
+      site.store.gate().failAfterWriting();
+    } else {
+      site.store.gate().fail();
+    }
+    site.derive();
+    assertThat(site.monitor().hold()).isNotNull();
+    site.store.gate().release();
+    site.store.awaitWritable();
+    site.run(3);
+    assertThat(site.column("v")).containsExactly("1");
+    assertThat(site.monitor().hold()).isNull();
   }
 
   @Test

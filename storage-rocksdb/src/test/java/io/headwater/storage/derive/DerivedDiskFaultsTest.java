@@ -1,28 +1,29 @@
 package io.headwater.storage.derive;
 
-import org.junit.jupiter.api.Test;
-import io.headwater.core.queue.RecordCounts;
-import io.headwater.core.testing.LoopDisk;
-import io.headwater.core.testing.TestQueue;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.stream.IntStream;
-import io.headwater.core.testing.Program;
-import io.headwater.storage.ledger.Ledger;
-import io.headwater.core.testing.Await;
-import org.junit.jupiter.api.Tag;
-import io.headwater.core.text.Sizes;
-import java.util.stream.Stream;
-import java.nio.file.Files;
-import java.util.List;
-import java.io.IOException;
-import io.headwater.storage.ledger.DestinationSlots;
-import java.nio.file.Path;
-import io.headwater.storage.ledger.DestinationRef;
-import io.headwater.core.testing.DiskFiller;
-import java.util.stream.Collectors;
-import io.headwater.core.model.TableName;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.headwater.storage.derive.DerivingSite.DERIVED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.headwater.core.model.TableName;
+import io.headwater.core.queue.RecordCounts;
+import io.headwater.core.testing.Await;
+import io.headwater.core.testing.DiskFiller;
+import io.headwater.core.testing.LoopDisk;
+import io.headwater.core.testing.Program;
+import io.headwater.core.testing.TestQueue;
+import io.headwater.core.text.Sizes;
+import io.headwater.storage.ledger.DestinationRef;
+import io.headwater.storage.ledger.DestinationSlots;
+import io.headwater.storage.ledger.Ledger;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Derived tables on a disk that is full or damaged. */
 class DerivedDiskFaultsTest {
@@ -37,7 +38,8 @@ class DerivedDiskFaultsTest {
       site.send(fleet(5000));
       DiskFiller filler = new DiskFiller(disk.path());
       site.store.close();
-      Program.run(directory, "", "find", disk.path().toString(), "-name", "ballast*", "-delete").ok();
+      Program.run(directory, "", "find", disk.path().toString(), "-name", "ballast*", "-delete")
+          .ok();
       filler.takeBytes();
       site.cutPower();
       site.run(100);

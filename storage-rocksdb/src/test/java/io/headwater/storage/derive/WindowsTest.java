@@ -177,12 +177,13 @@ class WindowsTest {
 
   @Test
   void aBacklogThatIsReadSlowlyAfterARestartMakesOneRowForEachWindow() throws Exception {
-    site.start("", "every: 1m");
-    site.send("{'v':1}");
+    site.start("", "by: [device], every: 1m");
+    String rare = "{'device':'rare'}";
+    site.send(rare);
     site.run(6);
     site.monitor().setPaused(true);
-    for (int minute = 0; minute < 3; minute++) {
-      site.send("{'v':1}\n".repeat(3000));
+    for (int minute = 0; minute < 2; minute++) {
+      site.send(rare + "{'device':'busy'}".repeat(4500) + rare);
       site.clock.advance(Duration.ofMinutes(1));
     }
     site.clock.passWhileOff(Duration.ofHours(5));
@@ -192,7 +193,7 @@ class WindowsTest {
       site.clock.advance(Duration.ofMinutes(3));
     }
     site.run(45);
-    assertThat(site.column("count")).containsExactly("3001", "3000", "3000");
+    assertThat(site.column("count")).containsExactlyInAnyOrder("3", "2", "4500", "4500");
   }
 
   @Test

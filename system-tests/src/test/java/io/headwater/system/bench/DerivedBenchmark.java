@@ -1,25 +1,27 @@
 package io.headwater.system.bench;
 
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.concurrent.locks.LockSupport;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.concurrent.TimeUnit;
-import io.headwater.core.text.Sizes;
-import io.vertx.core.json.JsonObject;
-import io.headwater.system.rig.GatewayProcess;
-import java.nio.file.Path;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Locale;
-import io.headwater.zerobus.standin.ZerobusStandIn;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.Timeout;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.headwater.core.text.Sizes;
+import io.headwater.system.rig.GatewayProcess;
+import io.headwater.zerobus.standin.ZerobusStandIn;
+import io.vertx.core.json.JsonObject;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /**
  * The memory of 100,000 series in the default heap, and what derived tables add to the disk's
  * writes. It measures, so it runs only when named: docs/reference/measurements.md has the command.
@@ -118,7 +120,8 @@ class DerivedBenchmark {
   }
 
   private static ZerobusStandIn standIn() {
-    StringBuilder columns = new StringBuilder("device STRING, window_start TIMESTAMP, count BIGINT");
+    StringBuilder columns =
+        new StringBuilder("device STRING, window_start TIMESTAMP, count BIGINT");
     for (int n = 0; n < NUMBERS; n++) {
       for (String end : List.of("", "_min", "_max", "_mean", "_last")) {
         columns.append(", n").append(n).append(end).append(" DOUBLE");

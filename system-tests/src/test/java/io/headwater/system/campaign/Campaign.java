@@ -156,7 +156,9 @@ final class Campaign {
         "the cursors have passed that file",
         () ->
             countsByTable("delivered").entrySet().stream()
-                .allMatch(delivered -> delivered.getValue() >= accepted.getOrDefault(delivered.getKey(), 0L)));
+                .allMatch(
+                    delivered ->
+                        delivered.getValue() >= accepted.getOrDefault(delivered.getKey(), 0L)));
     gateway.kill();
     return !Collections.disjoint(backlog, gateway.recordFiles());
   }

@@ -1,12 +1,12 @@
 package io.headwater.system.campaign;
 
-import io.headwater.system.rig.sink.LocalSink;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.core.testing.Await;
 import io.headwater.core.testing.LoopDisk;
 import io.headwater.core.text.Sizes;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.system.rig.SlowDisk;
+import io.headwater.system.rig.sink.LocalSink;
 import io.headwater.system.rig.sink.Sink;
 import java.io.File;
 import java.io.IOException;
@@ -43,7 +43,9 @@ final class CampaignGateway implements AutoCloseable {
     String destinations =
         Sink.settings(sinks, sink -> sink.faults().isEmpty() ? List.of() : SHORT_WAITS);
     String derived = hasLocal(sinks) ? DerivedCounts.SETTINGS : "";
- process = new GatewayProcess(directory, destinations + derived + load.settings() + "queue: {max_size: 16MB}\n")
+    process =
+        new GatewayProcess(
+                directory, destinations + derived + load.settings() + "queue: {max_size: 16MB}\n")
             .with(syncs.environment(SYNC_TIME))
             .with(GatewayProcess.SHORT_LIVED);
     sinks.forEach(sink -> process.with(sink.environment()));

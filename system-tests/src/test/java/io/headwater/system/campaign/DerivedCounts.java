@@ -1,15 +1,19 @@
 package io.headwater.system.campaign;
 
-import java.util.Map;
-import io.headwater.core.config.ConfigException;
-import io.headwater.app.config.ConfigLoader;
-import java.io.IOException;
-import io.headwater.system.rig.GatewayProcess;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.headwater.app.admin.AdminClient;
 import io.headwater.app.api.SqlApi;
+import io.headwater.app.config.ConfigLoader;
+import io.headwater.core.config.ConfigException;
 import io.headwater.core.destination.database.SqlResult;
-import static org.assertj.core.api.Assertions.assertThat;
-/** Derived tables over the campaign's load, whose counts must match the local destination's rows. */
+import io.headwater.system.rig.GatewayProcess;
+import java.io.IOException;
+import java.util.Map;
+
+/**
+ * Derived tables over the campaign's load, whose counts must match the local destination's rows.
+ */
 final class DerivedCounts {
   /** Short windows, so that each cut meets both stored windows and commits that close them. */
   static final String SETTINGS =

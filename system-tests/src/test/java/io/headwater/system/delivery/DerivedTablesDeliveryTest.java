@@ -1,21 +1,23 @@
 package io.headwater.system.delivery;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.headwater.app.admin.AdminClient;
 import io.headwater.app.api.ControlApi;
 import io.headwater.app.config.ConfigLoader;
+import io.headwater.bigquery.standin.BigQueryStandIn;
 import io.headwater.core.testing.Await;
-import java.util.Map;
+import io.headwater.system.rig.GatewayProcess;
+import io.headwater.zerobus.standin.ZerobusStandIn;
 import io.vertx.core.json.JsonObject;
 import java.nio.file.Files;
-import io.headwater.system.rig.GatewayProcess;
-import org.junit.jupiter.api.Test;
-import io.headwater.zerobus.standin.ZerobusStandIn;
-import java.util.List;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.nio.file.Path;
-import io.headwater.bigquery.standin.BigQueryStandIn;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 class DerivedTablesDeliveryTest {
   private static final String MINUTES = "main.iot.plc_1m";
   private static final String COLUMNS =
@@ -35,7 +37,8 @@ class DerivedTablesDeliveryTest {
         BigQueryStandIn google = BigQueryStandIn.start();
         GatewayProcess gateway =
             new GatewayProcess(
-                directory, GatewayProcess.zerobus(zerobus) + SETTINGS.formatted(google.endpoint()))) {
+                directory,
+                GatewayProcess.zerobus(zerobus) + SETTINGS.formatted(google.endpoint()))) {
       google.table(MINUTES, COLUMNS.replace("BIGINT", "INT64").replace("DOUBLE", "FLOAT64"));
       zerobus.onRow(row -> rows.add(new JsonObject(row.json())));
       google.onRow(row -> rows.add(new JsonObject(row.json())));

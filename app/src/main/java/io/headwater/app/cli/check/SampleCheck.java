@@ -1,11 +1,5 @@
 package io.headwater.app.cli.check;
 
-import io.headwater.core.fit.GatewayIdentity;
-import io.headwater.core.clock.MachineClock;
-import io.headwater.core.derive.DerivedPreview;
-import io.headwater.core.clock.ClockHistory;
-import java.util.UUID;
-import io.headwater.core.derive.DerivedTable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.app.api.TableApi;
@@ -13,11 +7,16 @@ import io.headwater.app.cli.context.CliCommand;
 import io.headwater.app.cli.context.StoreAccess;
 import io.headwater.app.config.Config;
 import io.headwater.app.suggest.SampleField;
+import io.headwater.core.clock.ClockHistory;
+import io.headwater.core.clock.MachineClock;
 import io.headwater.core.config.ConfigException;
+import io.headwater.core.derive.DerivedPreview;
+import io.headwater.core.derive.DerivedTable;
 import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.destination.Destination.SchemaAnswer;
 import io.headwater.core.destination.Row;
 import io.headwater.core.fit.FittedRow;
+import io.headwater.core.fit.GatewayIdentity;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.fit.ShapedRecord;
 import io.headwater.core.ingest.Message;
@@ -44,6 +43,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 
 /**
  * {@code check --sample}: what one message would become. It sends and queues nothing.
@@ -127,7 +127,9 @@ record SampleCheck(CliCommand cli, Config config, CheckReport report, boolean li
         report.heading("In the derived table " + derived.table() + ", with no other message:");
         DerivedPreview preview = DerivedPreview.of(derived, records, maker);
         preview.rows().forEach(row -> report.line("row", row));
-        preview.deadLetters().forEach(reason -> report.fail("a row becomes a dead letter: " + reason));
+        preview
+            .deadLetters()
+            .forEach(reason -> report.fail("a row becomes a dead letter: " + reason));
       }
     }
   }

@@ -146,7 +146,9 @@ record StatusPrinter(PrintWriter out) {
     line(
         "  It reads %s. %s, in %s.%s",
         derived.from(),
-        derived.series() > 0 ? "Series: " + derived.series() : "Open windows: " + derived.openWindows(),
+        derived.series() > 0
+            ? "Series: " + derived.series()
+            : "Open windows: " + derived.openWindows(),
         Sizes.format(derived.stateBytes()),
         derived.overflows() == 0
             ? ""
