@@ -143,7 +143,9 @@ public final class FleetDownloader {
         throw failures.tooLarge();
       }
       postponeCompare();
-      return new Download(new FleetFile(body, validators), exchange.marksItsEnd());
+      // A faulty cache may give no body with the real file's validators, which would then hide it.
+      Validators kept = body.length == 0 ? new Validators(validators.origin(), "", "") : validators;
+      return new Download(new FleetFile(body, kept), exchange.marksItsEnd());
     }
   }
 

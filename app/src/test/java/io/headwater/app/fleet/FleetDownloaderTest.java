@@ -112,6 +112,15 @@ class FleetDownloaderTest {
   }
 
   @Test
+  void anEmptyAnswerDoesNotStandForTheFileWhoseEtagItHas() throws Exception {
+    FleetFile empty =
+        downloader(raw(OK + "ETag: \"real\"\r\nContent-Length: 0\r\n\r\n"), PATIENT).download(null);
+
+    assertThat(empty.size()).isZero();
+    assertThat(empty.validators().isEmpty()).isTrue();
+  }
+
+  @Test
   void aServerThatGivesNoValidatorIsNoticed() throws Exception {
     FileServer server = server();
     server.givesEtag = false;

@@ -103,7 +103,7 @@ class FleetGatewayTest {
       delimiter = '|',
       textBlock =
           """
-          ''                                               | has no settings
+          '# none'                                          | has no settings
           'OTHER listeners: []'                            | unknown key 'listeners' in a fleet file
           'OTHER destinations: {x: {type: local}}'         | unknown key 'destinations'
           'OTHER allowed_tables: [a.b.c]'                  | unknown key 'allowed_tables'
