@@ -43,6 +43,9 @@ final class CheckedDestination implements AutoCloseable {
   private final DestinationProbe probe;
   private final Map<TableName, SchemaAnswer> localSchemas = new HashMap<>();
 
+  /** Once the destination has opened the local database, nothing else in this process can. */
+  private boolean hasOpened;
+
   /** Prepares the check, and contacts no destination yet. */
   CheckedDestination(Config config, DestinationConfig target) throws IOException {
     this.config = config;
@@ -87,7 +90,7 @@ final class CheckedDestination implements AutoCloseable {
   }
 
   SchemaAnswer schema(TableName table) throws DeliveryFailure {
-    if (local == null) {
+    if (local == null || hasOpened) {
       return probe.schema(table);
     }
     SchemaAnswer answer = localSchemas.get(table);
@@ -159,6 +162,7 @@ final class CheckedDestination implements AutoCloseable {
     } catch (IOException e) {
       throw localFailure(e);
     }
+    hasOpened = true;
   }
 
   private DeliveryFailure localFailure(IOException cause) {

@@ -90,6 +90,14 @@ class CheckCommandTest {
             "\"site\":\"north\",\"bar\":6.89}");
   }
 
+  @Test
+  void severalLocalTablesAreChecked() throws IOException {
+    String checked =
+        OfflineCommand.run(config, "check", "--connect", "--table", "main.iot.other").ok();
+
+    assertThat(checked).contains("open a stream to main.iot.other", "open a stream to " + TABLE);
+  }
+
   private String failed(String... arguments) {
     OfflineCommand result = OfflineCommand.run(config, arguments);
     assertThat(result.status()).as(result.out() + result.err()).isOne();
