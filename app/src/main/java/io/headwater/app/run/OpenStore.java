@@ -8,7 +8,9 @@ import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.backlog.DeadLetterTable;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.config.ConfigException;
+import io.headwater.core.derive.DeriveContext;
 import io.headwater.core.disk.PrivateFiles;
+import io.headwater.core.fit.RowMaker;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.Rerouter;
 import io.headwater.core.model.TableName;
@@ -125,5 +127,17 @@ public record OpenStore(
     DeadLetterOperations deadLetters = new DeadLetterOperations(queue, rerouter, shaper);
     return new OpenStore(
         config, queue, clock, ingest, shaper, clients, rules, backlog, deadLetters, tables);
+  }
+
+  /** What the derived tables of this store work with. */
+  public DeriveContext deriveContext(RowMaker rowMaker) {
+    RocksQueue queue = queue();
+    return new DeriveContext(
+        queue,
+        queue.derivedCursors(),
+        rowMaker,
+        config().gatewayId(),
+        config().destinationNames(),
+        DeriveContext.stateBytesFor(Runtime.getRuntime().maxMemory(), queue.capacityBytes()));
   }
 }

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.headwater.app.config.Config;
 import io.headwater.core.backlog.DeadLetterRetrier;
 import io.headwater.core.clock.ClockHistory;
-import io.headwater.core.derive.DeriveContext;
 import io.headwater.core.derive.DerivedTable;
 import io.headwater.core.derive.DerivedTables;
 import io.headwater.core.fit.GatewayIdentity;
@@ -46,15 +45,7 @@ final class RunningDerivedTables {
     this.maintenance = maintenance;
     GatewayIdentity identity = new GatewayIdentity(config.gatewayId(), queue::id, Set.of());
     this.rowMaker = new RowMaker(store.shaper(), clock, identity, null);
-    DeriveContext context =
-        new DeriveContext(
-            queue,
-            queue.derivedCursors(),
-            rowMaker,
-            config.gatewayId(),
-            config.destinationNames(),
-            DeriveContext.stateBytesFor(Runtime.getRuntime().maxMemory(), queue.capacityBytes()));
-    this.tables = new DerivedTables(config.derivedTables(), context);
+    this.tables = new DerivedTables(config.derivedTables(), store.deriveContext(rowMaker));
   }
 
   DerivedTables tables() {

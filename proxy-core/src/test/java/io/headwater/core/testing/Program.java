@@ -17,7 +17,8 @@ import java.util.concurrent.TimeUnit;
 /** A run of an outside program, with its output in files so that no pipe can fill. */
 public final class Program implements AutoCloseable {
   /** The root of the checkout. Maven runs tests in the module's directory. */
-  public static final Path CHECKOUT = Path.of("..").toAbsolutePath().normalize();
+  public static final Path CHECKOUT =
+      Path.of(System.getProperty("checkout", "..")).toAbsolutePath().normalize();
 
   public static final Path LAUNCHER = CHECKOUT.resolve("packaging/target/headwater/bin/headwater");
 

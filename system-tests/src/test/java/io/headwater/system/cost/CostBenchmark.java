@@ -63,6 +63,7 @@ class CostBenchmark {
             // Java keeps a connection for five real seconds, which would be hours here.
             "-Dhttp.keepAlive=false",
             "-D" + SimulatedMonth.COSTLY + "=" + Boolean.getBoolean(SimulatedMonth.COSTLY),
+            "-Dcheckout=" + Program.CHECKOUT,
             "-cp",
             System.getProperty("java.class.path"),
             SimulatedMonth.class.getName(),

@@ -8,6 +8,7 @@ import io.headwater.app.run.OpenStore;
 import io.headwater.core.backlog.DeadLetterRetrier;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.config.ConfigException;
+import io.headwater.core.derive.DerivedTables;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.fit.GatewayIdentity;
@@ -42,6 +43,7 @@ final class MeasuredSite implements AutoCloseable {
 
   private final OpenStore core;
   private DeadLetterRetrier retrier;
+  private DerivedTables derived;
 
   MeasuredSite(Path directory, String settings) throws IOException, ConfigException {
     Path file = directory.resolve("site.yaml");
@@ -82,6 +84,7 @@ final class MeasuredSite implements AutoCloseable {
     retrier =
         new DeadLetterRetrier(
             name, core.queue(), core.deadLetters(), rowMaker, new FixedRoutes(forwarder));
+    derived = new DerivedTables(config.derivedTables(), core.deriveContext(rowMaker));
   }
 
   /** The source is a table's name, or one that a route matches. */
@@ -97,6 +100,7 @@ final class MeasuredSite implements AutoCloseable {
     for (long steps = time.dividedBy(step); steps > 0; steps--) {
       each.run();
       clock.advance(step);
+      derived.runOnce();
       try {
         retrier.runOnce(clock.nanos());
       } catch (IOException | Refusal e) {

@@ -104,6 +104,7 @@ final class SimulatedMonth {
     if (kind.isBlocked()) {
       assertThat(counts.queued()).as(kind.title).isEqualTo(counts.accepted()).isPositive();
     } else if (kind.hasTraffic && !kind.sendsMisfits()) {
+      assertThat(counts.delivered()).as(kind.title).isPositive();
       assertThat(counts.accepted() - counts.delivered())
           .as(kind.title)
           .isLessThanOrEqualTo(periods(Duration.ofMinutes(6)));

@@ -3,6 +3,7 @@ package io.headwater.system.cost;
 import io.headwater.app.run.HealthTable;
 import io.headwater.core.backlog.DeadLetterTable;
 import io.headwater.core.testing.CountingProxy;
+import io.headwater.system.rig.ExampleConfig;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.zerobus.standin.TokenAnswer;
 import io.headwater.zerobus.standin.ZerobusStandIn;
@@ -26,6 +27,7 @@ enum SiteKind {
   METERED_JSON("Metered, but sent as JSON for a DECIMAL column", 0, true, "link: metered"),
   METERED_HEALTH("Metered, with a health table", 60, true, "link: metered"),
   METERED_DROPPING("Metered, and drop_unknown takes a field from each", 0, true, "link: metered"),
+  PUMPING_STATION("The example of a pumping station", 0, true),
   DROPPING("A reading every 10 s, and drop_unknown takes a field from each", 0, true),
   MISFITS("A misfit every 10 s", 0, true),
   MISFITS_REPORTED("The same, with a dead-letter table", 0, true),
@@ -94,6 +96,16 @@ enum SiteKind {
 
   /** Makes its tables and faults, and gives the config that reaches them through the proxy. */
   String prepare(ZerobusStandIn standIn, CountingProxy proxy) {
+    String config =
+        this == PUMPING_STATION
+            ? ExampleConfig.prepare(StationPolls.EXAMPLE, standIn)
+            : prepareReadings(standIn);
+    return config
+        .replace(standIn.workspaceUrl() + "\n", proxy.relay(standIn.workspaceUrl()) + "\n")
+        .replace(standIn.endpoint() + "\n", proxy.relay(standIn.endpoint()) + "\n");
+  }
+
+  private String prepareReadings(ZerobusStandIn standIn) {
     if (this != NO_TABLES) {
       String columns = this == METERED_JSON ? COLUMNS.replace("DOUBLE", "DECIMAL(5,2)") : COLUMNS;
       IntStream.range(0, tables()).forEach(n -> standIn.table(table(n), columns));
@@ -122,22 +134,26 @@ enum SiteKind {
       }
       default -> {}
     }
-    return GatewayProcess.zerobus(standIn, keys)
-            .replace(standIn.workspaceUrl() + "\n", proxy.relay(standIn.workspaceUrl()) + "\n")
-            .replace(standIn.endpoint() + "\n", proxy.relay(standIn.endpoint()) + "\n")
-        + more;
+    return GatewayProcess.zerobus(standIn, keys) + more;
   }
 
   /** Sends what is due in one period, as a table and a payload. */
   void send(long period, BiConsumer<String, String> gateway) {
-    if (hasTraffic || period == 0) {
+    if (this == PUMPING_STATION) {
+      for (int second = 0; second < PERIOD.toSeconds(); second++) {
+        Instant time = START.plus(PERIOD.multipliedBy(period)).plusSeconds(second);
+        gateway.accept(StationPolls.SOURCE, StationPolls.at(time));
+      }
+    } else if (hasTraffic || period == 0) {
       IntStream.range(0, tables())
           .forEach(n -> gateway.accept(table(n), sendsMisfits() ? MISFIT : reading(period)));
     }
   }
 
   String table(int number) {
-    return "main.iot." + name().toLowerCase(Locale.ROOT) + number;
+    return this == PUMPING_STATION
+        ? StationPolls.MINUTES
+        : "main.iot." + name().toLowerCase(Locale.ROOT) + number;
   }
 
   static String reading(long period) {

@@ -6,19 +6,17 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.core.testing.Await;
 import io.headwater.core.testing.Program;
 import io.headwater.opcua.testing.OpcUaServer;
+import io.headwater.system.rig.ExampleConfig;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The example of an OPC UA line, in the packaged gateway, against node-opcua. */
 class OpcUaLineTest {
-  private static final Pattern CREATE = Pattern.compile("CREATE TABLE (\\S+) \\(([^;]*)\\);");
 
   /** Sets the level to each value, at that many seconds past 2026-03-04 07:15. */
   private static final String FILL =
@@ -78,18 +76,11 @@ class OpcUaLineTest {
   }
 
   private static String example(OpcUaServer server, ZerobusStandIn cloud) throws IOException {
-    String example = Files.readString(Program.CHECKOUT.resolve("examples/opcua-line.yaml"));
-    CREATE
-        .matcher(example.replace("\n#", ""))
-        .results()
-        .forEach(sql -> cloud.table(sql.group(1), sql.group(2).strip().replaceAll(" +", " ")));
-    String main = GatewayProcess.zerobus(cloud).replace("destinations:\n", "");
-    return example
+    return ExampleConfig.prepare("opcua-line", cloud)
         .replace("opc.tcp://10.0.0.6:4840", server.url())
         .replace("${OPCUA_PASSWORD}", "s3cret")
         // The test changes a value faster than that.
-        .replace("    every: 250ms\n", "")
-        .replaceFirst("(?m)^  main:\n(    .*\n)+", main);
+        .replace("    every: 250ms\n", "");
   }
 
   private static JsonNode source(GatewayProcess gateway) {

@@ -7,20 +7,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.core.model.Protocol;
-import io.headwater.core.testing.Program;
 import io.headwater.core.testing.SparkplugMessage;
+import io.headwater.system.rig.ExampleConfig;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.eclipse.paho.client.mqttv3.MqttClient;
 import org.eclipse.paho.client.mqttv3.MqttException;
 import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
@@ -31,7 +29,6 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** One gateway with every device example's routes, sending to the tables in their comments. */
 class ExamplesTest {
-  private static final Pattern CREATE = Pattern.compile("CREATE TABLE (\\S+) \\(([^;]*)\\);");
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private static ZerobusStandIn cloud;
@@ -44,12 +41,7 @@ class ExamplesTest {
     Set<String> routes = new LinkedHashSet<>();
     for (String family :
         List.of("tasmota", "shelly", "zigbee2mqtt", "lorawan", "senml", "sparkplug", "esphome")) {
-      String example = Files.readString(Program.CHECKOUT.resolve("examples/" + family + ".yaml"));
-      CREATE
-          .matcher(example.replace("\n#", ""))
-          .results()
-          .forEach(
-              table -> cloud.table(table.group(1), table.group(2).strip().replaceAll(" +", " ")));
+      String example = ExampleConfig.prepare(family, cloud);
       routes.addAll(List.of(example.split("\nroutes:\n", -1)[1].split("(?m)^(?=  - )", -1)));
     }
     String settings = GatewayProcess.zerobus(cloud) + "routes:\n" + String.join("", routes);
