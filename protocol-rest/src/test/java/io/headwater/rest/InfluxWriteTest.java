@@ -173,13 +173,14 @@ class InfluxWriteTest {
 
   @Test
   void aLargeWriteOfAlternatingMeasurementsFitsAndKeepsTheOrderOfEach() throws IOException {
-    String name = "m".repeat(200);
-    int count = 100_000;
+    // Each change of source repeats the stored parameters, so a long one shows it in few lines.
+    String url = V1 + "&org=" + "o".repeat(600);
+    int count = 40_000;
     String lines =
         IntStream.range(0, count)
-            .mapToObj(i -> name + i % 2 + " v=" + i + "\n")
+            .mapToObj(i -> "m" + i % 2 + " v=" + i + "\n")
             .collect(Collectors.joining());
-    assertThat(gateway.post(V1, lines, TOKEN)).isEqualTo(STORED);
+    assertThat(gateway.post(url, lines, TOKEN)).isEqualTo(STORED);
 
     List<Integer> values =
         gateway.stored().stream()
