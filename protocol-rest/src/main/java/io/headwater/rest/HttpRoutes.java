@@ -152,6 +152,8 @@ final class HttpRoutes {
 
   private static RequestHead refusePath(HttpServerRequest request) throws HttpError {
     String path = Credentials.outOfPath(LenientRequest.pathAsSent(request)).value();
+    // InfluxDB's password, in a query that lost its ?.
+    path = path.replaceAll("&p=[^&]*", "");
     String advice = ": POST to /ingest/{source} or /zerobus/v1/tables/{table}/insert";
     throw new HttpError(Code.NOT_FOUND, "nothing is served at " + Text.quote(path) + advice);
   }

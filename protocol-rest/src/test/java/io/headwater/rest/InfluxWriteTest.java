@@ -148,6 +148,9 @@ class InfluxWriteTest {
         .map(Header::name)
         .containsOnly(":content-type", "org", "rp");
     assertThat(gateway.refusals()).singleElement().asString().doesNotContain("wrong-secret");
+    assertThat(gateway.post("/write&db=site&u=pump&p=" + secret, "m v=1"))
+        .startsWith("404 ")
+        .doesNotContain(secret);
   }
 
   @Test
