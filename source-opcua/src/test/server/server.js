@@ -106,6 +106,11 @@ function report(value, sourceTimestamp, serverTimestamp) {
   item.queue.push(new ua.MonitoredItemNotification({ clientHandle: item.clientHandle, value: change }));
 }
 
+function swallowNextMessage() {
+  const engine = sessions()[0].publishEngine;
+  engine._send_response = () => delete engine._send_response;
+}
+
 const remove = (name) => plant.deleteNode(node(name));
 const typed = (type, value) => ({ dataType: DataType[type], arrayType: VariantArrayType.Scalar, value });
 const array = (type, value) => ({ dataType: DataType[type], arrayType: VariantArrayType.Array, value });

@@ -1,10 +1,13 @@
 package io.headwater.packaging;
 
+import java.io.ByteArrayInputStream;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.DirectoryStream;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
@@ -13,6 +16,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.jar.Attributes;
+import java.util.jar.JarFile;
 import java.util.jar.JarOutputStream;
 import java.util.jar.Manifest;
 import java.util.regex.Pattern;
@@ -27,6 +31,7 @@ public final class Libraries {
   private static final Pattern NATIVE = Pattern.compile(".*\\.(so(_\\w+)?|a|dll|dylib|jnilib)");
   private static final Pattern NOT_GLIBC =
       Pattern.compile("(?i)musl|android|bsd|dragonfly|sunos|solaris");
+  private static final Pattern BOUNCY_CASTLE = Pattern.compile("bc\\w+-jdk18on-.*");
   private static final Map<String, Integer> ELF_MACHINES = Map.of("amd64", 62, "arm64", 183);
   private static final int ELF_MAGIC = 0x464c457f;
   private static final int ELF_MACHINE_OFFSET = 18;
@@ -41,7 +46,10 @@ public final class Libraries {
     Path lib = Files.createDirectories(home.resolve("lib"));
     Integer machine = ELF_MACHINES.get(architecture);
     for (Path jar : jars) {
-      Files.copy(jar, lib.resolve(jar.getFileName()));
+      Path copy = Files.copy(jar, lib.resolve(jar.getFileName()));
+      if (BOUNCY_CASTLE.matcher(jar.getFileName().toString()).matches()) {
+        takeOutSignature(copy);
+      }
     }
     // On any other platform each library unpacks its own copy when it is loaded.
     if (machine != null) {
@@ -73,6 +81,23 @@ public final class Libraries {
         Attributes.Name.CLASS_PATH,
         jars.stream().map(jar -> jar.getFileName().toString()).collect(Collectors.joining(" ")));
     new JarOutputStream(Files.newOutputStream(file), manifest).close();
+  }
+
+  /** Java keeps the digests of a signed jar's classes in the heap, which here is about 5 MB. */
+  private static void takeOutSignature(Path jar) throws IOException {
+    try (FileSystem zip = FileSystems.newFileSystem(jar);
+        DirectoryStream<Path> signatures =
+            Files.newDirectoryStream(zip.getPath("META-INF"), "*.{SF,RSA,DSA}")) {
+      for (Path signature : signatures) {
+        Files.delete(signature);
+      }
+      Path file = zip.getPath(JarFile.MANIFEST_NAME);
+      Manifest manifest = new Manifest(new ByteArrayInputStream(Files.readAllBytes(file)));
+      manifest.getEntries().clear();
+      try (OutputStream out = Files.newOutputStream(file)) {
+        manifest.write(out);
+      }
+    }
   }
 
   /** Moves the machine's libraries out of a jar, and deletes the others. */

@@ -153,6 +153,24 @@ class OpcUaLimitsTest {
     eventually().until(() -> server.number("unacknowledged().length") == 0);
   }
 
+  @Test
+  void asksForSmallerMessagesIfManyValuesAreLargeButNotForOne() throws Exception {
+    server.run("add('Large.a', 0), add('Large.b', 0), add('Large.c', 0)");
+    rig.start(rig.config(server.url(), PLAIN, subtree("Large")));
+    rig.awaitStatus(status -> status.stored() == 3);
+    String large = "set('Large.%s', typed('String', '%s'.repeat(1100000)))";
+    String limit = "subscriptions()[0].maxNotificationsPerPublish";
+
+    server.run(large.formatted("a", "x") + ", set('Large.b', 1), set('Large.c', 1)");
+    rig.awaitStatus(status -> status.stored() == 6);
+    eventually().until(() -> server.number("waitingRequests()") == 1);
+    assertThat(server.number(limit)).isGreaterThan(100);
+
+    server.run(large.formatted("a", "y") + ", " + large.formatted("b", "y"));
+    eventually().until(() -> server.number(limit) == 1);
+    server.run("remove('Large.a'), remove('Large.b')");
+  }
+
   private void addMany(String folder, int count) {
     server.run(
         "Array.from({length: %d}, (_, i) => add(`%s.g${i %% 6}.n${i}`, 0)).length"

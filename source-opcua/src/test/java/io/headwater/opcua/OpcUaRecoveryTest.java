@@ -144,6 +144,19 @@ class OpcUaRecoveryTest {
   }
 
   @Test
+  void fetchesAMessageThatIsMissingFromTheSequence() throws Exception {
+    startOn("skipped", server.url(), PLAIN);
+    eventually().until(() -> server.number("waitingRequests()") == 1);
+
+    // The server takes one message for sent, and answers the request with the next.
+    server.run("swallowNextMessage(), set('skipped', 1)");
+    eventually().until(() -> server.number("unacknowledged().length") == 1);
+    server.run("set('skipped', 2)");
+
+    assertCountsTo("skipped", 2);
+  }
+
+  @Test
   void countsAGapForMessagesThatTheServerHasDiscarded() throws Exception {
     OpcUaSourceConfig config = startOn("gap", server.url(), PLAIN);
     crashWhileStoring("gap");

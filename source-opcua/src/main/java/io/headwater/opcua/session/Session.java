@@ -9,6 +9,7 @@ import org.eclipse.milo.opcua.stack.core.AttributeId;
 import org.eclipse.milo.opcua.stack.core.NamespaceTable;
 import org.eclipse.milo.opcua.stack.core.StatusCodes;
 import org.eclipse.milo.opcua.stack.core.UaException;
+import org.eclipse.milo.opcua.stack.core.UaServiceFaultException;
 import org.eclipse.milo.opcua.stack.core.encoding.EncodingContext;
 import org.eclipse.milo.opcua.stack.core.types.UaRequestMessageType;
 import org.eclipse.milo.opcua.stack.core.types.builtin.DataValue;
@@ -39,6 +40,7 @@ public final class Session implements AutoCloseable {
   private static final NodeId MAX_NODES_PER_BROWSE = new NodeId(0, 11710);
   private static final NodeId MAX_ITEMS_PER_CALL = new NodeId(0, 11714);
 
+  private static final int MAX_RESUME_TRIES = 3;
   private static final Duration BRIEF_LIFETIME = Duration.ofMinutes(1);
 
   private final Batcher reads = new Batcher(500);
@@ -82,14 +84,17 @@ public final class Session implements AutoCloseable {
   public static Session resumeOrOpen(OpcUaSettings settings, @Nullable SessionTicket earlier)
       throws UaException, IOException {
     Handshake handshake = new Handshake(settings);
-    if (earlier != null) {
+    for (int tries = 0; earlier != null && tries < MAX_RESUME_TRIES; tries++) {
       SecureChannel channel = handshake.connect();
       try {
         SessionTicket ticket = handshake.activate(channel, earlier);
         return new Session(channel, handshake.endpoint(), settings.timeout(), ticket, true);
-      } catch (UaException refused) {
-        // Some servers refuse by closing the connection, so the new session gets a new one.
+      } catch (UaException e) {
         channel.close();
+        // Any other failure may be the link's, though some servers refuse by disconnecting.
+        if (e instanceof UaServiceFaultException) {
+          break;
+        }
       }
     }
     return open(settings, handshake, settings.lifetime());

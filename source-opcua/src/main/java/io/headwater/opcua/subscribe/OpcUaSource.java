@@ -172,6 +172,9 @@ public final class OpcUaSource extends VerticleBase implements Connector {
     @Override
     public void store(Committer.Batch batch, Subscriptions toKeepAlive)
         throws UaException, InterruptedException {
+      if (isStopping()) {
+        throw new InterruptedException();
+      }
       // If this throws, the state in memory is ahead of the disk's.
       state = null;
       Backoff retries = new Backoff(LONGEST_STORE_RETRY);

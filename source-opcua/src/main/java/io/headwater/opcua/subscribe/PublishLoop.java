@@ -15,6 +15,7 @@ import io.headwater.opcua.session.Session;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.IntSummaryStatistics;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -39,8 +40,11 @@ import org.eclipse.milo.opcua.stack.core.util.Lists;
  * source holds one message, and all that is later waits on the server.
  */
 final class PublishLoop {
-  /** Later messages are asked to have fewer changes if one has rows of more bytes than this. */
+  /** Past this size of a message's rows, less its largest, the next should have fewer changes. */
   private static final int LARGE_MESSAGE_BYTES = Sizes.MB;
+
+  /** After this many replies in a row that bring nothing of ours, the connection is given up. */
+  private static final int MAX_USELESS_REPLIES = 100;
 
   private static final int MAX_ACKS = 100;
   private static final Set<Long> NOT_KEPT =
@@ -108,7 +112,8 @@ final class PublishLoop {
         found = republish(id, Sequences.next(state.lastSequence(id)));
       }
     }
-    while (true) {
+    int useless = 0;
+    while (useless < MAX_USELESS_REPLIES) {
       if (items.isDue()) {
         List<Change> failures = items.reconcile();
         if (!failures.isEmpty() || state.hasUnsavedItems()) {
@@ -116,11 +121,13 @@ final class PublishLoop {
         }
       }
       monitor.setFailing(state.failing());
-      publish();
+      useless = publish() ? 0 : useless + 1;
     }
+    throw new UaException(StatusCodes.Bad_UnknownResponse);
   }
 
-  private void publish() throws UaException, InterruptedException {
+  /** Returns whether the reply was a message of one of our subscriptions. */
+  private boolean publish() throws UaException, InterruptedException {
     SubscriptionAcknowledgement[] done =
         acks.stream().limit(MAX_ACKS).toArray(SubscriptionAcknowledgement[]::new);
     // The reply lists what is still not acknowledged, so the rest come again.
@@ -138,13 +145,13 @@ final class PublishLoop {
       }
       // The next reply shows the gap.
       subscriptions.shrinkMessages(Integer.MAX_VALUE);
-      return;
+      return false;
     }
     long id = reply.getSubscriptionId().longValue();
     if (!state.hasSubscription(id)) {
       // The reply to its creation was lost, or a crash came before it was stored.
       subscriptions.delete(id);
-      return;
+      return false;
     }
     List<Long> available =
         Lists.ofNullable(reply.getAvailableSequenceNumbers()).stream()
@@ -163,6 +170,7 @@ final class PublishLoop {
       acks.clear();
       items.retrySoon();
     }
+    return true;
   }
 
   /** A keep-alive has no data, and the number that the next message will have. */
@@ -240,8 +248,9 @@ final class PublishLoop {
     if (overflows > 0) {
       monitor.count(Count.OVERFLOWS, overflows, Losses.OVERFLOW);
     }
-    long bytes = rows.json().stream().mapToLong(row -> row.length).sum();
-    if (changes.size() > 1 && (bytes > LARGE_MESSAGE_BYTES || rows.cut() > 0)) {
+    IntSummaryStatistics sizes =
+        rows.json().stream().mapToInt(row -> row.length).summaryStatistics();
+    if (sizes.getCount() > 1 && sizes.getSum() - sizes.getMax() > LARGE_MESSAGE_BYTES) {
       subscriptions.shrinkMessages(changes.size());
     }
   }
