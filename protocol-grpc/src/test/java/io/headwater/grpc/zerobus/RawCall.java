@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 
 /** A call on Vert.x's HTTP/2 client, for what no SDK sends or shows. */
 public final class RawCall {
@@ -107,7 +108,7 @@ public final class RawCall {
 
   /** The code and the message, with a space between. */
   public String status() {
-    MultiMap last = trailers.join();
+    MultiMap last = trailers.orTimeout(TestGateway.TIMEOUT.toSeconds(), TimeUnit.SECONDS).join();
     return last.get("grpc-status") + " " + Objects.toString(last.get("grpc-message"), "");
   }
 
