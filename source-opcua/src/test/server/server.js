@@ -16,6 +16,7 @@ let space;
 let plant;
 let offer = () => true;
 let passwordsSeen = 0;
+let requestsPastALimit = 0;
 
 const trustList = (name) =>
   new ua.OPCUACertificateManager({
@@ -42,6 +43,9 @@ async function start({ before = [], pki = "pki" } = {}) {
     userManager: {
       isValidUser: (name, password) => ++passwordsSeen > 0 && name === "operator" && password === "s3cret",
     },
+  });
+  server.on("response", ({ responseHeader }) => {
+    requestsPastALimit += responseHeader.serviceResult.name === "BadTooManyOperations" ? 1 : 0;
   });
   await server.initialize();
   space = server.engine.addressSpace;
@@ -159,6 +163,7 @@ function tick(names, rounds) {
 
 // Undoes what a test may have done, short of a restart.
 async function reset() {
+  requestsPastALimit = 0;
   offer = () => true;
   passwordsSeen = 0;
   server.serverCertificateManager.automaticallyAcceptUnknownCertificate = true;

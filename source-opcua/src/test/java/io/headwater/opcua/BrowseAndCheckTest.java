@@ -9,37 +9,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.headwater.core.source.plant.PlantSourceConfig.Probe;
 import io.headwater.core.source.plant.SourceProblem;
 import io.headwater.core.testing.FreePorts;
-import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.text.Text;
-import io.headwater.opcua.testing.OpcUaServer;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.io.TempDir;
 
 /** What {@code browse} and {@code check --connect} make of a server. */
-@Tag("slow")
-@ExtendWith(SharedServer.class)
-class BrowseAndCheckTest {
-  @TempDir private Path directory;
-  private OpcUaServer server;
-  private SourceRig rig;
-
-  @BeforeEach
-  void start(OpcUaServer shared) throws Exception {
-    server = shared;
-    rig = new SourceRig(new MemoryFixture(), directory);
-  }
-
-  @AfterEach
-  void stop() throws Exception {
-    rig.close();
-  }
+class BrowseAndCheckTest extends SourceFixture {
 
   @Test
   void browsePrintsYamlThatReadsTheSameNodesWhateverTheirNames() throws Exception {

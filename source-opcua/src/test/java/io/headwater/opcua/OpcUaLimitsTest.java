@@ -14,33 +14,10 @@ import io.headwater.core.status.ConnectorStatus.State;
 import io.headwater.core.status.SourceStatus;
 import io.headwater.core.status.SourceStatus.PointFailure;
 import io.headwater.core.testing.MemoryFixture;
-import io.headwater.opcua.testing.OpcUaServer;
-import java.nio.file.Path;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.io.TempDir;
 
 /** The server's limits, and ours. */
-@Tag("slow")
-@ExtendWith(SharedServer.class)
-class OpcUaLimitsTest {
-  @TempDir private Path directory;
-  private OpcUaServer server;
-  private SourceRig rig;
-
-  @BeforeEach
-  void start(OpcUaServer shared) throws Exception {
-    server = shared;
-    rig = new SourceRig(new MemoryFixture(), directory);
-  }
-
-  @AfterEach
-  void stop() throws Exception {
-    rig.close();
-  }
+class OpcUaLimitsTest extends SourceFixture {
 
   @Test
   void scenario12SplitsRequestsAndSubscriptionsAsTheServerLimitsThem() throws Exception {
@@ -58,9 +35,8 @@ class OpcUaLimitsTest {
     rig.awaitStatus(status -> status.stored() == 60);
     assertThat(server.run("subscriptions().map(one => one.monitoredItemCount)"))
         .isEqualTo("[25,25,10]");
-    assertThat(server.number("sessions()[0]._sessionDiagnostics.totalRequestCount.errorCount"))
-        .isZero();
     assertThat(config.probe().summary()).startsWith("read 60 of 60 nodes");
+    assertThat(server.number("requestsPastALimit")).isZero();
 
     rig.stopSource();
     server.run("[0, 30, 59].forEach(i => set(`Many.g${i % 6}.n${i}`, 1))");
@@ -81,6 +57,7 @@ class OpcUaLimitsTest {
       rig.start(rig.config(server.url(), PLAIN, subtree("Unstated")));
 
       rig.awaitStatus(status -> status.stored() == 20);
+      assertThat(server.number("requestsPastALimit")).isPositive();
     } finally {
       server.run("delete space.findNode('i=11714').readValue");
     }

@@ -13,37 +13,20 @@ import io.headwater.core.status.ConnectorStatus.State;
 import io.headwater.core.status.SourceStatus;
 import io.headwater.core.status.SourceStatus.PointFailure;
 import io.headwater.core.testing.CountingProxy;
+import io.headwater.core.testing.TestQueue;
 import io.headwater.core.watch.Omission;
-import io.headwater.opcua.testing.OpcUaServer;
 import io.headwater.storage.QueueFixture;
+import java.io.IOException;
 import java.net.URI;
-import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Each change is stored once, whatever breaks, for as long as the server has it. */
-@Tag("slow")
-@ExtendWith(SharedServer.class)
-class OpcUaRecoveryTest {
-  @TempDir private Path directory;
-  private OpcUaServer server;
-  private SourceRig rig;
-
-  @BeforeEach
-  void start(OpcUaServer shared) throws Exception {
-    server = shared;
-    rig = new SourceRig(new QueueFixture(directory.resolve("queue")), directory);
-  }
-
-  @AfterEach
-  void stop() throws Exception {
-    rig.close();
+class OpcUaRecoveryTest extends SourceFixture {
+  @Override
+  TestQueue newQueue() throws IOException {
+    return new QueueFixture(directory.resolve("queue"));
   }
 
   @Test

@@ -8,38 +8,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.headwater.core.source.plant.PlantSourceConfig.ServerCertificate;
 import io.headwater.core.status.ConnectorStatus.State;
 import io.headwater.core.status.SourceStatus;
-import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.Program;
-import io.headwater.opcua.testing.OpcUaServer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Certificates, policies and users. */
-@Tag("slow")
-@ExtendWith(SharedServer.class)
-class OpcUaSecurityTest {
-  @TempDir private Path directory;
-  private OpcUaServer server;
-  private SourceRig rig;
-
-  @BeforeEach
-  void start(OpcUaServer shared) throws Exception {
-    server = shared;
-    rig = new SourceRig(new MemoryFixture(), directory);
-  }
-
-  @AfterEach
-  void stop() throws Exception {
-    rig.close();
-  }
+class OpcUaSecurityTest extends SourceFixture {
 
   private static final String LOGIN = "username: operator\n    password: s3cret";
 

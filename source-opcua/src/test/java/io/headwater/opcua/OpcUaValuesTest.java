@@ -7,37 +7,13 @@ import static io.headwater.opcua.testing.OpcUaServer.node;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.status.ConnectorStatus.State;
-import io.headwater.core.testing.MemoryFixture;
-import io.headwater.opcua.testing.OpcUaServer;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.io.TempDir;
 
 /** What a node's value, status and times become in its row. */
-@Tag("slow")
-@ExtendWith(SharedServer.class)
-class OpcUaValuesTest {
-  @TempDir private Path directory;
-  private OpcUaServer server;
-  private SourceRig rig;
-
-  @BeforeEach
-  void start(OpcUaServer shared) throws Exception {
-    server = shared;
-    rig = new SourceRig(new MemoryFixture(), directory);
-  }
-
-  @AfterEach
-  void stop() throws Exception {
-    rig.close();
-  }
+class OpcUaValuesTest extends SourceFixture {
 
   @Test
   void aRowHasTheNameTheIdTheTimeTheStatusAndTheValue() throws Exception {
