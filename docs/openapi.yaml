@@ -689,7 +689,7 @@ components:
     Status:
       allOf: [{$ref: '#/components/schemas/Counts'}, {$ref: '#/components/schemas/LeftOut'}]
       type: object
-      required: [gateway_id, store_id, version, config_id, fleet_config, ready, clock, refused, refused_unnoticed, routes,
+      required: [gateway_id, store_id, version, config_id, fleet_config, ready, clock, problems, refused, refused_unnoticed, routes,
                  records_in, bytes_in, bytes_out, syncs, bytes_written, acks, ack_micros, connections, failed_logins,
                  queue, incidents, listeners, bridges, sources, destinations, tables]
       properties:
@@ -700,6 +700,7 @@ components:
         fleet_config: {oneOf: [{type: 'null'}, {$ref: '#/components/schemas/FleetConfig'}]}
         ready: {type: boolean}
         clock: {enum: [synced, repaired, unsynced]}
+        problems: {type: array, items: {$ref: '#/components/schemas/Problem'}, description: The worst first.}
         refused: {type: integer}
         refused_unnoticed: {type: integer}
         routes: {type: array, items: {$ref: '#/components/schemas/LeftOutByRoute'}}
@@ -719,6 +720,18 @@ components:
         sources: {type: array, items: {$ref: '#/components/schemas/Source'}}
         destinations: {type: array, items: {$ref: '#/components/schemas/Destination'}}
         tables: {type: array, items: {$ref: '#/components/schemas/Table'}}
+    Problem:
+      type: object
+      required: [kind, severity, subject, summary, cause, fix, since, tables]
+      properties:
+        kind: {type: string, description: One of the kinds in reference/status.md. A later version may add more.}
+        severity: {enum: [error, warning]}
+        subject: {type: string}
+        summary: {type: string}
+        cause: {type: string}
+        fix: {type: string}
+        since: {type: [string, 'null'], format: date-time}
+        tables: {type: array, items: {type: string}}
     FleetConfig:
       type: object
       required: [source, state, problem, applied_id, published_id, last_success, since, last_error, advice, uplink_bytes]
@@ -735,7 +748,7 @@ components:
         uplink_bytes: {type: integer}
     Queue:
       type: object
-      required: [used_bytes, max_bytes, room_bytes, backlog_bytes, dead_letter_bytes, pushback, fault]
+      required: [used_bytes, max_bytes, room_bytes, backlog_bytes, dead_letter_bytes, pushback, fault, forecast]
       properties:
         used_bytes: {type: integer}
         max_bytes: {type: integer}
@@ -744,6 +757,14 @@ components:
         dead_letter_bytes: {type: integer}
         pushback: {type: [string, 'null']}
         fault: {type: [string, 'null']}
+        forecast:
+          type: object
+          required: [state]
+          properties:
+            state: {enum: [not_known, idle, estimated, full]}
+            seconds: {type: integer}
+            bytes_per_second: {type: number}
+            compression: {type: number}
     Incident:
       type: object
       required: [time, lost, more_may_be_missing, summary]

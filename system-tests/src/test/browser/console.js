@@ -58,8 +58,10 @@ async function withoutTheToken() {
 /** A failing disk is slow to arrange, so its fields are added to the real status. */
 async function aFailingQueue() {
   const failing = await status();
-  Object.assign(failing.queue, { pushback: "the queue is full", fault: "Input/output error" });
-  failing.incidents.push({ time: "2026-01-02T03:04:05Z", summary: "7 records were lost" });
+  failing.problems = [
+    { severity: "error", summary: "Senders are pushed back", cause: "Input/output error", fix: "Free space or raise queue.max_size." },
+    { severity: "warning", summary: "The store met damage", cause: "7 records were lost", since: "2026-01-02T03:04:05Z" },
+  ];
   await page.route("**/api/status", (route) => route.fulfill({ json: failing }));
   for (const text of ["raise queue.max_size", "Input/output error", "7 records were lost"]) await see(text);
   await page.unroute("**/api/status");
@@ -71,6 +73,7 @@ async function aSpentBudget() {
   const hold = { health: "over_budget", problem: "budget", last_error: "More records go in about 3 h.", advice: "Raise it.", since: "2026-01-02T03:04:05Z" };
   Object.assign(spent.destinations[0], hold, { uplink_bytes_month: 20 * 2 ** 20, budget: { monthly_bytes: 500 * 2 ** 20, available_bytes: 0 } });
   spent.tables.forEach((table) => Object.assign(table, hold));
+  spent.problems = [{ severity: "warning", summary: "The monthly budget of main holds 2 tables", cause: hold.last_error, fix: hold.advice }];
   await page.route("**/api/status", (route) => route.fulfill({ json: spent }));
   for (const text of ["The monthly budget of main holds", "in about 3 h", "Over budget", "20 MB", "500 MB", "Month's forecast"]) await see(text);
   await page.unroute("**/api/status");

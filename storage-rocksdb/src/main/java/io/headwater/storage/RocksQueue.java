@@ -20,6 +20,7 @@ import io.headwater.storage.database.BatchSyncer;
 import io.headwater.storage.database.DatabaseHolder;
 import io.headwater.storage.database.RocksDatabase;
 import io.headwater.storage.database.TableReader;
+import io.headwater.storage.disk.CompressionSampler;
 import io.headwater.storage.disk.DiskSpace;
 import io.headwater.storage.disk.QueueSettings;
 import io.headwater.storage.disk.StoreDirectory;
@@ -181,6 +182,16 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
   /** The bytes that the queue can still take, under the quota and on the disk. */
   public long roomBytes() {
     return store.isReadOnly() ? 0 : Math.max(0, space.roomAfter(0));
+  }
+
+  /** How much the queue's files can grow before the first sender finds no room. */
+  public long growthLeftBytes() {
+    return quota.growthLeftBytes();
+  }
+
+  /** What has arrived since the start, and its size as a backlog. Blocks briefly. */
+  public CompressionSampler.Totals measureArrivals() {
+    return store.sampler().measure(space.writtenBytes());
   }
 
   /** The quota, or the disk's size if that is less. */

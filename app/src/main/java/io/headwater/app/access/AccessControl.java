@@ -5,6 +5,7 @@ import io.headwater.core.auth.Clients;
 import io.headwater.core.auth.Logins;
 import io.headwater.core.auth.Tokens;
 import io.headwater.core.clock.MachineClock;
+import io.headwater.core.net.CertificateEnd;
 import io.headwater.core.net.ConnectionLimiter;
 import io.headwater.core.net.Endpoint;
 import io.headwater.core.net.ListenerPort;
@@ -55,6 +56,10 @@ public final class AccessControl {
   /** Rereads the certificates whose files have changed. Blocks. */
   public void refreshCertificates() {
     certificates.forEach(Tls::refresh);
+  }
+
+  public List<CertificateEnd> certificateEnds() {
+    return certificates.stream().flatMap(tls -> tls.ends().stream()).toList();
   }
 
   public KeyFile tokenKey() {

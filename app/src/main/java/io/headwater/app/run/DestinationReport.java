@@ -80,10 +80,10 @@ final class DestinationReport {
     return Stream.concat(
             progress.tables().stream()
                 .filter(one -> one.counts().accepted() > 0)
-                .map(one -> table(one, "(no table)")),
+                .map(one -> table(one, TableStatus.NO_TABLE)),
             Stream.of(progress.idle())
                 .filter(one -> one.counts().accepted() > 0)
-                .map(one -> table(one, "(idle tables)")))
+                .map(one -> table(one, TableStatus.IDLE_TABLES)))
         .toList();
   }
 

@@ -9,6 +9,8 @@ import io.headwater.app.admin.AdminRoute;
 import io.headwater.app.admin.AdminServer;
 import io.headwater.app.config.Config;
 import io.headwater.app.log.LogSetup;
+import io.headwater.app.problems.Discard;
+import io.headwater.app.problems.DiskForecaster;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.destination.database.LocalDatabase;
 import io.headwater.core.destination.type.DestinationConfig;
@@ -37,6 +39,10 @@ import org.slf4j.LoggerFactory;
 public final class Gateway implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Gateway.class);
   private static final Duration TASK_PERIOD = Duration.ofSeconds(2);
+
+  /** Problems that show over time are found whether or not anybody asks for the status. */
+  private static final Duration STATUS_PERIOD = Duration.ofSeconds(5);
+
   private static final Duration METER_PERIOD = Duration.ofMillis(500);
 
   private final OpenStore store;
@@ -126,6 +132,11 @@ public final class Gateway implements AutoCloseable {
   /** The present status, from memory alone. */
   public GatewayStatus status() {
     return status.collect(isReady(), fleet.status());
+  }
+
+  /** What each table has lost since the start, as of the last status. */
+  public List<Discard> discards() {
+    return status.discards();
   }
 
   public Address adminAddress() {
@@ -234,6 +245,8 @@ public final class Gateway implements AutoCloseable {
     await(vertx.deployVerticle(admin));
     adminAddress = admin.address();
     derived.startIfUsed();
+    // The first status is the baseline from which discarded records are counted.
+    status();
     await(sources.startListeners());
     for (RunningDestination running : destinations) {
       await(vertx.deployVerticle(running.forwarder()).map(deployments::add));
@@ -251,6 +264,9 @@ public final class Gateway implements AutoCloseable {
     maintenance.every(TASK_PERIOD, store.shaper()::save);
     maintenance.every(TASK_PERIOD, adminToken::save);
     maintenance.every(TASK_PERIOD, accessControl.tokenKey()::save);
+    maintenance.every(TASK_PERIOD, status::readCertificates);
+    maintenance.every(DiskForecaster.PERIOD, status::sampleArrivals);
+    maintenance.every(STATUS_PERIOD, this::status);
     fleet.applyConfig();
     started = true;
     maintenance.every(Duration.ofMillis(500), new HealthTable(store, this::status)::runOnce);

@@ -2,14 +2,24 @@ package io.headwater.app.run;
 
 import io.headwater.app.access.AccessControl;
 import io.headwater.app.config.ProductVersion;
+import io.headwater.app.problems.Discard;
+import io.headwater.app.problems.DiskForecaster;
+import io.headwater.app.problems.Observation;
+import io.headwater.app.problems.Observation.Delivery;
+import io.headwater.app.problems.ProblemFinder;
+import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.derive.DerivedTableMonitor;
 import io.headwater.core.derive.DerivedTables;
 import io.headwater.core.destination.database.LocalDatabase;
 import io.headwater.core.destination.database.LocalStatus;
 import io.headwater.core.ingest.RefusalCounts;
+import io.headwater.core.net.CertificateEnd;
 import io.headwater.core.queue.RecordCounts;
+import io.headwater.core.queue.WhenFull;
+import io.headwater.core.source.ConnectorConfig;
 import io.headwater.core.source.Listener;
 import io.headwater.core.status.BridgeStatus;
+import io.headwater.core.status.ConnectorStatus;
 import io.headwater.core.status.DestinationStatus;
 import io.headwater.core.status.FleetConfigStatus;
 import io.headwater.core.status.GatewayStatus;
@@ -18,40 +28,70 @@ import io.headwater.core.status.GatewayStatus.ListenerAddress;
 import io.headwater.core.status.OmissionTotals;
 import io.headwater.core.status.RouteOmissions;
 import io.headwater.core.status.SourceStatus;
-import io.headwater.core.status.TableStatus;
 import io.headwater.core.watch.OmissionCounts;
 import io.headwater.core.watch.TrafficMonitor;
 import io.headwater.storage.RocksQueue;
 import io.headwater.storage.salvage.Incident;
+import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers the gateway's status, from memory alone. Thread-safe. */
-record StatusCollector(
-    OpenStore store,
-    List<RunningDestination> destinations,
-    DerivedTables derived,
-    RunningSources sources,
-    AccessControl access,
-    TrafficMonitor traffic) {
-  GatewayStatus collect(boolean ready, @Nullable FleetConfigStatus fleet) {
+/** Gathers the gateway's status, and has its problems worked out. Thread-safe. */
+final class StatusCollector {
+  private final OpenStore store;
+  private final List<RunningDestination> destinations;
+  private final DerivedTables derived;
+  private final RunningSources sources;
+  private final AccessControl access;
+  private final TrafficMonitor traffic;
+  private final ProblemFinder problems = new ProblemFinder();
+  private final DiskForecaster forecaster = new DiskForecaster();
+  private volatile List<CertificateEnd> connectorCertificates = List.of();
+
+  StatusCollector(
+      OpenStore store,
+      List<RunningDestination> destinations,
+      DerivedTables derived,
+      RunningSources sources,
+      AccessControl access,
+      TrafficMonitor traffic) {
+    this.store = store;
+    this.destinations = destinations;
+    this.derived = derived;
+    this.sources = sources;
+    this.access = access;
+    this.traffic = traffic;
+  }
+
+  /** Measures the arrivals for the disk's forecast. Blocks briefly. */
+  void sampleArrivals() {
+    forecaster.add(store.clock().nanos(), store.queue().measureArrivals());
+  }
+
+  /** Reads the connectors' certificates, which they themselves read only to connect. Blocks. */
+  void readCertificates() throws IOException {
+    List<CertificateEnd> ends = new ArrayList<>();
+    for (ConnectorConfig connector : store.rules().config().connectors()) {
+      ends.addAll(connector.certificateEnds());
+    }
+    connectorCertificates = ends;
+  }
+
+  List<Discard> discards() {
+    return problems.discards();
+  }
+
+  /** The status, from memory alone. The lock keeps the observations in order. */
+  synchronized GatewayStatus collect(boolean ready, @Nullable FleetConfigStatus fleet) {
     RocksQueue queue = store.queue();
-    List<DestinationStatus> statuses = new ArrayList<>();
-    List<TableStatus> tables = new ArrayList<>();
-    for (RunningDestination running : destinations) {
-      DestinationReport report =
-          new DestinationReport(running, queue.destinationProgress(running.name()));
-      statuses.add(report.destination());
-      tables.addAll(report.tables());
-    }
-    for (DerivedTableMonitor monitor : derived.monitors()) {
-      DerivedTableReport report = DerivedTableReport.of(monitor, queue);
-      if (report != null) {
-        statuses.add(report.destination());
-        tables.addAll(report.tables());
-      }
-    }
+    ClockHistory.Quality clock = destinations.get(0).forwarder().rowMaker().clock().present();
+    Observation now = observe(clock, fleet);
+    List<DestinationStatus> statuses =
+        now.deliveries().stream().map(Delivery::destination).toList();
     RefusalCounts refusals = store.ingest().refusals();
     OmissionCounts omissions = store.ingest().devices().omissions();
     return new GatewayStatus(
@@ -61,7 +101,8 @@ record StatusCollector(
         store.rules().config().id(),
         fleet,
         ready,
-        destinations.get(0).forwarder().rowMaker().clock().present().label(),
+        clock.label(),
+        problems.find(now),
         statuses.stream()
             .map(DestinationStatus::counts)
             .reduce(RecordCounts.ZERO, RecordCounts::plus),
@@ -76,22 +117,61 @@ record StatusCollector(
         queue.bytesWritten(),
         queue.acks(),
         queue.ackMicros(),
-        new GatewayStatus.Queue(
-            queue.usedBytes(),
-            store.config().queue().maxBytes(),
-            queue.roomBytes(),
-            queue.backlogBytes(),
-            queue.deadLetterBytes(),
-            queue.pushback(),
-            queue.fault()),
-        damage(),
+        now.queue(),
+        now.damage(),
         listeners(),
         access.connections(),
         access.failedLogins(),
         sources.statuses(BridgeStatus.class),
         sources.statuses(SourceStatus.class),
         statuses,
-        tables);
+        now.deliveries().stream().flatMap(one -> one.tables().stream()).toList());
+  }
+
+  private Observation observe(ClockHistory.Quality clock, @Nullable FleetConfigStatus fleet) {
+    RocksQueue queue = store.queue();
+    WhenFull whenFull = store.config().whenFull();
+    String noRoom = queue.pushback();
+    return new Observation(
+        store.clock().nanos(),
+        clock == ClockHistory.Quality.UNSYNCED ? null : store.clock().now().wallTime(),
+        store.ingest().isTaking(),
+        new GatewayStatus.Queue(
+            queue.usedBytes(),
+            store.config().queue().maxBytes(),
+            queue.roomBytes(),
+            queue.backlogBytes(),
+            queue.deadLetterBytes(),
+            whenFull == WhenFull.DROP_NEW ? null : noRoom,
+            queue.fault(),
+            forecaster.forecast(queue.growthLeftBytes())),
+        whenFull,
+        noRoom,
+        damage(),
+        deliveries(),
+        sources.statuses(ConnectorStatus.class),
+        fleet,
+        Stream.concat(access.certificateEnds().stream(), connectorCertificates.stream()).toList(),
+        store.ingest().devices().silences());
+  }
+
+  private List<Delivery> deliveries() {
+    List<Delivery> all = new ArrayList<>();
+    for (RunningDestination running : destinations) {
+      DestinationReport report =
+          new DestinationReport(running, store.queue().destinationProgress(running.name()));
+      Duration flushPeriod = running.config().forwarding().flushPeriod();
+      all.add(
+          new Delivery(
+              report.destination(), report.tables(), flushPeriod, running.forwarder().stalls()));
+    }
+    for (DerivedTableMonitor monitor : derived.monitors()) {
+      DerivedTableReport report = DerivedTableReport.of(monitor, store.queue());
+      if (report != null) {
+        all.add(new Delivery(report.destination(), report.tables(), Duration.ZERO, Map.of()));
+      }
+    }
+    return all;
   }
 
   private List<Damage> damage() {

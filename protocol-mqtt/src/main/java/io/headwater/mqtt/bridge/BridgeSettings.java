@@ -3,6 +3,7 @@ package io.headwater.mqtt.bridge;
 import io.headwater.core.model.Address;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
+import io.headwater.core.net.CertificateEnd;
 import io.headwater.core.net.PemFiles;
 import io.headwater.core.source.ConnectorConfig;
 import io.headwater.core.source.SourceContext;
@@ -57,6 +58,11 @@ record BridgeSettings(
     if (tls != null) {
       PemFiles.requireUsable(tls.cert(), tls.key(), tls.ca());
     }
+  }
+
+  @Override
+  public List<CertificateEnd> certificateEnds() throws IOException {
+    return tls == null ? List.of() : PemFiles.ends(tls.cert(), null);
   }
 
   @Override

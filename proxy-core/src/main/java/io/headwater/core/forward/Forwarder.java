@@ -25,6 +25,7 @@ import io.headwater.core.uplink.UplinkAccount;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.VerticleBase;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -242,6 +243,17 @@ public final class Forwarder extends VerticleBase {
   /** The tables whose records are being held, and why. Any thread may ask. */
   public Map<TableName, DeliveryHold> holds() {
     return holds.snapshot();
+  }
+
+  /**
+   * The tables that have had no answer for a third of the ack timeout, and for how long. Batches
+   * are sized to be answered well within that. Any thread may ask.
+   */
+  public Map<TableName, Duration> stalls() {
+    Scheduler running = scheduler;
+    return running == null
+        ? Map.of()
+        : holds.stalls(running.nanos(), settings.ackTimeout().dividedBy(3));
   }
 
   /** The tables that are searching for a rejected row, or lately have. Any thread may ask. */

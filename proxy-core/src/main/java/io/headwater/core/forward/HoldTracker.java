@@ -5,10 +5,12 @@ import io.headwater.core.destination.DeliveryFailure.Kind;
 import io.headwater.core.destination.DeliveryFailure.Problem;
 import io.headwater.core.model.TableName;
 import io.headwater.core.uplink.UplinkAccount;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,6 +29,9 @@ final class HoldTracker {
   private final String destination;
   private final UplinkAccount account;
   private final Map<Lane, Hold> byLane = new ConcurrentHashMap<>();
+
+  /** The lanes that wait for the destination to answer, each with when it last did. */
+  private final Map<Lane, LongSupplier> unanswered = new ConcurrentHashMap<>();
 
   HoldTracker(String destination, UplinkAccount account) {
     this.destination = destination;
@@ -48,6 +53,27 @@ final class HoldTracker {
     if (byLane.remove(lane) != null) {
       LOG.info("Delivering again: destination={} table={}", destination, lane.table());
     }
+  }
+
+  void awaitsAnswer(Lane lane, LongSupplier sinceNanos) {
+    unanswered.put(lane, sinceNanos);
+  }
+
+  void awaitsNothing(Lane lane) {
+    unanswered.remove(lane);
+  }
+
+  /** The tables that have waited at least this long for a stream or an ack, and how long. */
+  Map<TableName, Duration> stalls(long nowNanos, Duration least) {
+    Map<TableName, Duration> byTable = new HashMap<>();
+    unanswered.forEach(
+        (lane, since) -> {
+          Duration wait = Duration.ofNanos(nowNanos - since.getAsLong());
+          if (wait.compareTo(least) >= 0) {
+            byTable.put(lane.table(), wait);
+          }
+        });
+    return byTable;
   }
 
   /** Each table's hold. If a table's lanes differ, a fault is shown rather than the budget. */

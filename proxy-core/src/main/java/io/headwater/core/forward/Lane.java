@@ -194,6 +194,8 @@ final class Lane implements ScheduledLane {
   @Override
   public void open() {
     state = new AwaitingSchema();
+    long askedNanos = scheduler.nanos();
+    shared.holds().awaitsAnswer(this, () -> askedNanos);
     // The schema read has its own deadline, so that on a slow link the open gets its full time.
     scheduler.whenDone(
         schemaGate.beforeOpen(),
@@ -250,8 +252,9 @@ final class Lane implements ScheduledLane {
   }
 
   private void stepOpen(SendWindow window) {
-    if (!window.isEmpty()
-        && timer.isDue(window.progressNanos() + settings.ackTimeout().toNanos())) {
+    if (window.isEmpty()) {
+      shared.holds().awaitsNothing(this);
+    } else if (timer.isDue(window.progressNanos() + settings.ackTimeout().toNanos())) {
       shared.pacer().timedOut(window);
       timedOut("no ack came", settings.ackTimeout());
       return;
@@ -381,6 +384,7 @@ final class Lane implements ScheduledLane {
     shared.budget().sent(this, window, batch);
     shared.arbiter().sent(priority(), batch);
     SendWindow.Sent sent = window.add(batch);
+    shared.holds().awaitsAnswer(this, window::progressNanos);
     scheduler.whenDone(
         rejections.send(choice, batch, window),
         result -> {
@@ -464,6 +468,7 @@ final class Lane implements ScheduledLane {
 
   private void release(State next) {
     state = next;
+    shared.holds().awaitsNothing(this);
     rejections.released();
     shared.budget().release(this);
     shared.pool().release(this);

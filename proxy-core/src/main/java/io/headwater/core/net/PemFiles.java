@@ -1,5 +1,7 @@
 package io.headwater.core.net;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.PemKeyCertOptions;
 import io.vertx.core.net.impl.KeyStoreHelper;
@@ -14,12 +16,23 @@ import java.security.PrivateKey;
 import java.security.Signature;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Reads PEM files. Every call blocks, and an exception names the file and its fault. */
 public final class PemFiles {
+  private static final Pattern CERTIFICATE =
+      Pattern.compile("-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----");
+
   private PemFiles() {}
 
   /** Reads the files that are given, and throws for the first that is missing or unusable. */
@@ -78,6 +91,40 @@ public final class PemFiles {
     } catch (GeneralSecurityException e) {
       throw new IOException(ca + " has no PEM certificate (" + e.getMessage() + ")", e);
     }
+  }
+
+  /** The end of the certificate that expires first in each of the files that are given. */
+  public static List<CertificateEnd> ends(@Nullable Path cert, @Nullable Path ca)
+      throws IOException {
+    List<CertificateEnd> ends = new ArrayList<>();
+    for (Path file : Stream.of(cert, ca).filter(Objects::nonNull).toList()) {
+      certificatesIn(file).stream()
+          .min(Comparator.comparing(X509Certificate::getNotAfter))
+          .map(
+              first ->
+                  new CertificateEnd(
+                      file,
+                      first.getSubjectX500Principal().getName(),
+                      first.getNotAfter().toInstant()))
+          .ifPresent(ends::add);
+    }
+    return ends;
+  }
+
+  /** The certificates in a file, which may hold a key too. */
+  private static List<X509Certificate> certificatesIn(Path file) throws IOException {
+    List<X509Certificate> found = new ArrayList<>();
+    Matcher block = CERTIFICATE.matcher(read(file).toString());
+    try {
+      while (block.find()) {
+        InputStream pem = new ByteArrayInputStream(block.group().getBytes(UTF_8));
+        found.add(
+            (X509Certificate) CertificateFactory.getInstance("X.509").generateCertificate(pem));
+      }
+    } catch (GeneralSecurityException e) {
+      throw new IOException(file + " has a broken certificate (" + e.getMessage() + ")", e);
+    }
+    return found;
   }
 
   static Buffer read(Path file) throws IOException {

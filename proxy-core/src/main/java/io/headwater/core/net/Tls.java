@@ -32,7 +32,10 @@ public final class Tls {
   public record Paths(Path cert, Path key, @Nullable Path clientCa, boolean certificateOptional) {}
 
   private record Material(
-      Buffer files, KeyManagerFactory keys, @Nullable TrustManagerFactory trust) {}
+      Buffer files,
+      KeyManagerFactory keys,
+      @Nullable TrustManagerFactory trust,
+      List<CertificateEnd> ends) {}
 
   /** Reads the files. Blocks. An exception names the file and what is wrong with it. */
   public Tls(Paths paths) throws IOException {
@@ -63,6 +66,11 @@ public final class Tls {
     listeners.add(listener);
   }
 
+  /** When the certificate in use ends, and when the clients' CA does. */
+  public List<CertificateEnd> ends() {
+    return material.ends();
+  }
+
   public boolean asksForCertificates() {
     return paths.clientCa() != null;
   }
@@ -91,6 +99,9 @@ public final class Tls {
   private static Material load(Paths paths, Buffer files) throws IOException {
     Path ca = paths.clientCa();
     return new Material(
-        files, PemFiles.keys(paths.cert(), paths.key()), ca == null ? null : PemFiles.trust(ca));
+        files,
+        PemFiles.keys(paths.cert(), paths.key()),
+        ca == null ? null : PemFiles.trust(ca),
+        PemFiles.ends(paths.cert(), ca));
   }
 }

@@ -1,5 +1,6 @@
 package io.headwater.core.source;
 
+import io.headwater.core.net.CertificateEnd;
 import java.io.IOException;
 import java.util.List;
 
@@ -22,6 +23,11 @@ public interface ConnectorConfig {
 
   /** Reads the files that the settings name, and throws for the first unusable one. Blocks. */
   default void requireUsableFiles() throws IOException {}
+
+  /** When the certificate that the connector shows to its peer ends, if it has one. Blocks. */
+  default List<CertificateEnd> certificateEnds() throws IOException {
+    return List.of();
+  }
 
   /** Makes the connector without starting it. Must not block. */
   Connector create(SourceContext context);

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * begin at the process's start.
  *
  * @param configId the id of the fleet file in force, or else of the local files
+ * @param problems the worst first
  * @param refusedUnnoticed refused messages whose sender could not be told
  * @param bytesIn the size of the records as decoded
  * @param bytesOut the size as JSON of the rows that destinations answered for
@@ -23,6 +24,7 @@ public record GatewayStatus(
     @Nullable FleetConfigStatus fleetConfig,
     boolean ready,
     String clock,
+    List<Problem> problems,
     @JsonUnwrapped RecordCounts counts,
     long refused,
     long refusedUnnoticed,
@@ -73,7 +75,8 @@ public record GatewayStatus(
       long backlogBytes,
       long deadLetterBytes,
       @Nullable String pushback,
-      @Nullable String fault) {}
+      @Nullable String fault,
+      DiskForecast forecast) {}
 
   /** Damage to the queue or the local database, with the records that are known to be lost. */
   public record Damage(String time, long lost, boolean moreMayBeMissing, String summary) {}

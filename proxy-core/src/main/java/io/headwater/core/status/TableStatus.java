@@ -24,4 +24,11 @@ public record TableStatus(
     @Nullable Long droppedFields,
     @Nullable String schemaAdvice,
     @Nullable String way,
-    @Nullable String wayReason) {}
+    @Nullable String wayReason) {
+
+  /** Stands for the messages that had no table. */
+  public static final String NO_TABLE = "(no table)";
+
+  /** Stands for the empty tables that the queue has forgotten. */
+  public static final String IDLE_TABLES = "(idle tables)";
+}

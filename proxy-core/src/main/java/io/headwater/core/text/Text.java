@@ -41,6 +41,16 @@ public final class Text {
     return text.substring(0, splitsPair ? maxChars - 1 : maxChars) + "...";
   }
 
+  /** The text with a full stop, unless it is empty or has one. */
+  public static String sentence(String text) {
+    return text.isEmpty() || text.endsWith(".") ? text : text + ".";
+  }
+
+  /** A count with its noun, such as {@code 1 record} or {@code 2 records}. */
+  public static String plural(long count, String noun) {
+    return count + " " + noun + (count == 1 ? "" : "s");
+  }
+
   /** A length of time, rounded for people to read. */
   public static String span(Duration span) {
     if (span.toMinutes() < 2) {

@@ -12,6 +12,7 @@ import io.headwater.core.text.Text;
 import io.headwater.core.watch.DeviceSummary.Note;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -57,6 +58,7 @@ public final class DeviceRegistry {
   private static final class Entry {
     final long firstSeenMicros;
     final OmissionCounts omissions = new OmissionCounts(MAX_ROUTES_OF_DEVICE);
+    @Nullable Rhythm rhythm;
     Protocol protocol;
     Receipt lastSeen;
     long accepted;
@@ -75,6 +77,13 @@ public final class DeviceRegistry {
       this.firstSeenMicros = seen.monotonicMicros();
       this.protocol = protocol;
       this.lastSeen = seen;
+    }
+
+    void beat(Receipt receipt) {
+      if (rhythm == null) {
+        rhythm = new Rhythm(receipt.monotonicMicros());
+      }
+      rhythm.heard(receipt.monotonicMicros());
     }
 
     /** Keeps earlier causes too: senders may share an address, and one must not hide the rest. */
@@ -125,6 +134,7 @@ public final class DeviceRegistry {
         Entry entry = heard(envelope.sender(), envelope.receipt());
         entry.accepted += enqueue.group().count();
         entry.lastTable = enqueue.table();
+        entry.beat(envelope.receipt());
       } else if (change instanceof Change.AddDeadLetter keep) {
         Envelope envelope = keep.letter().envelope();
         Entry entry = heard(envelope.sender(), envelope.receipt());
@@ -234,6 +244,21 @@ public final class DeviceRegistry {
   /** The name under which a device is listed: a very long one is cut. */
   public static String listedAs(String device) {
     return Text.shorten(device, MAX_NAME_CHARS);
+  }
+
+  /** The devices that have stopped sending, and are still missed. */
+  public synchronized List<Silence> silences() {
+    long now = clock.get().monotonicMicros();
+    List<Silence> found = new ArrayList<>();
+    established.forEach(
+        (name, entry) -> {
+          long quiet = now - entry.lastSeen.monotonicMicros();
+          Rhythm rhythm = entry.rhythm;
+          if (rhythm != null && rhythm.isBrokenBy(quiet) && !rhythm.isRetiredBy(quiet)) {
+            found.add(new Silence(name, Duration.of(quiet, ChronoUnit.MICROS), rhythm.usualGap()));
+          }
+        });
+    return found;
   }
 
   /** All listed devices, sorted by name. */

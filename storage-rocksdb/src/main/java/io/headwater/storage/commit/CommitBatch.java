@@ -13,6 +13,7 @@ import io.headwater.core.queue.SequenceRange;
 import io.headwater.storage.database.RejectedWriteException;
 import io.headwater.storage.database.RocksDatabase;
 import io.headwater.storage.database.TableReader;
+import io.headwater.storage.disk.CompressionSampler;
 import io.headwater.storage.format.ColumnFamily;
 import io.headwater.storage.format.RunReader;
 import io.headwater.storage.format.RunWriter;
@@ -44,6 +45,7 @@ final class CommitBatch implements AutoCloseable {
   private final Ledgers ledgers;
   private final DestinationSlots slots;
   private final DeadLetterShares shares;
+  private final CompressionSampler sampler;
   private final WriteBatch batch = new WriteBatch();
   private final Map<String, Ledger> drafts = new HashMap<>();
   private final List<Ledger> recalled = new ArrayList<>(0);
@@ -53,7 +55,12 @@ final class CommitBatch implements AutoCloseable {
   private long lastDeadLetter;
 
   CommitBatch(
-      RocksDatabase database, Ledgers ledgers, DestinationSlots slots, DeadLetterShares shares) {
+      RocksDatabase database,
+      Ledgers ledgers,
+      DestinationSlots slots,
+      DeadLetterShares shares,
+      CompressionSampler sampler) {
+    this.sampler = sampler;
     this.database = database;
     this.ledgers = ledgers;
     this.slots = slots;
@@ -82,7 +89,10 @@ final class CommitBatch implements AutoCloseable {
     long segment = database.index().openSegment();
     ColumnFamilyHandle records = database.handle(ColumnFamily.RECORDS);
     for (RunWriter run : runs) {
-      batch.put(records, run.key(segment), run.value(segment));
+      byte[] key = run.key(segment);
+      byte[] value = run.value(segment);
+      batch.put(records, key, value);
+      sampler.offer(key, value);
     }
     for (Ledger draft : drafts.values()) {
       draft.slots().forEach(slot -> draft.account(slot).catchUp(draft.lastSequence()));
@@ -230,7 +240,9 @@ final class CommitBatch implements AutoCloseable {
   private void putDeadLetter(int slot, DeadLetter letter) throws IOException, RocksDBException {
     long number = ++lastDeadLetter;
     byte[] value = new StoredDeadLetter(number, slot, letter).encode();
-    batch.put(database.handle(ColumnFamily.DEAD_LETTERS), StoreKeys.number(number), value);
+    byte[] key = StoreKeys.number(number);
+    batch.put(database.handle(ColumnFamily.DEAD_LETTERS), key, value);
+    sampler.offer(key, value);
     draft(letter.table()).account(slot).addDeadLetters(1, value.length);
     int storedBytes = value.length;
     afterSync.add(() -> shares.add(letter, storedBytes));

@@ -11,6 +11,7 @@ import io.headwater.storage.database.ReserveLog;
 import io.headwater.storage.database.RocksDatabase;
 import io.headwater.storage.database.RocksOptions;
 import io.headwater.storage.database.SegmentIndex;
+import io.headwater.storage.disk.CompressionSampler;
 import io.headwater.storage.disk.DiskSpace;
 import io.headwater.storage.disk.FullDiskReserve;
 import io.headwater.storage.disk.QueueSettings;
@@ -52,6 +53,7 @@ public final class Store implements AutoCloseable {
 
   private final BatchSyncer syncer;
   private final DiskSpace space;
+  private final CompressionSampler sampler;
   private final int maxTables;
   private final DatabaseHolder holder = new DatabaseHolder(this::damaged);
   private final Ledgers ledgers;
@@ -93,6 +95,9 @@ public final class Store implements AutoCloseable {
     this.destinations = new CopyOnWriteArrayList<>(destinations);
     this.syncer = syncer;
     this.space = new DiskSpace(directory.root(), settings.maxBytes());
+    long segmentBytes = RocksOptions.segmentBytes(space.capacityBytes());
+    this.sampler =
+        new CompressionSampler(settings.compression(), RocksOptions.FILE_BLOCK_BYTES, segmentBytes);
     this.maxTables = settings.maxTables();
     this.ledgers = new Ledgers(maxTables);
     this.reserve = new FullDiskReserve(directory.root(), space);
@@ -316,6 +321,10 @@ public final class Store implements AutoCloseable {
     return ledgers;
   }
 
+  public CompressionSampler sampler() {
+    return sampler;
+  }
+
   public DeadLetterShares deadLetterShares() {
     return deadLetterShares;
   }
@@ -348,7 +357,8 @@ public final class Store implements AutoCloseable {
       database.awaitBufferRoom();
       writtenAtLastCheck = space.writtenBytes();
     }
-    try (CommitBatch commit = new CommitBatch(database, ledgers, slots, deadLetterShares)) {
+    try (CommitBatch commit =
+        new CommitBatch(database, ledgers, slots, deadLetterShares, sampler)) {
       long[] firstSequences = commit.stage(writes);
       boolean endsSegment =
           !isReadOnly

@@ -27,6 +27,9 @@ public final class RocksOptions implements AutoCloseable {
   /** Files in level 0 cannot be deleted by range. With just one more, deletions merge soon. */
   public static final int LEVELS = 2;
 
+  /** The records in a file are compressed in blocks of this size. */
+  public static final int FILE_BLOCK_BYTES = 64 * Sizes.KB;
+
   private static final Logger LOG = LoggerFactory.getLogger(RocksOptions.class);
   private static final long ALL_BUFFERS_BYTES = 24L * Sizes.MB;
   private static final long BLOCK_BYTES = 32L * Sizes.KB;
@@ -109,7 +112,7 @@ public final class RocksOptions implements AutoCloseable {
         .setTtl(0)
         .setPeriodicCompactionSeconds(0)
         .setTableFormatConfig(
-            new BlockBasedTableConfig().setBlockCache(cache).setBlockSize(64L * Sizes.KB));
+            new BlockBasedTableConfig().setBlockCache(cache).setBlockSize(FILE_BLOCK_BYTES));
   }
 
   private DBOptions databaseOptions(long capacityBytes) {

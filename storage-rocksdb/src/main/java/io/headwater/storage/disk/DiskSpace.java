@@ -154,6 +154,12 @@ public final class DiskSpace {
     return Math.min(quotaRoom(last), diskRoom(last)) - last.files().wal - 2 * unmeasuredBytes(last);
   }
 
+  /** The room that would be left if the log were empty. */
+  public long roomWithoutLog() {
+    Reading last = reading;
+    return roomBeforeWaiting() + 2 * (last.files().wal + unmeasuredBytes(last));
+  }
+
   /** The room kept from records, for cursors, rewrites and dead letters made in forwarding. */
   public long reserveBytes() {
     return Math.min(16L * Sizes.MB, capacityBytes / 16);

@@ -9,6 +9,7 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.text.Sizes;
 import io.headwater.storage.commit.Store;
+import io.headwater.storage.database.RocksOptions;
 import io.headwater.storage.disk.DiskSpace;
 import io.headwater.storage.disk.QueueSettings;
 import io.headwater.storage.ledger.Ledgers;
@@ -146,13 +147,27 @@ public final class QuotaPolicy {
         : last.reason();
   }
 
+  /**
+   * How much the files can grow before the heaviest sender finds no room. That happens when the log
+   * is at its longest, and it then counts twice.
+   */
+  public long growthLeftBytes() {
+    if (store.isReadOnly()) {
+      return 0;
+    }
+    long longestLog = RocksOptions.segmentBytes(space.capacityBytes());
+    long room = space.roomWithoutLog() - 2 * longestLog - reserve.keptFrom(Priority.NORMAL);
+    long held = Math.max(0, space.usedBytes() - space.walBytes()) + longestLog;
+    return Math.max(0, (DEVICE_FRACTION * room - held) / (DEVICE_FRACTION + 1));
+  }
+
   /** Logs when pushback begins and ends. Only the trimmer calls this. */
   public void logPushback() {
     String reason = pushback();
     if (reason != null && !pushbackLogged) {
-      LOG.warn("Senders are pushed back: {}", reason);
+      LOG.warn("The queue has no room for some records: {}", reason);
     } else if (reason == null && pushbackLogged) {
-      LOG.info("No sender has been pushed back for a while");
+      LOG.info("The queue has had room for every record for a while");
     }
     pushbackLogged = reason != null;
   }

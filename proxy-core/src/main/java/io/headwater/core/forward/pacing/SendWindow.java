@@ -21,7 +21,7 @@ public final class SendWindow {
 
   // The pacer's record of this stream: its bytes on the link, and whether its acks lag.
   long linkBytes;
-  long progressNanos;
+  volatile long progressNanos;
   boolean isOvertaken;
   boolean isStalled;
 

@@ -1,0 +1,64 @@
+package io.headwater.app.problems;
+
+import io.headwater.core.queue.RecordCounts;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Tells whether one destination falls behind over a window of time. It does if its backlog grew in
+ * both halves of the window, and records from the first half still wait. So a backlog that drains
+ * is no alarm, and nor are records that wait out a flush period shorter than half the window.
+ */
+final class BacklogTrend {
+  private static final int SAMPLES = 24;
+
+  private final Duration window;
+  private final List<Sample> samples = new ArrayList<>();
+
+  private record Sample(long nanos, RecordCounts counts) {}
+
+  /** The records that came and went over a span of time. */
+  record Growth(Duration span, long arrived, long left) {}
+
+  BacklogTrend(Duration window) {
+    this.window = window;
+  }
+
+  /** Forgets the past, since a backlog that is held says nothing of the link. */
+  void reset() {
+    samples.clear();
+  }
+
+  /** Adds the present counts, and returns the growth if the destination falls behind. */
+  Optional<Growth> add(long nanos, RecordCounts counts) {
+    long span = window.toNanos();
+    if (samples.isEmpty() || nanos - samples.get(samples.size() - 1).nanos() >= span / SAMPLES) {
+      samples.add(new Sample(nanos, counts));
+    }
+    while (samples.size() > 1 && nanos - samples.get(1).nanos() >= span) {
+      samples.remove(0);
+    }
+    Sample start = samples.get(0);
+    if (nanos - start.nanos() < span) {
+      return Optional.empty();
+    }
+    RecordCounts first = start.counts();
+    RecordCounts middle =
+        samples.stream()
+            .filter(one -> nanos - one.nanos() >= span / 2)
+            .reduce(start, (earlier, later) -> later)
+            .counts();
+    boolean fallsBehind =
+        counts.accepted() - counts.queued() < middle.accepted()
+            && first.queued() <= middle.queued()
+            && middle.queued() <= counts.queued();
+    long arrived = counts.accepted() - first.accepted();
+    long left = arrived - (counts.queued() - first.queued());
+    // With no arrivals, one batch may wait long for its turn under a rate limit.
+    return fallsBehind && arrived > 0
+        ? Optional.of(new Growth(Duration.ofNanos(nanos - start.nanos()), arrived, left))
+        : Optional.empty();
+  }
+}

@@ -1,0 +1,150 @@
+package io.headwater.app.problems;
+
+import io.headwater.core.net.CertificateEnd;
+import io.headwater.core.status.BridgeStatus;
+import io.headwater.core.status.ConnectorStatus;
+import io.headwater.core.status.FleetConfigStatus;
+import io.headwater.core.status.Problem;
+import io.headwater.core.status.ProblemKind;
+import io.headwater.core.text.Text;
+import io.headwater.core.watch.Silence;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** The problems outside the queue and delivery. Each shows in one observation. */
+final class SiteProblems {
+  private static final String GATEWAY = "gateway";
+  private static final int MAX_NAMED_DEVICES = 5;
+
+  /** Just under the 30 days at which certbot renews. */
+  private static final Duration CERTIFICATE_NOTICE = Duration.ofDays(28);
+
+  private SiteProblems() {}
+
+  static List<Problem> find(Observation now) {
+    List<Problem> found = new ArrayList<>();
+    if (now.isTaking()) {
+      silentDevices(now.silences()).ifPresent(found::add);
+    } else {
+      found.add(
+          Problem.warning(
+              ProblemKind.NOT_READY,
+              GATEWAY,
+              "The gateway takes no records",
+              "It is draining or stopping.",
+              "After a drain, restart it to take records again."));
+    }
+    Instant time = now.time();
+    if (time == null) {
+      found.add(
+          Problem.warning(
+              ProblemKind.CLOCK_UNSET,
+              GATEWAY,
+              "The clock is not set",
+              "Queued records get their true times when it is.",
+              "Check the gateway's time service."));
+    } else {
+      now.certificates().stream()
+          .distinct()
+          .forEach(end -> certificate(end, time).ifPresent(found::add));
+    }
+    now.connectors().forEach(connector -> connector(connector).ifPresent(found::add));
+    Optional.ofNullable(now.fleet()).flatMap(SiteProblems::fleetConfig).ifPresent(found::add);
+    return found;
+  }
+
+  private static Optional<Problem> connector(ConnectorStatus connector) {
+    ConnectorStatus.State state = connector.state();
+    boolean isFirstAttempt =
+        state == ConnectorStatus.State.CONNECTING && connector.lastError().isEmpty();
+    if (state == ConnectorStatus.State.CONNECTED || isFirstAttempt) {
+      return Optional.empty();
+    }
+    boolean isBridge = connector instanceof BridgeStatus;
+    String name = connector.name();
+    String summary =
+        "The %s %s is %s".formatted(isBridge ? "bridge" : "source", name, state.label());
+    String fix =
+        connector.advice().isEmpty() ? "Check the peer and the way to it." : connector.advice();
+    if (state == ConnectorStatus.State.DEGRADED || state == ConnectorStatus.State.BLOCKED) {
+      ProblemKind kind = isBridge ? ProblemKind.BRIDGE_DEGRADED : ProblemKind.SOURCE_DEGRADED;
+      return Optional.of(Problem.warning(kind, name, summary, connector.lastError(), fix));
+    }
+    ProblemKind kind = isBridge ? ProblemKind.BRIDGE_DOWN : ProblemKind.SOURCE_DOWN;
+    return Optional.of(Problem.error(kind, name, summary, connector.lastError(), fix));
+  }
+
+  private static Optional<Problem> fleetConfig(FleetConfigStatus fleet) {
+    String inForce = fleet.appliedId() == null ? "No fleet file" : "The file " + fleet.appliedId();
+    String cause = Text.sentence(fleet.lastError()) + " " + inForce + " is in force.";
+    String source = fleet.source();
+    Problem problem =
+        switch (fleet.state()) {
+          case CURRENT, PENDING -> null;
+          case UNSAVED ->
+              Problem.warning(
+                  ProblemKind.FLEET_CONFIG_UNSAVED,
+                  source,
+                  "The fleet config is not saved",
+                  cause,
+                  fleet.advice());
+          case FAILING ->
+              Problem.warning(
+                  ProblemKind.FLEET_CONFIG_UNREACHABLE,
+                  source,
+                  "The fleet config cannot be pulled",
+                  cause,
+                  fleet.advice());
+          case REFUSED ->
+              Problem.error(
+                  ProblemKind.FLEET_CONFIG_REFUSED,
+                  source,
+                  "The published fleet config is refused",
+                  cause,
+                  fleet.advice());
+        };
+    return Optional.ofNullable(problem).map(found -> found.beganAt(fleet.since()));
+  }
+
+  private static Optional<Problem> certificate(CertificateEnd end, Instant now) {
+    Duration left = Duration.between(now, end.time());
+    if (left.compareTo(CERTIFICATE_NOTICE) > 0) {
+      return Optional.empty();
+    }
+    ProblemKind kind = ProblemKind.CERTIFICATE_EXPIRING;
+    String file = end.file().toString();
+    String cause =
+        "%s in %s is valid until %s.".formatted(Text.quote(end.subject()), file, end.time());
+    String fix = "Put a renewed certificate in that file. The gateway needs no restart for it.";
+    return Optional.of(
+        left.isNegative()
+            ? Problem.error(kind, file, "A certificate has expired", cause, fix)
+                .beganAt(end.time().toString())
+            : Problem.warning(
+                kind, file, "A certificate expires in " + Text.span(left), cause, fix));
+  }
+
+  private static Optional<Problem> silentDevices(List<Silence> silences) {
+    if (silences.isEmpty()) {
+      return Optional.empty();
+    }
+    String latest =
+        silences.stream()
+            .sorted(Comparator.comparing(Silence::quiet))
+            .limit(MAX_NAMED_DEVICES)
+            .map(one -> Text.quote(one.device()) + " " + one.inWords())
+            .collect(Collectors.joining(" "));
+    return Optional.of(
+        Problem.warning(
+            ProblemKind.SILENT_DEVICES,
+            "devices",
+            Text.plural(silences.size(), "device") + " stopped sending",
+            latest,
+            "Check their power and their network. `headwater devices` lists them all."));
+  }
+}

@@ -1,0 +1,13 @@
+package io.headwater.core.watch;
+
+import io.headwater.core.text.Text;
+import java.time.Duration;
+
+/** A device that has stopped sending, judged by its own rhythm. */
+public record Silence(String device, Duration quiet, Duration usualGap) {
+  /** The rest of a sentence about the device. */
+  public String inWords() {
+    return "used to send at least every %s, and has been silent for %s."
+        .formatted(Text.span(usualGap), Text.span(quiet));
+  }
+}
