@@ -8,6 +8,7 @@ import io.headwater.core.format.csv.CsvFormat;
 import io.headwater.core.format.form.FormFormat;
 import io.headwater.core.format.influx.InfluxFormat;
 import io.headwater.core.format.json.JsonFormat;
+import io.headwater.core.format.opcua.OpcUaFormat;
 import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.format.registry.Formats;
 import io.headwater.core.format.senml.SenmlFormat;
@@ -72,6 +73,7 @@ class NoSilentLossTest {
           SparkplugFormat.SPARKPLUG,
               List.of("\10\1", "\22\0", "\22\7\n\1a \3P\7", "\22\6\n\1a\222\1\0"),
           FormFormat.FORM, List.of("&", "k=1&t=2", "pwd=x", "="),
+          OpcUaFormat.OPCUA, List.of("[]", "{}", "{\"k\":1,\"time\":5}\n{\"k\":2,\"time\":6}"),
           InfluxFormat.INFLUX, LINES);
 
   private static final String ROUTE_OF_LINES = "{match: 'influx/routed/+', table: main.iot.t}";
