@@ -181,11 +181,18 @@ record RequestSubmitter(Ingest ingest, IdempotencyKeys keys, WorkerExecutor work
     if (verdict instanceof Verdict.Refused refused) {
       throw refused.why();
     }
-    // Any other verdict is ignored or filtered: HTTP can refuse, so it makes no dead letter here.
-    int records = verdict instanceof Verdict.Accepted accepted ? accepted.records() : 0;
+    int records = acknowledged(verdict);
     return fingerprint == null || records == 0
         ? intake.commit().thenApply(sequence -> records)
         : keys.commitOnce(client, fingerprint, intake, records, onRepeat);
+  }
+
+  /** Any other verdict is ignored or filtered: HTTP can refuse, so it makes no dead letter here. */
+  private static int acknowledged(Verdict verdict) {
+    if (verdict instanceof Verdict.Dropped dropped) {
+      return dropped.records();
+    }
+    return verdict instanceof Verdict.Accepted accepted ? accepted.records() : 0;
   }
 
   /** A repeat gets the earlier answer only if its sender may still write that table. */

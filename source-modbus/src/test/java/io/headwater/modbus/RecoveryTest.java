@@ -118,6 +118,15 @@ class RecoveryTest {
   }
 
   @Test
+  void pollsDuringADrainAreCounted() throws Exception {
+    PolledSource source = PLANT.source(Wire.TCP, POINT);
+    source.ingest.stopTaking();
+    source.startPoll();
+
+    assertThat(source.status().dropped()).isOne();
+  }
+
+  @Test
   void aFailedSyncIsCountedAndTheSourceGoesOn() throws Exception {
     PolledSource source = PLANT.source(Wire.TCP, POINT);
     source.store.gate().fail();

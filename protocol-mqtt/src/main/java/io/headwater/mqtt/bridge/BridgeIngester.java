@@ -202,6 +202,8 @@ final class BridgeIngester {
   private void count(String topic, Verdict verdict) {
     if (verdict instanceof Verdict.Refused refused) {
       countDropped(BridgeProblem.notStored(topic, "was not stored", refused.why()));
+    } else if (verdict instanceof Verdict.Dropped) {
+      countDropped(BridgeProblem.notStored(topic, "was not stored", Verdict.Dropped.why()));
     } else if (verdict instanceof Verdict.DeadLettered kept) {
       Refusal.Kind kind = kept.why().kind();
       // The other reasons may quote the payload, which must reach no log.

@@ -108,6 +108,7 @@ record BridgeProblem(String error, String advice) {
         switch (why.kind()) {
           case FORBIDDEN -> "Allow the table, or take the topic out of the bridge's topics.";
           case TOO_LARGE -> "Raise limits.record_size, or publish smaller messages.";
+          case FULL -> "See why the queue does not drain, or raise queue.max_size.";
           default -> "Correct what its publisher sends.";
         });
   }

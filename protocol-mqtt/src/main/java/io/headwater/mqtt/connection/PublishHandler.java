@@ -240,6 +240,7 @@ final class PublishHandler {
 
   private static boolean isStored(Verdict verdict) {
     return verdict instanceof Verdict.DeadLettered
+        || verdict instanceof Verdict.Dropped
         || (verdict instanceof Verdict.Accepted accepted && accepted.records() > 0);
   }
 

@@ -1,5 +1,7 @@
 package io.headwater.mqtt.bridge;
 
+import io.headwater.core.clock.MachineClock;
+import io.headwater.core.queue.WhenFull;
 import static io.headwater.mqtt.bridge.ScriptedBroker.publish;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -52,6 +54,7 @@ class BridgeTest {
   private ScriptedBroker broker;
   private Bridge bridge;
   private MqttVersion version = MqttVersion.MQTT_3_1_1;
+  private WhenFull whenFull = WhenFull.BLOCK;
   private List<String> filters = List.of("#");
 
   @AfterEach
@@ -99,6 +102,17 @@ class BridgeTest {
     broker.expectAcks(1, 2);
     assertThat(queue.payloads(TABLE)).containsExactly(row(1), row(2), row(3));
     awaitState(State.CONNECTED);
+  }
+
+  @Test
+  void aMessageThatAFullQueueDropsIsNotCountedAsStored() throws IOException {
+    whenFull = WhenFull.DROP_NEW;
+    connect(Sizes.MB, 3);
+    queue.fill();
+    broker.send(publish(TABLE, 1, row(1)));
+
+    broker.expectAcks(1, 1);
+    assertThat(bridge.status()).extracting("stored", "dropped").containsExactly(0L, 1L);
   }
 
   @Test
@@ -284,7 +298,7 @@ class BridgeTest {
     queue =
         new QueueFixture(
             directory, QueueFixture.settings(queueBytes, QueueSettings.DEFAULTS.compression(), 10));
-    ingest = queue.ingest(new Router(List.of(), null), LIMITS);
+    ingest = new Ingest(queue.queue(), new Router(List.of(), null), LIMITS, whenFull, MachineClock.system());
     broker = new ScriptedBroker();
     bridge =
         new Bridge(

@@ -56,7 +56,6 @@ public final class Intake {
   private final PendingChanges pending;
   private @Nullable PendingOmissions omissions;
   private @Nullable Resolved last;
-  private int droppedWhenFull;
 
   /** A burst mostly repeats one source, so the last message's routing is kept. */
   private record Resolved(
@@ -165,11 +164,6 @@ public final class Intake {
   /** When this intake's records count as received. */
   public Receipt receipt() {
     return receipt;
-  }
-
-  /** The records so far that count as accepted, and that {@code drop_new} does not store. */
-  public int droppedWhenFull() {
-    return droppedWhenFull;
   }
 
   /** The bytes held so far, envelopes included. */
@@ -300,7 +294,7 @@ public final class Intake {
       }
       dropOrRefuse(sorted, letters, why);
       countLeftOut(envelope, sorted);
-      return new Verdict.Accepted(count);
+      return new Verdict.Dropped(count);
     }
     if (sorted.count() > 0) {
       ingest.markIfUpload(sorted);
@@ -427,22 +421,20 @@ public final class Intake {
       if (noRoom.kind() == Kind.NO_TABLE) {
         return keepOrRefuse(null, envelope, payload, noRoom);
       }
-      Verdict dropped = dropOrRefuse(table, envelope, 1, noRoom);
+      dropOrRefuse(table, envelope, 1, noRoom);
       omit(envelope, Omission.DROPPED_WHEN_FULL, 1);
-      return dropped;
+      return new Verdict.Dropped(1);
     }
     pending.add(keep);
     return new Verdict.DeadLettered(why);
   }
 
-  private Verdict dropOrRefuse(
+  private void dropOrRefuse(
       @Nullable TableName table, Envelope envelope, int records, Refusal why) throws Refusal {
     if (why.kind() != Kind.FULL || ingest.whenFull() != WhenFull.DROP_NEW) {
       throw why;
     }
     pending.add(new Change.Drop(table, envelope.routing(), records));
-    droppedWhenFull += records;
-    return new Verdict.Accepted(records);
   }
 
   private void dropOrRefuse(SortedMessage sorted, List<Change.AddDeadLetter> letters, Refusal why)

@@ -7,6 +7,13 @@ public sealed interface Verdict {
   /** The message is accepted; answer once the commit succeeds. An empty one has no records. */
   record Accepted(int records) implements Verdict {}
 
+  /** The queue is full, and {@code drop_new} drops the records. Answer as if it had taken them. */
+  record Dropped(int records) implements Verdict {
+    public static Refusal why() {
+      return new Refusal(Refusal.Kind.FULL, "the queue is full, and drops new records");
+    }
+  }
+
   /** A route ignores the message or filters out its records. Answer once the commit succeeds. */
   record Ignored() implements Verdict {}
 

@@ -42,6 +42,8 @@ final class PollWriter {
 
   void write(Poll poll) {
     if (!ingest.isTaking()) {
+      // A drain lasts until the restart. It is no fault, and neither is a stop, so it is not logged.
+      monitor.count(Count.DROPPED, 1);
       return;
     }
     // One poll may always wait, so that senders who use up the budget cannot shut a source out.
@@ -65,22 +67,13 @@ final class PollWriter {
         intake.commit(),
         sequence -> {
           unsynced.decrementAndGet();
-          onCommit(verdict, sequence);
+          monitor.unblocked();
+          monitor.count(verdict, 1);
         },
         failure -> {
           unsynced.decrementAndGet();
           drop(Refusal.from(failure));
         });
-  }
-
-  private void onCommit(Verdict verdict, long sequence) {
-    // Under when_full: drop_new, a full queue accepts the record and does not store it.
-    if (verdict instanceof Verdict.Accepted && sequence == RecordQueue.NO_SEQUENCE) {
-      drop(new Refusal(Refusal.Kind.FULL, "the queue is full"));
-    } else {
-      monitor.unblocked();
-      monitor.count(verdict, 1);
-    }
   }
 
   private void drop(Refusal why) {

@@ -29,10 +29,6 @@ final class Committer {
   private static final List<Header> HEADERS =
       List.of(Header.of(Envelope.CONTENT_TYPE_HEADER, OpcUaFormat.MEDIA_TYPE));
 
-  private static final Verdict DROPPED =
-      new Verdict.Refused(
-          new Refusal(Refusal.Kind.FULL, "the queue is full, and drops new records"));
-
   private final Ingest ingest;
   private final OpcUaSettings settings;
   private final SourceMonitor monitor;
@@ -82,13 +78,12 @@ final class Committer {
     Intake intake = ingest.begin(sender, principal);
     List<Verdict> verdicts = new ArrayList<>(batch.rows().size());
     for (byte[] row : batch.rows()) {
-      int dropped = intake.droppedWhenFull();
       // Each row is a message, so that one which is refused takes no other with it.
       Verdict verdict = intake.addOrKeep(new Message(topic, null, HEADERS, row));
       if (verdict instanceof Verdict.Refused refused && refused.why().kind().isRetriable()) {
         throw refused.why();
       }
-      verdicts.add(intake.droppedWhenFull() > dropped ? DROPPED : verdict);
+      verdicts.add(verdict);
     }
     for (int i = 0; i < batch.repeats(); i++) {
       intake.addDuplicate(new Message(topic, null, HEADERS, new byte[0]));

@@ -29,6 +29,10 @@ public final class SourceMonitor {
     CONNECTIONS
   }
 
+  private static final SourceProblem DROPPING =
+      new SourceProblem(
+          Verdict.Dropped.why().reason(), "Readings are dropped and counted until there is room.");
+
   private final PlantSourceConfig source;
   private final AtomicLongMap<Count> counts = AtomicLongMap.create();
 
@@ -39,6 +43,10 @@ public final class SourceMonitor {
   private SourceProblem linkProblem = SourceProblem.NONE;
   private SourceProblem pointsProblem = SourceProblem.NONE;
   private @Nullable SourceProblem blockedBy;
+
+  /** Whether {@code drop_new} has dropped a record, and none has been stored since. */
+  private boolean isDropping;
+
   private SourceProblem last = SourceProblem.NONE;
   private int failingPoints;
   private List<PointFailure> failures = List.of();
@@ -119,7 +127,12 @@ public final class SourceMonitor {
     if (verdict instanceof Verdict.Accepted accepted) {
       count(Count.STORED, Math.min(records, accepted.records()));
       count(Count.IGNORED, Math.max(0, records - accepted.records()));
+      setDropping(false);
+    } else if (verdict instanceof Verdict.Dropped) {
+      setDropping(true);
+      count(Count.DROPPED, records);
     } else if (verdict instanceof Verdict.DeadLettered kept) {
+      setDropping(false);
       String advice = "`headwater dead-letters list` shows them.";
       count(Count.DEAD_LETTERS, records, new SourceProblem(kept.why().reason(), advice));
     } else if (verdict instanceof Verdict.Refused refused) {
@@ -149,11 +162,21 @@ public final class SourceMonitor {
         failures);
   }
 
+  private synchronized void setDropping(boolean drops) {
+    if (drops) {
+      last = DROPPING;
+    }
+    if (drops != isDropping) {
+      isDropping = drops;
+      logChange();
+    }
+  }
+
   private State state() {
     if (linkState != State.CONNECTED) {
       return linkState;
     }
-    if (blockedBy != null) {
+    if (blockedBy != null || isDropping) {
       return State.BLOCKED;
     }
     return failingPoints > 0 ? State.DEGRADED : State.CONNECTED;
@@ -165,6 +188,9 @@ public final class SourceMonitor {
     }
     if (blockedBy != null) {
       return blockedBy;
+    }
+    if (isDropping) {
+      return DROPPING;
     }
     return failingPoints > 0 ? pointsProblem : last;
   }

@@ -59,10 +59,24 @@ class SourceMonitorTest {
     monitor.count(new Verdict.Ignored(), 20);
     monitor.count(new Verdict.DeadLettered(new Refusal(Refusal.Kind.NO_TABLE, "no table")), 30);
     monitor.count(new Verdict.Refused(FULL), 40);
+    monitor.count(new Verdict.Dropped(5), 5);
 
     assertThat(monitor.status())
         .extracting("stored", "ignored", "deadLetters", "dropped")
-        .containsExactly(7L, 23L, 30L, 40L);
+        .containsExactly(7L, 23L, 30L, 45L);
+  }
+
+  @Test
+  void aSourceIsBlockedFromADroppedRecordUntilOneIsStored() {
+    monitor.connected();
+    monitor.count(new Verdict.Dropped(1), 1);
+    monitor.unblocked();
+    monitor.count(new Verdict.Ignored(), 1);
+    assertThat(monitor.status().state()).isEqualTo(State.BLOCKED);
+    assertThat(monitor.status().lastError()).contains("the queue is full");
+
+    monitor.count(new Verdict.Accepted(1), 1);
+    assertThat(monitor.status().state()).isEqualTo(State.CONNECTED);
   }
 
   @Test
