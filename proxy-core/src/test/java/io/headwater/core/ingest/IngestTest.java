@@ -105,7 +105,7 @@ class IngestTest {
             Limits.DEFAULTS,
             WhenFull.DROP_NEW,
             MachineClock.system());
-    assertThat(send(ingest, Protocol.HTTP, TABLE, "[{},{}]")).isEqualTo(new Verdict.Accepted(2));
+    assertThat(send(ingest, Protocol.HTTP, TABLE, "[{},{}]")).isEqualTo(new Verdict.Dropped(2));
     fixture.restart();
 
     TableProgress progress = fixture.queue().progress(TestQueue.DESTINATION, new TableName(TABLE));
