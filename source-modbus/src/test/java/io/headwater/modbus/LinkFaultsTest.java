@@ -1,5 +1,7 @@
 package io.headwater.modbus;
 
+import java.util.Objects;
+import static org.awaitility.Awaitility.await;
 import static io.headwater.modbus.point.Area.COIL;
 import static io.headwater.modbus.point.Area.HOLDING;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -161,6 +163,22 @@ class LinkFaultsTest {
     PLANT.server.failOnce(1, 0x0300, Fault.ECHO);
 
     assertThat(link.read(PATIENT, new Span(COIL, 0x0300, 24))).containsExactly(-1, -1, -1);
+  }
+
+  @Test
+  void anEchoThatBeginsAsAReplyIsNoValueThoughSuchAReplyIs() throws Exception {
+    open(Wire.RTU);
+    // This request's checksum ends in zero, so the bytes before that are a reply of 0xB000.
+    int address = 0x02B0;
+    PLANT.server.set(4, HOLDING, address, 7);
+    PLANT.server.failOnce(4, address, Fault.ECHO);
+    assertThat(read(new Unit(4, PATIENT.timeout(), Duration.ZERO), address, 1)).isEqualTo(7);
+
+    PLANT.server.set(4, HOLDING, address, 0xB000);
+    Unit brisk = new Unit(4, Duration.ofMillis(100), Duration.ZERO);
+    Span span = new Span(HOLDING, address, 1);
+    byte[] value = await().ignoreExceptions().until(() -> link.read(brisk, span), Objects::nonNull);
+    assertThat(value).containsExactly(0xB0, 0);
   }
 
   @Test

@@ -48,11 +48,20 @@ final class RtuFrames {
   /**
    * The PDU of the next whole reply by the request's unit to its function, or null. This skips
    * noise, other units' replies, and the echo that some adapters give.
+   *
+   * <p>Some echoes have a reply's form and checksum: as they are, less a last byte of zero, or with
+   * a stray zero after them. So bytes that begin as the request does wait for the rest of it.
+   *
+   * @param isLast whether no more bytes will be read
    */
-  byte @Nullable [] nextReply() {
+  byte @Nullable [] nextReply(boolean isLast) {
     for (int start = 0; start + OVERHEAD_BYTES + Pdus.REPLY_HEAD_BYTES <= length; start++) {
-      int end = endOfReplyAt(start);
-      if (end > 0 && !Arrays.equals(received, start, end, request, 0, request.length)) {
+      int compared = Math.min(request.length, length - start);
+      boolean mayBeEcho =
+          Arrays.equals(received, start, start + compared, request, 0, compared)
+              && (compared == request.length || !isLast);
+      int end = mayBeEcho ? -1 : endOfReplyAt(start);
+      if (end > 0) {
         byte[] pdu = Arrays.copyOfRange(received, start + 1, end - CRC_BYTES);
         discard(end);
         return pdu;

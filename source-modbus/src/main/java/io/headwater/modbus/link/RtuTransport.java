@@ -113,7 +113,7 @@ final class RtuTransport implements Transport {
     for (boolean isLast = false; !isLast; ) {
       isLast = System.nanoTime() - deadlineNanos > 0;
       heardBytes |= frames.readFrom(open, /* waits= */ !isLast) > 0;
-      for (byte[] pdu = frames.nextReply(); pdu != null; pdu = frames.nextReply()) {
+      for (byte[] pdu = frames.nextReply(isLast); pdu != null; pdu = frames.nextReply(isLast)) {
         timeouts = 0;
         if (RtuFrames.isException(pdu)) {
           late(unit).settleException(span);
