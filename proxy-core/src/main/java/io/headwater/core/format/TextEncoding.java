@@ -1,5 +1,9 @@
 package io.headwater.core.format;
 
+import java.util.function.Consumer;
+import java.nio.charset.CoderResult;
+import java.nio.charset.CharsetDecoder;
+import java.nio.CharBuffer;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -16,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns a payload's text into UTF-8 from its declared charset. Nothing is guessed. */
 public final class TextEncoding {
   private static final Charset UTF_32 = Charset.forName("UTF-32");
+  private static final int PIECE_CHARS = 8192;
 
   private TextEncoding() {}
 
@@ -54,7 +59,38 @@ public final class TextEncoding {
     Charset charset = charsetOf(payload);
     return charset.equals(UTF_8)
         ? payload.bytes()
-        : decode(payload.bytes(), charset, "the payload").getBytes(UTF_8);
+        : toUtf8(payload.bytes(), charset, "the payload", payload.limit());
+  }
+
+  /** Converts a piece at a time, since a String of a large payload would not fit in the heap. */
+  public static byte[] toUtf8(byte[] bytes, Charset charset, String what, DecodeLimit limit)
+      throws Refusal {
+    long size = convert(bytes, charset, what, piece -> {});
+    limit.requireTotal(size);
+    ByteBuffer utf8 = ByteBuffer.allocate((int) size);
+    convert(bytes, charset, what, utf8::put);
+    return utf8.array();
+  }
+
+  /** Gives the text in pieces of UTF-8, and returns their size. */
+  private static long convert(byte[] bytes, Charset charset, String what, Consumer<byte[]> pieces)
+      throws Refusal {
+    CharsetDecoder decoder = charset.newDecoder();
+    ByteBuffer input = ByteBuffer.wrap(bytes);
+    // A decoder never parts a surrogate pair, so it needs room for two.
+    CharBuffer text = CharBuffer.allocate(Math.min(bytes.length + 2, PIECE_CHARS));
+    long size = 0;
+    CoderResult result;
+    do {
+      result = decoder.decode(input, text.clear(), /* endOfInput= */ true);
+      if (result.isError()) {
+        throw notText(what, charset, bytes, Math.min(input.position(), bytes.length - 1));
+      }
+      byte[] piece = text.flip().toString().getBytes(UTF_8);
+      pieces.accept(piece);
+      size += piece.length;
+    } while (result.isOverflow());
+    return size;
   }
 
   public static String decode(byte[] bytes, Charset charset, String what) throws Refusal {
