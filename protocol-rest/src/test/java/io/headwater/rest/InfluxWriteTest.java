@@ -195,6 +195,15 @@ class InfluxWriteTest {
   }
 
   @Test
+  void longLinesDoNotAllWaitInMemoryToBeSorted() throws IOException {
+    String longLines = ("z s=\"" + "x".repeat(500_000) + "\"\n").repeat(9);
+    assertThat(gateway.post(V1, "m v=1\n".repeat(20_000) + longLines + "a v=2", TOKEN))
+        .isEqualTo(STORED);
+
+    assertThat(gateway.records()).last().isEqualTo("influx/site/a {'time':null,'v':2}");
+  }
+
+  @Test
   void answersWhatClientsAskBeforeTheyWrite() throws IOException {
     String created = "200 {\"results\":[{}]}";
     assertThat(gateway.post("/query", "q=CREATE+DATABASE+%22a%5C%22%3B%22", TOKEN))

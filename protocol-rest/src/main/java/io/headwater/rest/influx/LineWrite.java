@@ -1,5 +1,6 @@
 package io.headwater.rest.influx;
 
+import java.util.HexFormat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
@@ -33,12 +34,17 @@ public final class LineWrite {
   public static final int EVENT_LOOP_BYTES = 16 * Sizes.KB;
 
   /**
-   * This many lines keep their order. Later ones are sorted by source, this many at a time, since
+   * This many lines keep their order. Later ones are sorted by source, a run at a time, since
    * each change of source costs more memory than a line does.
    */
   private static final int ORDERED_LINES = 20_000;
 
+  /** The memory of a run. Escapes can make a line's source six times the size of the line. */
+  private static final int RUN_BYTES = 4 * Sizes.MB;
+
+  private static final int LINE_OVERHEAD_BYTES = 160;
   private static final String ESCAPED = "/+#%";
+  private static final HexFormat HEX = HexFormat.of().withUpperCase();
 
   private final Intake intake;
   private final DecodeLimit limit;
@@ -70,7 +76,7 @@ public final class LineWrite {
     try {
       Charset charset = TextEncoding.charsetOf(body, sent, null);
       if (!charset.equals(UTF_8)) {
-        body = TextEncoding.decode(body, charset, "the body").getBytes(UTF_8);
+        body = TextEncoding.toUtf8(body, charset, "the body", ofBody);
       }
       if (!charset.equals(UTF_8) || Utf8.textStart(body) > 0 || hasCharset(sent)) {
         type += ";charset=utf-8";
@@ -90,11 +96,15 @@ public final class LineWrite {
   private void addLines(String database, List<Header> headers, LineScanner line, DecodeLimit total)
       throws Refusal {
     List<Line> waiting = new ArrayList<>();
+    long waitingBytes = 0;
     for (int count = 1; line.next(); count++) {
       String source = database + "/" + level(line.measurement());
-      waiting.add(new Line(new Message(source, null, headers, line.line()), line.isWellFormed()));
-      if (count <= ORDERED_LINES || count % ORDERED_LINES == 0) {
+      byte[] payload = line.line();
+      waiting.add(new Line(new Message(source, null, headers, payload), line.isWellFormed()));
+      waitingBytes += LINE_OVERHEAD_BYTES + (long) Character.BYTES * source.length() + payload.length;
+      if (count <= ORDERED_LINES || waitingBytes >= RUN_BYTES) {
         addBySource(waiting, total);
+        waitingBytes = 0;
       }
     }
     addBySource(waiting, total);
@@ -146,7 +156,9 @@ public final class LineWrite {
     for (byte next : name) {
       boolean isControl = next >= 0 && CharMatcher.javaIsoControl().matches((char) next);
       if (isControl || ESCAPED.indexOf(next) >= 0 || (next < 0 && !isText)) {
-        level.writeBytes("%%%02X".formatted(next).getBytes(UTF_8));
+        level.write('%');
+        level.write(HEX.toHighHexDigit(next));
+        level.write(HEX.toLowHexDigit(next));
       } else {
         level.write(next);
       }
