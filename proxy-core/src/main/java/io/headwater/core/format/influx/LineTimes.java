@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * nanoseconds of a clock that started at 1970 look like today's milliseconds half an hour later.
  *
  * @param ofSender the precision that the sender states, or null
- * @param ofRoute the route's, or null. It decides where the sender's gives no plausible time, so
+ * @param ofRoute the route's, or null. It overrules a stated one only to give a plausible time, so
  *     that it can heal a sender's mistake without spoiling the times of the route's other senders.
  */
 record LineTimes(@Nullable Precision ofSender, @Nullable Precision ofRoute) {
@@ -22,7 +22,7 @@ record LineTimes(@Nullable Precision ofSender, @Nullable Precision ofRoute) {
     long count = count(text);
     Precision plausible = Precision.plausibleFor(count);
     Precision precision = Objects.requireNonNullElse(ofSender, Precision.NANOSECONDS);
-    if (precision != plausible && ofRoute != null) {
+    if (precision != plausible && ofRoute != null && (ofSender == null || ofRoute == plausible)) {
       precision = ofRoute;
     }
     if (plausible != null && precision != plausible) {

@@ -92,6 +92,14 @@ class InfluxFormatTest {
   }
 
   @Test
+  void anOldTimeKeepsThePrecisionThatItsSenderStates() throws Exception {
+    fixture.route("format: influx, precision: ms");
+    fixture.send("in/a", "m v=1 473385600", Header.of("precision", "s"));
+
+    assertThat(fixture.rows()).containsExactly("{'time':473385600000000,'v':1}");
+  }
+
+  @Test
   void aFormOnTheRouteStillLosesItsPassword() {
     fixture.send("in/a", "id=1&password=a b");
     assertThat(fixture.store.deadLetters().get(0).payload()).asString(UTF_8).isEqualTo("&id=1");
