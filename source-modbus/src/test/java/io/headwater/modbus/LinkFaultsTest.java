@@ -1,11 +1,10 @@
 package io.headwater.modbus;
 
-import java.util.Objects;
-import static org.awaitility.Awaitility.await;
 import static io.headwater.modbus.point.Area.COIL;
 import static io.headwater.modbus.point.Area.HOLDING;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.testing.Await;
 import io.headwater.core.testing.SimulatedClock;
@@ -18,6 +17,7 @@ import io.headwater.modbus.testing.PymodbusServer.Fault;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;

@@ -40,8 +40,7 @@ final class PolledSource implements AutoCloseable {
   PolledSource(String url, String keys, WhenFull whenFull) throws ConfigException {
     ModbusConfig config = Sources.one(url, keys);
     List<Route> routes = TestConfig.routes("match: modbus/plc, table: " + TABLE);
-    ingest =
-        new Ingest(store.queue(), new Router(routes, null), Limits.DEFAULTS, whenFull, clock);
+    ingest = new Ingest(store.queue(), new Router(routes, null), Limits.DEFAULTS, whenFull, clock);
     link = new Link(config.endpoint(), clock);
     poller = new Poller(config, config.polling(), link, ingest, dueNanos);
   }

@@ -1,13 +1,12 @@
 package io.headwater.mqtt.bridge;
 
-import io.headwater.core.clock.MachineClock;
-import io.headwater.core.queue.WhenFull;
 import static io.headwater.mqtt.bridge.ScriptedBroker.publish;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.backlog.DeadLetterOperations;
+import io.headwater.core.clock.MachineClock;
 import io.headwater.core.ingest.Ingest;
 import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.ingest.Rerouter;
@@ -17,6 +16,7 @@ import io.headwater.core.model.Refusal;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.SequenceRange;
+import io.headwater.core.queue.WhenFull;
 import io.headwater.core.route.Router;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.status.BridgeStatus;
@@ -298,7 +298,9 @@ class BridgeTest {
     queue =
         new QueueFixture(
             directory, QueueFixture.settings(queueBytes, QueueSettings.DEFAULTS.compression(), 10));
-    ingest = new Ingest(queue.queue(), new Router(List.of(), null), LIMITS, whenFull, MachineClock.system());
+    ingest =
+        new Ingest(
+            queue.queue(), new Router(List.of(), null), LIMITS, whenFull, MachineClock.system());
     broker = new ScriptedBroker();
     bridge =
         new Bridge(

@@ -1,6 +1,5 @@
 package io.headwater.rest.influx;
 
-import java.util.HexFormat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
@@ -23,6 +22,7 @@ import java.io.ByteArrayOutputStream;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HexFormat;
 import java.util.List;
 
 /** Adds the lines of one write to an intake, each as a message from its measurement's source. */
@@ -34,8 +34,8 @@ public final class LineWrite {
   public static final int EVENT_LOOP_BYTES = 16 * Sizes.KB;
 
   /**
-   * This many lines keep their order. Later ones are sorted by source, a run at a time, since
-   * each change of source costs more memory than a line does.
+   * This many lines keep their order. Later ones are sorted by source, a run at a time, since each
+   * change of source costs more memory than a line does.
    */
   private static final int ORDERED_LINES = 20_000;
 
@@ -101,7 +101,8 @@ public final class LineWrite {
       String source = database + "/" + level(line.measurement());
       byte[] payload = line.line();
       waiting.add(new Line(new Message(source, null, headers, payload), line.isWellFormed()));
-      waitingBytes += LINE_OVERHEAD_BYTES + (long) Character.BYTES * source.length() + payload.length;
+      waitingBytes +=
+          LINE_OVERHEAD_BYTES + (long) Character.BYTES * source.length() + payload.length;
       if (count <= ORDERED_LINES || waitingBytes >= RUN_BYTES) {
         addBySource(waiting, total);
         waitingBytes = 0;

@@ -429,8 +429,8 @@ public final class Intake {
     return new Verdict.DeadLettered(why);
   }
 
-  private void dropOrRefuse(
-      @Nullable TableName table, Envelope envelope, int records, Refusal why) throws Refusal {
+  private void dropOrRefuse(@Nullable TableName table, Envelope envelope, int records, Refusal why)
+      throws Refusal {
     if (why.kind() != Kind.FULL || ingest.whenFull() != WhenFull.DROP_NEW) {
       throw why;
     }

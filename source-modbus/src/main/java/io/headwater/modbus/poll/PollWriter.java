@@ -10,7 +10,6 @@ import io.headwater.core.json.JsonObjectWriter;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Sender;
-import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.shape.PolledRecords;
 import io.headwater.core.source.plant.PlantSourceConfig;
 import io.headwater.core.source.plant.SourceMonitor;
@@ -42,7 +41,8 @@ final class PollWriter {
 
   void write(Poll poll) {
     if (!ingest.isTaking()) {
-      // A drain lasts until the restart. It is no fault, and neither is a stop, so it is not logged.
+      // A drain lasts until the restart. It is no fault, and neither is a stop, so it is not
+      // logged.
       monitor.count(Count.DROPPED, 1);
       return;
     }

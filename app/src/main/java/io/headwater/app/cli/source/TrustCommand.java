@@ -25,7 +25,12 @@ public final class TrustCommand extends SourceCommand implements Callable<Intege
 
   @Override
   public Integer call() throws ConfigException, IOException {
-    ServerCertificate certificate = source().serverCertificate();
+    review(source().serverCertificate());
+    return 0;
+  }
+
+  /** Shows the certificate, and trusts it only if the operator vouches for it. */
+  void review(ServerCertificate certificate) throws IOException {
     certificate.description().forEach(line -> out().println(Text.printable(line)));
     out().println("SHA-256: " + certificate.fingerprint());
     if (fingerprint == null) {
@@ -35,7 +40,6 @@ public final class TrustCommand extends SourceCommand implements Callable<Intege
     }
     certificate.trust();
     out().println("The source " + name + " now trusts this certificate.");
-    return 0;
   }
 
   private static String digits(String hex) {
