@@ -4,8 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.headwater.core.format.influx.InfluxFormat;
+import io.headwater.core.model.DeadLetter;
+import io.headwater.core.model.Envelope;
 import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.RecordId;
+import io.headwater.core.model.Routing;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.RecordCounts;
@@ -27,6 +31,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("slow")
 class RocksQueueTest {
@@ -59,9 +65,48 @@ class RocksQueueTest {
   void refusesANewerFormat() throws IOException {
     new QueueFixture(directory).close();
     Path identity = directory.resolve("store.properties");
-    Files.writeString(identity, Files.readString(identity).replace("format=2", "format=3"));
+    Files.writeString(identity, Files.readString(identity).replace("format=2", "format=4"));
     assertThatThrownBy(() -> new QueueFixture(directory))
-        .hasMessageContaining("has store format 3, newer than");
+        .hasMessageContaining("has store format 4, newer than");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"record", "dead letter", "derived table"})
+  void staysInFormat2UntilItHoldsWhatThatReleaseWouldMisread(String what) throws IOException {
+    Path identity = directory.resolve("store.properties");
+    try (QueueFixture fixture = new QueueFixture(directory)) {
+      UUID id = fixture.queue().id();
+      append(fixture, 1, 10);
+      assertThat(identity).content().startsWith("format=2");
+
+      Envelope influx =
+          QueueFixture.envelope("a")
+              .withRouting(new Routing("", "", InfluxFormat.INFLUX, List.of()));
+      switch (what) {
+        case "record" -> fixture.append(TABLE, influx, "{}");
+        case "dead letter" ->
+            fixture.write(
+                new Change.AddDeadLetter(
+                    new DeadLetter(
+                        new RecordId(id, 1),
+                        influx,
+                        TABLE,
+                        0,
+                        new byte[1],
+                        DeadLetter.Cause.UNDECODABLE,
+                        "no")));
+        default -> {
+          fixture.queue().derivedCursors().add(new TableName("main.iot.derived"), TABLE);
+          append(fixture, 1, 10);
+        }
+      }
+      assertThat(identity).content().startsWith("format=3");
+      fixture.restart(
+          List.of(new DestinationRef(QueueFixture.DESTINATION, false), DestinationRef.ANY_DERIVED));
+      assertThat(identity).content().startsWith("format=3");
+      assertThat(fixture.queue().id()).isEqualTo(id);
+      assertThat(fixture.queue().incidents()).isEmpty();
+    }
   }
 
   @Test

@@ -51,6 +51,7 @@ public final class Store implements AutoCloseable {
   /** What a reopening matches the stored slots to. It changes only under the commit lock. */
   private final List<DestinationRef> destinations;
 
+  private final StoreDirectory directory;
   private final BatchSyncer syncer;
   private final DiskSpace space;
   private final CompressionSampler sampler;
@@ -93,6 +94,7 @@ public final class Store implements AutoCloseable {
       BatchSyncer syncer)
       throws IOException {
     this.destinations = new CopyOnWriteArrayList<>(destinations);
+    this.directory = directory;
     this.syncer = syncer;
     this.space = new DiskSpace(directory.root(), settings.maxBytes());
     long segmentBytes = RocksOptions.segmentBytes(space.capacityBytes());
@@ -356,6 +358,10 @@ public final class Store implements AutoCloseable {
     if (space.writtenBytes() - writtenAtLastCheck > BUFFER_CHECK_BYTES && !isReadOnly) {
       database.awaitBufferRoom();
       writtenAtLastCheck = space.writtenBytes();
+    }
+    // A full disk takes no new record, and must still save cursors.
+    if (!directory.isFormat3() && !isReadOnly && !Format2Check.fits(slots, writes)) {
+      directory.markAsFormat3();
     }
     try (CommitBatch commit =
         new CommitBatch(database, ledgers, slots, deadLetterShares, sampler)) {

@@ -23,7 +23,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The store's directory: its lock, its format version and its identity. */
 public final class StoreDirectory implements AutoCloseable {
-  static final int FORMAT = 2;
+  private static final int NEWEST_FORMAT = 3;
+
+  /** A store keeps this format while it can, so that the release before can still open it. */
+  private static final int FIRST_FORMAT = 2;
 
   public static final String IDENTITY_DAMAGE = "store.properties is damaged or missing";
 
@@ -37,6 +40,7 @@ public final class StoreDirectory implements AutoCloseable {
   private volatile UUID id = UUID.randomUUID();
   private volatile boolean identityDamaged;
   private volatile boolean isFormat1;
+  private volatile boolean isFormat3;
 
   private StoreDirectory(Path root, FileChannel lock) {
     this.root = root;
@@ -97,16 +101,31 @@ public final class StoreDirectory implements AutoCloseable {
     return isFormat1;
   }
 
-  /** Writes store.properties with this id, which also marks the store as of the present format. */
+  public boolean isFormat3() {
+    return isFormat3;
+  }
+
+  /** Durably makes the release of format 2 refuse the store. */
+  public void markAsFormat3() throws IOException {
+    writeIdentity(id, NEWEST_FORMAT);
+  }
+
+  /** Writes store.properties with this id, which also marks a store of format 1 as format 2. */
   public void writeIdentity(UUID next) throws IOException {
+    // A damaged file may have said 3.
+    writeIdentity(next, isFormat3 || identityDamaged ? NEWEST_FORMAT : FIRST_FORMAT);
+  }
+
+  private void writeIdentity(UUID next, int format) throws IOException {
     // The format is there twice, so that a flipped bit is not taken for a newer one.
     String text =
         "format=%s\nid=%s\ncheck.format=%s\ncheck.id=%s\n"
-            .formatted(FORMAT, next, FORMAT, checksum(next));
+            .formatted(format, next, format, checksum(next));
     DurableFiles.replace(identityFile(), text.getBytes(UTF_8));
     id = next;
     identityDamaged = false;
     isFormat1 = false;
+    isFormat3 = format == NEWEST_FORMAT;
   }
 
   @Override
@@ -181,19 +200,19 @@ public final class StoreDirectory implements AutoCloseable {
       properties.load(in);
       String format = properties.getProperty("format", "");
       boolean agreed = format.equals(properties.getProperty("check.format", format));
-      if (agreed && format.matches("\\d{1,9}") && Integer.parseInt(format) > FORMAT) {
+      if (agreed && format.matches("\\d{1,9}") && Integer.parseInt(format) > NEWEST_FORMAT) {
         String message =
             "the queue in %s has store format %s, newer than this Headwater's format %s."
                 + " Run the newer Headwater; nothing was changed.";
-        throw new StoreException(message.formatted(root, format, FORMAT));
+        throw new StoreException(message.formatted(root, format, NEWEST_FORMAT));
       }
       UUID stored = UUID.fromString(properties.getProperty("id", ""));
       boolean checked =
           checksum(stored).equals(properties.getProperty("check.id", checksum(stored)));
       id = checked ? stored : id;
       isFormat1 = format.equals("1");
-      identityDamaged =
-          !checked || !agreed || !(isFormat1 || format.equals(Integer.toString(FORMAT)));
+      isFormat3 = format.equals("3");
+      identityDamaged = !checked || !agreed || !(isFormat1 || isFormat3 || format.equals("2"));
     } catch (NoSuchFileException | IllegalArgumentException e) {
       identityDamaged = true;
     }

@@ -168,9 +168,13 @@ public final class DestinationSlots {
 
   /** The slots that have an account in a table's ledger, destinations first. */
   public List<Integer> of(@Nullable TableName table) {
-    return destinations.size() == bySlot.size() || table == null
+    return !hasDerived() || table == null
         ? destinations
         : slotsWhere(ref -> !ref.isDerived() || table.equals(ref.source()));
+  }
+
+  public boolean hasDerived() {
+    return destinations.size() < bySlot.size();
   }
 
   public List<Integer> derived() {
