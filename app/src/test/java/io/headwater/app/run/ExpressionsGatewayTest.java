@@ -51,7 +51,9 @@ class ExpressionsGatewayTest {
       live.restart();
       live.cli("resume");
       live.cli("drain");
-      assertThat(live.cli("sql", "SELECT list(s) FROM main.iot.alarms")).contains("[600,700]");
+      // The healed alarm may overtake the first, whose route is gone, and with it its priority.
+      assertThat(live.cli("sql", "SELECT list_sort(list(s::INT)) FROM main.iot.alarms"))
+          .contains("[600,700]");
       assertThat(live.cli("sql", "--json", "SELECT site, bar FROM main.iot.events"))
           .contains("{\"site\":\"north\",\"bar\":6.89}");
       assertThat(live.cli("sql", "--json", "SELECT count FROM main.iot.raw_1h"))
