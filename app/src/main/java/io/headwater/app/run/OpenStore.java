@@ -105,7 +105,14 @@ public record OpenStore(
         String key = queue.destinationKey(name);
         DeadLetterTable rows =
             new DeadLetterTable(
-                table, name, key, config.gatewayId(), queue::id, clock::now, shaper);
+                table,
+                name,
+                key,
+                () -> ingest.router().defaultDestinations(),
+                config.gatewayId(),
+                queue::id,
+                clock::now,
+                shaper);
         tables.put(name, rows);
         queue.extendWrites(rows::withRows);
       }

@@ -17,7 +17,8 @@ class DerivedTablesGatewayTest {
   private static final String PLAIN = "routes: [{match: 'in/{device}', table: main.iot.plc}]\n";
   private static final String DERIVED =
       """
-      routes: [{match: 'in/{device}', table: main.iot.plc, time_field: ts, destinations: []}]
+      routes: [{match: 'in/{device}', table: main.iot.plc, time_field: ts, destinations: []},
+               {match: modbus/plc1, table: main.iot.plc, destinations: []}]
       derived_tables:
         - {table: main.iot.plc_1h, from: main.iot.plc, by: [device], every: 1h, grace: 1h}
         - {table: main.iot.plc_changes, from: main.iot.plc, by: [device], deadband: {level: 0.5}}
@@ -35,7 +36,8 @@ class DerivedTablesGatewayTest {
       assertThat(live.cli("check")).contains("main.iot.plc_1h has windows of 3600 s, by device");
       assertThat(live.cli("table", "ddl", "derived", "--numbers", "level,rpm", "--for", "bigquery"))
           .containsSubsequence("plc_1h", "window_start TIMESTAMP", "rpm_mean FLOAT64", "hw_id")
-          .containsSubsequence("plc_changes", "device STRING", "level FLOAT64", "ts TIMESTAMP");
+          .containsSubsequence("plc_changes", "device STRING", "level FLOAT64", "ts TIMESTAMP")
+          .containsSubsequence("plc_changes", "hw_device STRING");
       assertThat(live.cli("check", "--sample", "in/p1", "{\"level\":1} {\"level\":1.2}"))
           .containsSubsequence("plc_1h", "\"level_mean\":1.1", "plc_changes", "\"level\":1,")
           .doesNotContain("\"level\":1.2");

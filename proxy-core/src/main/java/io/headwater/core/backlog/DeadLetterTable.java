@@ -21,7 +21,6 @@ import io.headwater.core.model.SystemColumn;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.DiscardReason;
-import io.headwater.core.queue.FiledDeadLetter;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.redact.FormRedaction;
 import io.headwater.core.shape.RedactedOrigin;
@@ -45,11 +44,17 @@ import org.jspecify.annotations.Nullable;
  * are queued in the same write as the changes that they report, and their ids follow from that, so
  * a repeat has the same id. The {@link Shaper} takes credentials out of them, and applies a newer
  * {@code drop}.
+ *
+ * <p>A derived table's dead letter is reported where its record goes, so that no raw row leaves a
+ * site by this way. The default destinations are told the rest, with no payload.
+ *
+ * @param defaultKeys gives the keys of the default destinations; none means all
  */
 public record DeadLetterTable(
     TableName table,
     String destination,
     String destinationKey,
+    Supplier<List<String>> defaultKeys,
     String gateway,
     Supplier<UUID> store,
     Supplier<Receipt> clock,
@@ -84,9 +89,21 @@ public record DeadLetterTable(
     }
 
     static Notice of(String kind, DeadLetter letter) {
-      long sequence = letter.sequence();
-      SequenceRange range = sequence == 0 ? null : new SequenceRange(sequence, sequence);
-      return new Notice(kind, letter.table(), range, letter.reason(), letter);
+      return new Notice(kind, letter.table(), rangeOf(letter), letter.reason(), letter);
+    }
+
+    /** A derived table's notice has no range, since its source's records are not missing. */
+    Notice from(String reader) {
+      TableName derived = TableName.parse(reader);
+      if (derived == null || range == null) {
+        return this;
+      }
+      String records =
+          range.first() == range.last()
+              ? "record " + range.first()
+              : "records " + range.first() + " to " + range.last();
+      return new Notice(
+          kind, derived, null, reason + " (" + records + " of " + about + ")", letter);
     }
   }
 
@@ -94,23 +111,25 @@ public record DeadLetterTable(
   public List<Change> withRows(List<Change> changes) {
     List<Notice> notices = new ArrayList<>(0);
     for (Change change : changes) {
-      if (change instanceof Change.AddDeadLetter keep
-          && keep.letter().envelope().routing().isFor(destinationKey)) {
+      if (change instanceof Change.AddDeadLetter keep && isToldOf(keep.letter())) {
         notices.add(Notice.of("dead_letter", keep.letter()));
-      } else if (change instanceof Change.Deliver deliver
-          && deliver.destination().equals(destination)) {
-        deliver.rejected().forEach(letter -> notices.add(Notice.of("dead_letter", letter)));
-      } else if (change instanceof Change.ReplayDeadLetter release && isAbout(release.filed())) {
-        notices.add(Notice.of("replayed", release.filed().letter()));
-      } else if (change instanceof Change.PurgeDeadLetter purge && isAbout(purge.filed())) {
-        notices.add(Notice.of("purged", purge.filed().letter()));
+      } else if (change instanceof Change.Deliver deliver) {
+        for (DeadLetter letter : deliver.rejected()) {
+          add("dead_letter", letter, deliver.destination(), notices);
+        }
+      } else if (change instanceof Change.ReplayDeadLetter release) {
+        add("replayed", release.filed().letter(), release.filed().destination(), notices);
+      } else if (change instanceof Change.PurgeDeadLetter purge) {
+        add("purged", purge.filed().letter(), purge.filed().destination(), notices);
       } else if (change instanceof Change.Withdraw moved
           && moved.destination().equals(destination)) {
         String reason = "an operator moved them to " + moved.movedTo();
         notices.add(new Notice("moved", moved.table(), moved.range(), reason, null));
       } else if (change instanceof Change.Discard discard
-          && discard.destination().equals(destination)) {
-        notices.add(Notice.of(discard));
+          && (isDerived(discard.destination())
+              ? isDefault()
+              : discard.destination().equals(destination))) {
+        notices.add(Notice.of(discard).from(discard.destination()));
       }
     }
     // Report nothing about this table itself, or one refused row would make new rows for ever.
@@ -126,10 +145,30 @@ public record DeadLetterTable(
     return enqueue(new Notice(kind, about, range, reason, null));
   }
 
-  private boolean isAbout(FiledDeadLetter filed) {
-    return filed.letter().sequence() == 0
-        ? filed.letter().envelope().routing().isFor(destinationKey)
-        : filed.destination().equals(destination);
+  /** {@code reader} is the destination or derived table that the letter is filed under. */
+  private void add(String kind, DeadLetter letter, String reader, List<Notice> notices) {
+    boolean isDestinations = letter.sequence() > 0 && !isDerived(reader);
+    if (isDestinations ? reader.equals(destination) : isToldOf(letter)) {
+      notices.add(Notice.of(kind, letter).from(reader));
+    }
+  }
+
+  private boolean isToldOf(DeadLetter letter) {
+    Routing routing = letter.envelope().routing();
+    return routing.isOnlyDerived() ? isDefault() : routing.isFor(destinationKey);
+  }
+
+  private boolean isDefault() {
+    return Routing.includes(defaultKeys.get(), destinationKey);
+  }
+
+  /** A derived table goes by its table's name, which no destination can have. */
+  private static boolean isDerived(String reader) {
+    return TableName.parse(reader) != null;
+  }
+
+  private static @Nullable SequenceRange rangeOf(DeadLetter letter) {
+    return letter.sequence() == 0 ? null : new SequenceRange(letter.sequence(), letter.sequence());
   }
 
   private Change enqueue(Notice notice) {
@@ -141,7 +180,7 @@ public record DeadLetterTable(
             gateway,
             store.get().toString(),
             String.valueOf(notice.about()),
-            String.valueOf(notice.range()),
+            String.valueOf(letter == null ? notice.range() : rangeOf(letter)),
             letter == null ? notice.reason() : letter.id().toString());
     RecordId id = new RecordId(UUID.nameUUIDFromBytes(identity.getBytes(UTF_8)), 0);
     Receipt receipt = letter == null ? clock.get() : letter.envelope().receipt();
@@ -181,7 +220,7 @@ public record DeadLetterTable(
     boolean isNew = notice.kind().equals("dead_letter");
     writeReason(
         json,
-        disclosed.hidesFields() ? reasonWithoutFields(letter, isNew, disclosed) : letter.reason());
+        disclosed.hidesFields() ? reasonWithoutFields(letter, isNew, disclosed) : notice.reason());
     json.writeStringField("record_id", letter.id().toString());
     json.writeStringField("protocol", letter.envelope().sender().protocol().label());
     json.writeStringField("device", disclosed.device());
@@ -189,7 +228,7 @@ public record DeadLetterTable(
     if (isNew) {
       json.writeNumberField("payload_bytes", letter.payload().length);
       byte[] payload = disclosed.hidesFields() ? shapedRow(letter) : letter.payload();
-      if (payload != null) {
+      if (payload != null && !letter.envelope().routing().isOnlyDerived()) {
         RawFormat.writePayload(
             json, Arrays.copyOf(payload, Math.min(payload.length, MAX_PAYLOAD_BYTES)));
       }

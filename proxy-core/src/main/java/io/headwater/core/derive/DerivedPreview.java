@@ -41,7 +41,7 @@ public record DerivedPreview(List<String> rows, List<String> deadLetters) {
       try {
         ShapedRecord shaped = maker.shape(record);
         passed.clear();
-        derivation.add(SourceRow.of(record, shaped, table));
+        derivation.add(SourceRow.of(record, shaped, table, maker));
         passed.forEach(same -> preview.rows.add(new String(shaped.row().json(), UTF_8)));
       } catch (UnfitException unfit) {
         preview.deadLetters.add(unfit.reason());

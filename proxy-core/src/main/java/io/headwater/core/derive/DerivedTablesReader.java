@@ -188,8 +188,8 @@ public final class DerivedTablesReader {
       throw entry.error(
           key,
           name
-              + " is filled only at delivery, so no derived table sees it; make a column in the"
-              + " route, as with a {capture} in its match");
+              + " is filled only at delivery, so no derived table sees it; write device for the"
+              + " device's id, or make a column in the route, as with a {capture} in its match");
     }
   }
 

@@ -1,6 +1,7 @@
 package io.headwater.core.derive;
 
 import io.headwater.core.clock.MachineClock;
+import io.headwater.core.fit.RowMaker;
 import io.headwater.core.model.Priority;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Refusal;
@@ -163,7 +164,8 @@ final class Deriver {
       if (table.isRetired()) {
         requireAnotherReader(record);
       } else {
-        derivation.add(SourceRow.of(record, context.rowMaker().shape(record), table));
+        RowMaker maker = context.rowMaker();
+        derivation.add(SourceRow.of(record, maker.shape(record), table, maker));
       }
       cursor.pass(true);
     } catch (UnfitException unfit) {

@@ -3,10 +3,12 @@ package io.headwater.core.derive;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.destination.Row;
 import io.headwater.core.fit.EventTime;
+import io.headwater.core.fit.RowMaker;
 import io.headwater.core.fit.ShapedRecord;
 import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.SystemColumn;
+import io.headwater.core.route.Route;
 import io.headwater.core.shape.UnfitException;
 import io.headwater.core.text.Text;
 import java.io.UncheckedIOException;
@@ -16,6 +18,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,7 +43,7 @@ record SourceRow(
 
   private static final int MAX_SERIES_CHARS = 1024;
 
-  static SourceRow of(QueuedRecord record, ShapedRecord shaped, DerivedTable table)
+  static SourceRow of(QueuedRecord record, ShapedRecord shaped, DerivedTable table, RowMaker maker)
       throws UnfitException {
     Splitter parts = new Splitter(shaped, table);
     JsonSlice json = JsonSlice.of(shaped.row().json());
@@ -52,6 +55,7 @@ record SourceRow(
     } catch (UncheckedIOException e) {
       throw new UnfitException("the row is not valid JSON");
     }
+    parts.fillDevice(() -> maker.deviceOf(record));
     long received = shaped.record().envelope().receipt().wallMicros();
     SourceField time = parts.routesTime != null ? parts.routesTime : parts.formatsTime;
     long micros =
@@ -103,6 +107,15 @@ record SourceRow(
           && indexOf(table.ignored(), name) < 0
           && SystemColumn.named(name) == null) {
         fields.add(field);
+      }
+    }
+
+    /** Otherwise a source's rows, which do not name it, would share a series with all others. */
+    void fillDevice(Supplier<String> device) {
+      int position = indexOf(table.by(), Route.DEVICE);
+      if (position >= 0 && !names.contains(Route.DEVICE)) {
+        String id = device.get();
+        by[position] = id.isEmpty() ? JsonSlice.NULL : JsonSlice.string(id);
       }
     }
 

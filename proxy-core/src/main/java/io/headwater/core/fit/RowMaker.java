@@ -79,6 +79,11 @@ public final class RowMaker {
     }
   }
 
+  /** A record's {@code hw_device}, which is empty if its route drops that. */
+  public String deviceOf(QueuedRecord record) {
+    return shaper.redactedOrigin(record.envelope()).device();
+  }
+
   private QueuedRecord repaired(QueuedRecord record) {
     Envelope old = record.envelope();
     Receipt receipt = clock.repair(old.receipt());
@@ -237,7 +242,7 @@ public final class RowMaker {
           case HW_RECEIVED_AT -> Long.toString(envelope.receipt().wallMicros());
           case HW_CLOCK -> shaped.clock().label();
           case HW_GATEWAY -> identity.gateway();
-          case HW_DEVICE -> shaper.redactedOrigin(envelope).device();
+          case HW_DEVICE -> deviceOf(record);
           case HW_PROTOCOL -> envelope.sender().protocol().label();
           case HW_SOURCE -> shaper.redactedOrigin(envelope).source();
           case HW_ROUTE -> envelope.routing().route();

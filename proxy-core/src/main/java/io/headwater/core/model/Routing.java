@@ -26,6 +26,17 @@ public record Routing(String namedTable, String route, Format format, List<Strin
     return includes(destinations, destinationKey);
   }
 
+  /** Whether the record is for no destination, and so for derived tables alone. */
+  public boolean isOnlyDerived() {
+    return !destinations.isEmpty()
+        && destinations.stream()
+            .allMatch(
+                key ->
+                    key.equals(NO_DESTINATION)
+                        || key.equals(NOT_DERIVED)
+                        || key.startsWith(DERIVED_KEY_PREFIX));
+  }
+
   /** Whether a derived table has had the record before, so that it is not counted again. */
   public boolean isNotDerived() {
     return destinations.contains(NOT_DERIVED);

@@ -65,7 +65,7 @@ public record ReadRules(
   /** The name of the capture that would hold the device's id, or empty if none would. */
   public String deviceCapture() {
     if (device.isEmpty()) {
-      return "device";
+      return Route.DEVICE;
     }
     return device.startsWith("{") && device.endsWith("}")
         ? device.substring(1, device.length() - 1)

@@ -25,6 +25,9 @@ public record Route(
     ShapeRules shaping,
     List<String> destinations,
     Priority priority) {
+  /** As a capture, it is the device's id. In {@code by} or a lookup, that id stands in for it. */
+  public static final String DEVICE = "device";
+
   /** A route to the default destinations. */
   public Route(
       SourcePattern match, @Nullable TableTemplate table, ReadRules reading, ShapeRules shaping) {

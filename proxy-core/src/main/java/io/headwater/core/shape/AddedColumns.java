@@ -13,6 +13,7 @@ import io.headwater.core.lookup.LookupTable;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.route.Lookup;
+import io.headwater.core.route.Route;
 import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
 import io.headwater.core.text.Text;
@@ -143,10 +144,11 @@ final class AddedColumns {
       Envelope envelope,
       @Nullable BiConsumer<String, String> steps)
       throws UnfitException {
-    FieldValue value =
-        key.isColumn(SystemColumn.HW_DEVICE.column())
-            ? FieldValue.typed(JsonSlice.string(envelope.sender().device()))
-            : fields.find(key);
+    FieldValue value = fields.find(key);
+    if (key.isColumn(SystemColumn.HW_DEVICE.column())
+        || (value == null && key.isColumn(Route.DEVICE))) {
+      value = FieldValue.typed(JsonSlice.string(envelope.sender().device()));
+    }
     List<FieldValue> cells = lineFor(key, value);
     if (steps != null) {
       steps.accept(

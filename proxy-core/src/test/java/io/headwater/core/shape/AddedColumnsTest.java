@@ -58,6 +58,8 @@ class AddedColumnsTest {
           format: form, compute: {n: id + t, s: "id + '/' + t"} -> id=007&t=1.50 -> {'id':'007','t':1.50,'n':8.5,'s':'007/1.50'}
           LOOKUP -> {'device':'p1'} -> {'device':'p1','site':'north','gain':0.5}
           LOOKUP -> {'device':'P1'} -> {'device':'P1','site':null,'gain':null}
+          device: n, LOOKUP -> {'n':'p2'} -> {'n':'p2','site':'south','gain':null}
+          device: n, LOOKUP -> {'n':'p2','device':null} -> {'n':'p2','device':null,'site':null,'gain':null}
           LOOKUP -> {'site':'own'} -> {'site':'own','gain':null}
           LOOKUP, rename: {site: at}, drop: [gain, device], compute: {w: v * gain} -> {'device':'p1','v':3} -> {'v':3,'at':'north','w':1.5}
           LOOKUP, compute: {device: LOWER(device), gain: 'COALESCE(gain, 1)'} -> {'device':'P2'} -> {'device':'p2','site':'south','gain':1}

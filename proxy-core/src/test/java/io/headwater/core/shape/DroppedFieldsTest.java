@@ -299,6 +299,7 @@ class DroppedFieldsTest {
             new TableName("main.iot.dead"),
             TestQueue.DESTINATION,
             fixture.store.queue().destinationKey(TestQueue.DESTINATION),
+            List::of,
             "gw",
             () -> new UUID(0, 9),
             MachineClock.system()::now,

@@ -8,7 +8,7 @@ import java.util.Set;
 
 /** Finds the first commit that the release of store format 2 would misread. */
 final class Format2Check {
-  /** That release takes a record in any other payload format for damage. */
+  /** That release cannot read a record in any other payload format. */
   private static final Set<String> PAYLOAD_FORMATS =
       Set.of("JSON", "RAW", "CSV", "CBOR", "SENML", "SPARKPLUG", "FORM");
 

@@ -40,6 +40,16 @@ class DeadbandTest {
   }
 
   @Test
+  void sendersWhoseRowsHaveNoDeviceColumnDoNotHideEachOthersChanges() throws Exception {
+    site.start("", "by: [device], deadband: {level: 1}");
+    site.sendAs("plc1", "{'level':5}");
+    site.sendAs("plc2", "{'level':5.5}");
+    site.sendAs("plc1", "{'level':5.2}");
+    site.run(1);
+    assertThat(site.rows()).containsExactly("{'level':5}", "{'level':5.5}");
+  }
+
+  @Test
   void aPercentageIsOfTheLastValueSent() throws Exception {
     site.start("", "deadband: {Volts: 1%}");
     assertThat(passed("volts", "-200", "-202", "-202.1", "0", "0.0", "0.001"))

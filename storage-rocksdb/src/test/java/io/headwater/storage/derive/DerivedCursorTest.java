@@ -6,6 +6,7 @@ import static io.headwater.storage.derive.DerivingSite.SOURCE;
 import static io.headwater.storage.derive.DerivingSite.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import com.google.common.collect.Iterables;
 import io.headwater.core.backlog.DeadLetterOperations;
@@ -17,6 +18,7 @@ import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Priority;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
+import io.headwater.core.queue.DiscardReason;
 import io.headwater.core.queue.Priorities;
 import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.SequenceRange;
@@ -69,6 +71,39 @@ class DerivedCursorTest {
     assertThat(site.counts()).isEqualTo(new RecordCounts(2, 1, 0, 1, 0));
     assertThat(site.store.counts(MAIN).accepted()).as("of the other table").isEqualTo(1);
     assertThat(site.store.queue().progress(MAIN, SOURCE_TABLE).cursor()).isEqualTo(2);
+  }
+
+  @Test
+  void itsDeadLettersAreReportedWhereTheirRecordsGoOrElseWithNoPayload() throws Exception {
+    site.start("destinations: [main]", "every: 1m");
+    site.reportDeadLetters("main.iot.dead", List.of());
+    site.reportDeadLetters("main.iot.not_default", List.of("7"));
+    site.send("{'v':1e999}");
+    site.run(5);
+    site.reload(config("destinations: []", "every: 1m"));
+    site.send("{'v':2e999}");
+    site.send("{broken");
+    site.run(5);
+    site.send("{'v':3}");
+    site.store.write(
+        new Change.Discard(
+            DERIVED, SOURCE_TABLE, new SequenceRange(3, 3), 1, DiscardReason.OVERWRITTEN));
+
+    assertThat(site.json("main.iot.dead"))
+        .extracting(
+            row -> row.path("kind").asText(),
+            row -> row.path("table_name").asText(),
+            row -> row.hasNonNull("first_sequence"),
+            row -> row.hasNonNull("payload"))
+        .containsExactly(
+            tuple("dead_letter", DERIVED, false, true),
+            tuple("dead_letter", SOURCE, false, false),
+            tuple("dead_letter", DERIVED, false, false),
+            tuple("cleared", DERIVED, false, false));
+    assertThat(site.json("main.iot.not_default"))
+        .singleElement()
+        .satisfies(
+            row -> assertThat(row.path("reason").asText()).contains("record 1 of " + SOURCE));
   }
 
   @Test

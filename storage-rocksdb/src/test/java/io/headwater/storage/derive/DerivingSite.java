@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.headwater.core.auth.TableGrant;
 import io.headwater.core.backlog.BacklogOperations;
 import io.headwater.core.backlog.DeadLetterOperations;
+import io.headwater.core.backlog.DeadLetterTable;
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.Section;
@@ -30,6 +31,7 @@ import io.headwater.core.limits.Limits;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Sender;
+import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.WhenFull;
 import io.headwater.core.route.Route;
@@ -140,7 +142,11 @@ final class DerivingSite implements AutoCloseable {
 
   /** Sends one message, with ' for ". */
   Verdict send(String payload) {
-    Intake intake = ingest.begin(new Sender(Protocol.MQTT, "client"));
+    return sendAs("client", payload);
+  }
+
+  Verdict sendAs(String device, String payload) {
+    Intake intake = ingest.begin(new Sender(Protocol.MQTT, device));
     byte[] bytes = payload.replace('\'', '"').getBytes(UTF_8);
     Verdict verdict = intake.add(new Message("in/x", null, List.of(), bytes));
     intake.commit().join();
@@ -162,6 +168,23 @@ final class DerivingSite implements AutoCloseable {
       clock.advance(Duration.ofSeconds(1));
       derive();
     }
+  }
+
+  /** Gives the destination a dead-letter table, until the next power cut. */
+  void reportDeadLetters(String table, List<String> defaultKeys) {
+    RocksQueue queue = store.queue();
+    String key = queue.destinationKey(MAIN);
+    DeadLetterTable rows =
+        new DeadLetterTable(
+            new TableName(table),
+            MAIN,
+            key,
+            () -> defaultKeys,
+            "gw",
+            queue::id,
+            clock::now,
+            shaper);
+    queue.extendWrites(rows::withRows);
   }
 
   void checkClock() {

@@ -69,6 +69,21 @@ class WindowsTest {
   }
 
   @Test
+  void aRowWithNoDeviceColumnIsInTheSeriesOfItsSenderUnlessItsRouteDropsThat() throws Exception {
+    site.start("", "by: [device], every: 1m");
+    site.sendAs("plc1", "{'v':1}");
+    site.sendAs("plc2", "{'v':2}");
+    site.sendAs("plc2", "{'v':3,'Device':'own'}");
+    site.sendAs("plc2", "{'v':4,'device':null}");
+    site.run(0);
+    site.reload(DerivingSite.config("device: id, drop: [id]", "by: [device], every: 1m"));
+    site.send("{'v':5,'id':'secret'}");
+    site.run(71);
+    assertThat(site.column("device")).containsExactly("own", "plc1", "plc2", "null");
+    assertThat(site.column("v_last")).containsExactly("3", "1", "2", "5");
+  }
+
+  @Test
   void csvCellsThatAreNumbersCountAndCodesDoNot() throws Exception {
     site.start("format: csv", "every: 1m");
     site.send("id;level\n007;1,5\n008;2,5\n");

@@ -38,6 +38,9 @@ record DerivedTableSql(Config config, TableSql sql, List<String> numbers) {
         List<Column> columns = new ArrayList<>(columnsOf(table));
         if (table.rule() instanceof DerivedTable.Deadband) {
           columns.add(new Column(SystemColumn.HW_RECEIVED_AT.column(), Scalar.TIMESTAMP, true));
+          if (mayLackItsDevice(table)) {
+            columns.add(new Column(SystemColumn.HW_DEVICE.column(), Scalar.STRING, true));
+          }
         }
         columns.add(new Column(SystemColumn.HW_ID.column(), Scalar.STRING, true));
         all.append(
@@ -45,6 +48,14 @@ record DerivedTableSql(Config config, TableSql sql, List<String> numbers) {
       }
     }
     return all.toString();
+  }
+
+  /** Whether only {@code hw_device} may tell a deadband's series apart, as for a source's rows. */
+  private boolean mayLackItsDevice(DerivedTable table) {
+    return table.by().stream().anyMatch(Route.DEVICE::equalsIgnoreCase)
+        && config.routes().stream()
+            .filter(route -> table.from().equals(route.fixedTable()))
+            .anyMatch(route -> !route.match().captures().contains(Route.DEVICE));
   }
 
   private List<Column> columnsOf(DerivedTable table) {
