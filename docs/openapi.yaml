@@ -231,7 +231,7 @@ paths:
   /api/devices:
     post:
       operationId: devices
-      summary: All devices heard since the start, or one.
+      summary: All known devices, those in trouble first; or those with a name, a client or an address.
       requestBody:
         content:
           application/json:
@@ -876,7 +876,7 @@ components:
       allOf: [{$ref: '#/components/schemas/LeftOut'}]
       type: object
       required: [name, protocol, last_seen, accepted, refused, dead_letters, last_table, routes, last_refusal,
-                 earlier_refusals, clash, clock_skew_seconds, last_delivered, diagnosis]
+                 earlier_refusals, clash, clock_skew_seconds, last_delivered, causes, diagnosis]
       properties:
         name: {type: string}
         protocol: {type: string}
@@ -891,6 +891,7 @@ components:
         clash: {$ref: '#/components/schemas/Note'}
         clock_skew_seconds: {type: [integer, 'null']}
         last_delivered: {type: [string, 'null']}
+        causes: {type: array, items: {type: string}, description: None unless the device is in trouble.}
         diagnosis: {type: string}
     Note:
       type: [object, 'null']

@@ -8,6 +8,7 @@ import io.headwater.app.admin.AdminRoute.Access;
 import io.headwater.app.admin.ApiError;
 import io.headwater.app.admin.CommandRunner;
 import io.headwater.app.console.ConsoleApi;
+import io.headwater.app.devices.DevicesApi;
 import io.headwater.app.json.Json;
 import io.headwater.app.metrics.MetricsPage;
 import io.headwater.app.run.Gateway;
@@ -28,8 +29,7 @@ public final class AdminApi {
           ControlApi.DRAIN,
           ControlApi.PAUSE,
           ControlApi.RESUME,
-          ControlApi.LOGS,
-          DevicesReport.COMMAND);
+          ControlApi.LOGS);
   private static final List<AdminCommand<StoreContext, ?, ?>> ON_STORE =
       List.of(
           DeadLetterApi.LIST,
@@ -58,6 +58,7 @@ public final class AdminApi {
     routes.add(new MetricsPage(gateway::status).route());
     routes.add(runner.route(SqlApi.COMMAND, new SqlApi(gateway.store(), gateway.destinations())));
     routes.add(runner.route(TailApi.COMMAND, gateway.traffic()));
+    routes.add(runner.route(DevicesApi.COMMAND, new DevicesApi(gateway)));
     ON_GATEWAY.forEach(command -> routes.add(runner.route(command, gateway)));
     ON_STORE.forEach(command -> routes.add(runner.route(command, context)));
     return routes;

@@ -39,6 +39,7 @@ import org.jspecify.annotations.Nullable;
  * @param defaultDestinations for messages whose route names none; none means all
  * @param allowedTables globs of the tables that may be written at all
  * @param clients those of the local files, and then those of the fleet file
+ * @param environmentNames the environment variables that the files read
  */
 public record Config(
     @Nullable Path file,
@@ -66,7 +67,8 @@ public record Config(
     LogConfig log,
     List<String> allowedTables,
     List<Client> clients,
-    List<Path> filesWithSecrets) {
+    List<Path> filesWithSecrets,
+    List<String> environmentNames) {
 
   /** The pulled file that is part of this config, or null. */
   public @Nullable FleetFile fleetFile() {

@@ -205,7 +205,8 @@ public final class ConfigLoader {
         log(root.section("log")),
         allowed,
         ClientsReader.read(root),
-        List.copyOf(file.withSecrets()));
+        List.copyOf(file.withSecrets()),
+ file.environmentNames());
   }
 
   private static List<SourceConfig> sources(

@@ -10,21 +10,16 @@ import java.util.Map;
  * The gateway's counters at one moment.
  *
  * @param seconds by the monotonic clock
- * @param bytesWritten to the queue, before compression
  */
 record CounterSnapshot(
     double seconds,
     long recordsIn,
     long bytesIn,
     long bytesOut,
-    long bytesWritten,
     long acks,
     long ackMicros,
-    Disk disk,
     Map<String, DestinationCounts> destinations) {
 
-  /** The size of the backlog is before compression. */
-  record Disk(long usedBytes, long roomBytes, long backlogBytes) {}
 
   /** One destination's counts. It is {@code held} while it is paused or failing. */
   record DestinationCounts(long accepted, long delivered, long queued, boolean held) {}
@@ -38,16 +33,13 @@ record CounterSnapshot(
           each.name(),
           new DestinationCounts(counts.accepted(), counts.delivered(), counts.queued(), held));
     }
-    GatewayStatus.Queue queue = status.queue();
     return new CounterSnapshot(
         seconds,
         status.recordsIn(),
         status.bytesIn(),
         status.bytesOut(),
-        status.bytesWritten(),
         status.acks(),
         status.ackMicros(),
-        new Disk(queue.usedBytes(), queue.roomBytes(), queue.backlogBytes()),
         destinations);
   }
 

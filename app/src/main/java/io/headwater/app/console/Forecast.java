@@ -3,6 +3,7 @@ package io.headwater.app.console;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.google.common.collect.EvictingQueue;
+import io.headwater.core.status.DiskForecast;
 import io.headwater.core.text.Sizes;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -15,21 +16,11 @@ import java.util.OptionalDouble;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
-/**
- * How long the disk lasts with no uplink, and how long a backlog takes to drain, from measurements
- * alone. Thread-safe.
- */
+/** How long each backlog takes to drain, from measurements alone. Thread-safe. */
 final class Forecast {
   private static final int WINDOW_SECONDS = 15 * 60;
   private static final int SHORTEST_WINDOW_SECONDS = 10;
 
-  /** The queue pushes its heaviest senders back when about this fraction of it is left. */
-  private static final int LAST_FRACTION = 16;
-
-  /** The files of a smaller backlog may be mostly write-ahead log, which is not compressed. */
-  private static final long MEASURABLE_BACKLOG_BYTES = 64L * Sizes.MB;
-
-  private static final double MEASURABLE_COMPRESSION = 1.5;
   private static final int BUSY_PERIODS_KEPT = 12;
 
   /** Records that arrived within this many seconds count as in flight, and not as a backlog. */
@@ -41,20 +32,11 @@ final class Forecast {
   /** The fastest that each backlog has drained between samples: a lower bound on link speed. */
   private final Map<String, Double> speedLowerBounds = new HashMap<>();
 
-  private OptionalDouble compression = OptionalDouble.empty();
 
   /** The time between two samples, in which a destination never ran out of records to send. */
   private record BusyPeriod(double seconds, long delivered) {}
 
-  record Outlook(long windowSeconds, DiskOutlook disk, List<CatchUp> catchUp) {}
-
-  /** How long the disk would last. The figures are null unless the state has an estimate. */
-  @JsonInclude(JsonInclude.Include.NON_NULL)
-  record DiskOutlook(
-      String state,
-      @Nullable Long seconds,
-      @Nullable Double bytesPerSecond,
-      @Nullable Double compression) {}
+  record Outlook(long windowSeconds, DiskForecast disk, List<CatchUp> catchUp) {}
 
   /** How long one destination's backlog will take, or how long an hour's outage would. */
   @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -78,20 +60,14 @@ final class Forecast {
     }
     if (previous != null) {
       sample.destinations().keySet().forEach(name -> measureSpeed(name, previous, sample));
-      if (sample.disk().backlogBytes() > previous.disk().backlogBytes()
-          && showsCompression(sample)) {
-        // Other files on disk lower the ratio, so the highest ratio is nearest the truth.
-        compression =
-            window.stream().filter(Forecast::showsCompression).mapToDouble(Forecast::ratio).max();
-      }
     }
   }
 
-  synchronized Outlook outlook(CounterSnapshot now) {
+  synchronized Outlook outlook(CounterSnapshot now, DiskForecast disk) {
     CounterSnapshot start = Objects.requireNonNullElse(window.peekFirst(), now);
     return new Outlook(
         Math.round(now.seconds() - start.seconds()),
-        disk(start, now),
+        disk,
         now.destinations().keySet().stream().map(name -> catchUp(name, start, now)).toList());
   }
 
@@ -128,43 +104,44 @@ final class Forecast {
     return since;
   }
 
-  private static boolean showsCompression(CounterSnapshot sample) {
-    return sample.disk().backlogBytes() >= MEASURABLE_BACKLOG_BYTES
-        || ratio(sample) >= MEASURABLE_COMPRESSION;
-  }
-
-  private static double ratio(CounterSnapshot sample) {
-    return (double) sample.disk().backlogBytes() / Math.max(1, sample.disk().usedBytes());
-  }
-
-  private DiskOutlook disk(CounterSnapshot start, CounterSnapshot now) {
-    double seconds = now.seconds() - start.seconds();
-    long room = now.disk().roomBytes();
-    long usable = room - (now.disk().usedBytes() + room) / LAST_FRACTION;
-    long written = now.bytesWritten() - start.bytesWritten();
-    if (usable <= 0 || seconds < SHORTEST_WINDOW_SECONDS) {
-      return new DiskOutlook(usable <= 0 ? "full" : "not_known", null, null, null);
+  /**
+   * The sample at which a backlog peaked, if it has fallen for longer than it ever did on its way
+   * up; or null. What arrived before that peak was a burst, and says nothing of the present rate.
+   */
+  private @Nullable CounterSnapshot peakOfFallingBacklog(String name, CounterSnapshot now) {
+    CounterSnapshot peak = null;
+    double longestLull = 0;
+    for (CounterSnapshot sample : window) {
+      CounterSnapshot.DestinationCounts counts = sample.destination(name);
+      if (peak == null || counts.held() || counts.queued() == 0) {
+        peak = sample;
+        longestLull = 0;
+      } else if (counts.queued() >= peak.destination(name).queued()) {
+        longestLull = Math.max(longestLull, sample.seconds() - peak.seconds());
+        peak = sample;
+      }
     }
-    if (now.recordsIn() == start.recordsIn() || written == 0) {
-      return new DiskOutlook("idle", null, null, null);
-    }
-    double rate = written / seconds;
-    // A ratio below 1 means that the files hold more than the backlog; the room allows for that.
-    double factor = Math.max(1, compression.orElse(1));
-    long lasts = (long) (usable * factor / rate);
-    return compression.isPresent()
-        ? new DiskOutlook("estimated", lasts, rate, factor)
-        : new DiskOutlook("uncompressed", lasts, rate, null);
+    boolean isFalling =
+        peak != null
+            && now.destination(name).queued() < peak.destination(name).queued()
+            && now.seconds() - peak.seconds() > longestLull;
+    return isFalling ? peak : null;
   }
 
   private CatchUp catchUp(String name, CounterSnapshot start, CounterSnapshot now) {
     CounterSnapshot.DestinationCounts counts = now.destination(name);
     double seconds = now.seconds() - start.seconds();
     boolean hasRate = seconds >= SHORTEST_WINDOW_SECONDS;
+    CounterSnapshot peak = peakOfFallingBacklog(name, now);
+    CounterSnapshot from = peak == null ? start : peak;
     double arriving =
-        hasRate ? (counts.accepted() - start.destination(name).accepted()) / seconds : 0;
+        hasRate ? (counts.accepted() - from.destination(name).accepted()) / (now.seconds() - from.seconds()) : 0;
     Queue<BusyPeriod> periods = hasRate ? busyPeriods.get(name) : null;
     double speed = periods == null ? speedLowerBounds.getOrDefault(name, 0.0) : speed(periods);
+    if (hasRate && peak != null && speed <= arriving) {
+      // The link has become faster than the busy periods show.
+      speed = arriving + (peak.destination(name).queued() - counts.queued()) / (now.seconds() - peak.seconds());
+    }
     double gain = speed - arriving;
     boolean isKnown = periods != null || (hasRate && gain > 0);
     Rates rates = isKnown ? new Rates(speed, periods == null, arriving) : null;

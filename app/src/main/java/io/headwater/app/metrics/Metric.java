@@ -26,6 +26,8 @@ import java.util.Locale;
 enum Metric {
   READY(gateway(s -> flag(s.ready())), "1 while every listener takes records."),
   CLOCK_UNSYNCED(gateway(s -> flag(s.hasUnsetClock())), "1 while the machine's clock is not set."),
+  PROBLEMS(
+      labelled(MetricSource::problems, "kind", "severity"), "The problems that the status lists."),
   CONNECTIONS(gateway(GatewayStatus::connections), "Open connections of senders."),
   FAILED_LOGINS_TOTAL(gateway(GatewayStatus::failedLogins), "Sign-ins that were refused."),
   RECEIVED_RECORDS_TOTAL(
@@ -53,6 +55,9 @@ enum Metric {
   QUEUE_ROOM_BYTES(
       gateway(s -> s.queue().roomBytes()),
       "What can still be taken, under the quota and on the disk."),
+  QUEUE_FORECAST_SECONDS(
+      labelled(MetricSource::forecast),
+      "How long that room would last with no delivery. Absent while there is no rate to go by."),
   QUEUE_BACKLOG_BYTES(
       gateway(s -> s.queue().backlogBytes()),
       "The estimated size of the waiting records, before compression."),

@@ -7,6 +7,8 @@ import io.headwater.core.status.DestinationStatus;
 import io.headwater.core.status.DestinationStatus.BudgetStatus;
 import io.headwater.core.status.GatewayStatus;
 import io.headwater.core.status.Health;
+import io.headwater.core.status.Problem;
+import io.headwater.core.status.ProblemKind;
 import io.headwater.core.status.SourceStatus;
 import io.headwater.core.status.TableStatus;
 import io.headwater.core.watch.Omission;
@@ -16,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
@@ -108,6 +111,20 @@ record MetricSource(List<String> labels, BiConsumer<GatewayStatus, Series> read)
       now.routes()
           .forEach(one -> series.add(one.omissions().count(kind), one.route(), kind.label()));
     }
+  }
+
+  /** Every kind has its series from the start, so that a graph shows when a problem ends. */
+  static void problems(GatewayStatus now, Series series) {
+    for (ProblemKind kind : ProblemKind.values()) {
+      for (Problem.Severity severity : Problem.Severity.values()) {
+        series.add(0, kind.label(), severity.label());
+      }
+    }
+    now.problems().forEach(one -> series.add(1, one.kind().label(), one.severity().label()));
+  }
+
+  static void forecast(GatewayStatus now, Series series) {
+    Optional.ofNullable(now.queue().forecast().secondsLeft()).ifPresent(series::add);
   }
 
   static void healths(GatewayStatus now, Series series) {

@@ -18,6 +18,7 @@ import io.headwater.core.model.Address;
 import io.headwater.core.net.EventLoops;
 import io.headwater.core.net.ListenException;
 import io.headwater.core.net.Tls;
+import io.headwater.core.queue.Change;
 import io.headwater.core.status.GatewayStatus;
 import io.headwater.core.watch.TrafficMonitor;
 import io.vertx.core.Future;
@@ -205,6 +206,11 @@ public final class Gateway implements AutoCloseable {
     vertx.close().await();
   }
 
+  private List<Change> noteRequeued(List<Change> changes) {
+    store.ingest().devices().requeued(changes);
+    return changes;
+  }
+
   private void afterChange() {
     pauses.forgetRemoved();
     retryNow();
@@ -231,6 +237,7 @@ public final class Gateway implements AutoCloseable {
         .filter(Objects::nonNull)
         .forEach(LocalDatabase::start);
     store.ingest().observe(traffic::stored);
+    store.queue().extendWrites(this::noteRequeued);
     pauses.restore();
 
     // The token is new at each start, in case a program that held the port meanwhile caught it.

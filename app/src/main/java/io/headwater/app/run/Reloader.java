@@ -56,7 +56,13 @@ record Reloader(
     }
     List<String> left = needingARestart(started, next);
     String outcome =
-        "Reloaded the routes, derived tables, clients, secrets, certificates, bridges and sources.";
+        "Reloaded the routes, derived tables, clients, certificates, bridges and sources.";
+    outcome +=
+        next.environmentNames().isEmpty()
+            ? " Secrets are read anew too."
+            : " Environment variables are read only at the start, so a new value needs a restart: "
+                + String.join(", ", next.environmentNames())
+                + ". Secrets in files are read anew.";
     if (!left.isEmpty()) {
       outcome += " These changes need a restart: " + String.join(", ", left) + ".";
     }

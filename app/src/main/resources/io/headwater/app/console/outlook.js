@@ -25,17 +25,15 @@ export function outlook({ status, forecast }) {
 }
 
 function disk({ disk, window_seconds: seconds }) {
-  const rate = `At ${bytes(disk.bytes_per_second ?? 0)}/s, the mean of the last ${duration(seconds)}`;
+  const rate = `At ${bytes(disk.bytes_per_second ?? 0)}/s, the highest rate that has held in the last ${duration(seconds)}`;
   const time = disk.seconds > 10 * 365 * 86400 ? "Over 10 years" : `${duration(disk.seconds ?? 0, Math.floor)} or more`;
   switch (disk.state) {
     case "full":
-      return ["No longer", "The queue is full or nearly so, and senders are pushed back."];
+      return ["No longer", "The queue is full, or nearly."];
     case "idle":
       return ["Nothing is arriving", `No record came in the last ${duration(seconds)}, so there is no rate to go by.`];
-    case "uncompressed":
-      return [time, `${rate}. Compression is not counted until an outage has measured it.`];
     case "estimated":
-      return [time, `${rate}, with compression measured at no less than ${short(disk.compression)} to 1.`];
+      return [time, `${rate}, with compression sampled at ${short(disk.compression)} to 1.`];
     default:
       return ["Not known yet", "The rate of arrival is still being measured."];
   }

@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.json.Json;
+import io.headwater.core.status.DiskForecast;
 import io.headwater.core.text.Sizes;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class ForecastTest {
-  private static final long MB = Sizes.MB;
 
   private final Forecast forecast = new Forecast();
   private final RateHistory history = new RateHistory();
@@ -18,53 +18,31 @@ class ForecastTest {
   private long delivered;
   private boolean held;
 
-  /** With 1,000 bytes for each record, this leaves 1,400 MB before senders are pushed back. */
-  private CounterSnapshot.Disk disk = new CounterSnapshot.Disk(100 * MB, 1500 * MB, 0);
-
   @Test
   void knowsNothingAtFirst() {
     pass(5, 100, 0);
 
-    assertThat(disk().path("state").asText()).isEqualTo("not_known");
     assertThat(catchUp().path("state").asText()).isEqualTo("not_known");
     assertThat(outlook().findValue("seconds")).isNull();
   }
 
   @Test
-  void countsNoCompressionUntilItIsMeasured() {
-    pass(60, 100, 100);
+  void aBacklogThatDrainsAfterABurstHasAnEnd() {
+    pass(360, 0, 0);
+    pass(120, 2000, 100);
+    assertThat(catchUp().path("state").asText()).isEqualTo("falling_behind");
 
-    assertThat(disk().path("state").asText()).isEqualTo("uncompressed");
-    assertThat(disk().path("seconds").asLong()).isEqualTo(1400 * MB / 100_000);
+    pass(10, 20, 100);
+    assertThat(catchUp().path("seconds").asLong()).isEqualTo((120 * 1900 - 10 * 80) / 80);
   }
 
   @Test
-  void measuresCompressionOnAGrowingBacklogAndRemembersIt() {
-    pass(30, 100, 0);
-    disk = new CounterSnapshot.Disk(100 * MB, 1500 * MB, 400 * MB);
-    pass(30, 100, 0);
-    disk = new CounterSnapshot.Disk(100 * MB, 1500 * MB, MB);
-    pass(3600, 100, 0);
-
-    assertThat(disk().path("compression").asDouble()).isEqualTo(4);
-    assertThat(disk().path("seconds").asLong()).isEqualTo(4 * 1400 * MB / 100_000);
-
-    disk = new CounterSnapshot.Disk(100 * MB, 1500 * MB, 100 * MB);
-    pass(5, 100, 0);
-    assertThat(disk().path("compression").asDouble()).isEqualTo(1);
-  }
-
-  @Test
-  void followsTheRecentRateAndSaysWhenThereIsNone() {
-    pass(3600, 500, 500);
-    pass(900, 10, 10);
-    assertThat(disk().path("bytes_per_second").asDouble()).isEqualTo(10_000);
-
-    pass(900, 0, 0);
-    assertThat(disk().path("state").asText()).isEqualTo("idle");
-
-    disk = new CounterSnapshot.Disk(1550 * MB, 50 * MB, 0);
-    assertThat(disk().path("state").asText()).isEqualTo("full");
+  void aBacklogThatGrowsInStepsNeverCatchesUpThoughItFallsBetweenThem() {
+    for (int i = 0; i < 10; i++) {
+      pass(5, 2400, 100);
+      pass(55, 0, 100);
+    }
+    assertThat(catchUp().path("state").asText()).isEqualTo("falling_behind");
   }
 
   @Test
@@ -156,10 +134,8 @@ class ForecastTest {
         accepted,
         900 * accepted,
         950 * delivered,
-        1000 * accepted,
         accepted,
         2500 * accepted,
-        disk,
         Map.of(
             "main",
             new CounterSnapshot.DestinationCounts(
@@ -167,15 +143,11 @@ class ForecastTest {
   }
 
   private JsonNode outlook() {
-    return Json.MAPPER.valueToTree(forecast.outlook(sample()));
+    return Json.MAPPER.valueToTree(forecast.outlook(sample(), DiskForecast.of(DiskForecast.State.IDLE)));
   }
 
   private JsonNode chart(double now, long span) {
     return Json.MAPPER.valueToTree(history.chart(now, span));
-  }
-
-  private JsonNode disk() {
-    return outlook().path("disk");
   }
 
   private JsonNode catchUp() {

@@ -78,7 +78,7 @@ class StatusJsonTest {
             {'name':'d','protocol':'mqtt','last_seen':'t','accepted':1,'refused':2,'dead_letters':3,
              'last_table':null,%2$s,'routes':[{'route':'a/#',%2$s}],
              'last_refusal':{'time':'t','text':'x'},'earlier_refusals':[],'clash':null,
-             'clock_skew_seconds':null,'last_delivered':null,'diagnosis':'d'}
+             'clock_skew_seconds':null,'last_delivered':null,'causes':['held'],'diagnosis':'d'}
             """);
 
     assertThat(device.omissions().skippedLines()).isEqualTo(4);

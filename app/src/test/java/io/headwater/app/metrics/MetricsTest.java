@@ -61,6 +61,11 @@ class MetricsTest {
       assertThat(scrape)
           .contains("# TYPE " + metric.fullName() + (metric.isCounter() ? " counter" : " gauge"));
     }
+    assertThat(scrape)
+        .contains(
+            "headwater_problems{kind=\"source_degraded\",severity=\"warning\"} 1.0",
+            "headwater_problems{kind=\"blocked\",severity=\"error\"} 0.0",
+            "headwater_queue_forecast_seconds 60.0");
     promtool(scrape, "check", "metrics");
   }
 
@@ -90,7 +95,9 @@ class MetricsTest {
 
   private static GatewayStatus status(int tables) {
     ObjectNode status = Json.MAPPER.createObjectNode().put("clock", "synced");
-    status.putObject("queue");
+    status.putObject("queue").putObject("forecast").put("state", "estimated").put("seconds", 60);
+    ObjectNode problem = status.putArray("problems").addObject().put("cause", "").put("fix", "");
+    problem.put("kind", "source_degraded").put("severity", "warning");
     status.putArray("routes");
     status.putArray("incidents");
     ArrayNode destinations = status.putArray("destinations");

@@ -79,6 +79,11 @@ public final class ConfigFile {
     return id;
   }
 
+  /** The environment variables that this file and its includes have read so far. */
+  public List<String> environmentNames() {
+    return variables.environmentNames();
+  }
+
   public Set<Path> withSecrets() {
     return withSecrets;
   }

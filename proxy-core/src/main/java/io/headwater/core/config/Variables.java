@@ -2,7 +2,9 @@ package io.headwater.core.config;
 
 import io.headwater.core.text.Text;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +24,7 @@ final class Variables {
           "(?i)passw(or)?d|pwd|pass_?phrase|secret|token|(api|private)_?key|credential");
 
   private final Map<String, String> environment;
+  private final SortedSet<String> askedOfEnvironment = new TreeSet<>();
   private final Map<String, Var> vars = new HashMap<>();
   private final Map<String, String> values = new HashMap<>();
 
@@ -121,7 +124,7 @@ final class Variables {
       }
       value = valueOf(var);
     } else {
-      value = file.isPulled() ? null : environment.get(name);
+      value = file.isPulled() ? null : fromEnvironment(name);
       if (value == null && var != null && var.position() > varsInReach) {
         throw file.error(at, "a var reads only the vars before it; move " + name + " up");
       }
@@ -133,6 +136,16 @@ final class Variables {
       throw file.error(at, file.isPulled() ? noSuchVar(name) : notSet(name));
     }
     return value;
+  }
+
+  /** The environment variables that have been read so far, whether set or not. */
+  List<String> environmentNames() {
+    return List.copyOf(askedOfEnvironment);
+  }
+
+  private @Nullable String fromEnvironment(String name) {
+    askedOfEnvironment.add(name);
+    return environment.get(name);
   }
 
   private boolean isSecret(String name) {

@@ -105,7 +105,7 @@ public final class RowMaker {
       boolean tolerant)
       throws UnfitException {
     try {
-      ShapedRecord chosen = CellReadingChooser.choose(shaped, schema);
+      ShapedRecord chosen = CellReadingChooser.choose(OptionalColumns.fit(shaped, schema), schema);
       try {
         return fitAndFill(chosen, schema, alsoFill, tolerant);
       } catch (UnfitException unfit) {

@@ -69,6 +69,11 @@ public final class Router {
         && (source.length() == SYSTEM.length() || source.charAt(SYSTEM.length()) == '/');
   }
 
+  /** Whether a queued record went to the unrouted table, since nothing else took it. */
+  public static boolean wentToUnroutedTable(Routing routing) {
+    return routing.route().isEmpty() && routing.namedTable().isEmpty() && routing.format().isRaw();
+  }
+
   /** Routes a message that has no content type. */
   public RouteTarget route(String source, String namedTable) {
     return route(source, namedTable, JsonFormat.JSON);

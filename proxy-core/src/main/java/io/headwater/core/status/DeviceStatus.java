@@ -5,7 +5,12 @@ import io.headwater.core.watch.DeviceSummary;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One device's {@link DeviceSummary}, with a diagnosis of why its data may be missing. */
+/**
+ * One device's {@link DeviceSummary}, with a diagnosis of why its data may be missing.
+ *
+ * @param deadLetters its messages and records that are dead letters now, each counted once
+ * @param causes none unless it is in trouble
+ */
 public record DeviceStatus(
     String name,
     String protocol,
@@ -21,6 +26,7 @@ public record DeviceStatus(
     @Nullable Event clash,
     @Nullable Long clockSkewSeconds,
     @Nullable String lastDelivered,
+    List<DeviceCause> causes,
     String diagnosis) {
   public record Event(String time, String text) {}
 }

@@ -34,6 +34,11 @@ public record DiskForecast(
     }
   }
 
+  /** The seconds, which are 0 for a full queue; or null if there is no rate to go by. */
+  public @Nullable Long secondsLeft() {
+    return state == State.FULL ? Long.valueOf(0) : seconds;
+  }
+
   public static DiskForecast of(State state) {
     return new DiskForecast(state, null, null, null);
   }

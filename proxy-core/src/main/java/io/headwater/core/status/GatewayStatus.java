@@ -57,10 +57,6 @@ public record GatewayStatus(
         .sum();
   }
 
-  public List<TableStatus> tablesOf(DestinationStatus destination) {
-    return tables.stream().filter(table -> table.destination().equals(destination.name())).toList();
-  }
-
   /**
    * The queue's use of the disk.
    *

@@ -19,6 +19,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -37,10 +38,7 @@ public final class DeviceRegistry {
   private static final int MAX_ESTABLISHED = 8192;
   private static final int MAX_NAME_CHARS = 128;
   private static final int MAX_NOTE_CHARS = 300;
-  private static final int MAX_EARLIER_REFUSALS = 3;
-  private static final int MAX_EARLIER_NOTE_CHARS = 120;
   private static final int MAX_ROUTES = 1024;
-  private static final int MAX_ROUTES_OF_DEVICE = 4;
   private static final long ESTABLISHED_AFTER_MICROS = TimeUnit.SECONDS.toMicros(5);
 
   /** One takeover of a client id is a reconnect. A second this soon means two devices. */
@@ -49,78 +47,11 @@ public final class DeviceRegistry {
   private static final long SKEW_EVERY_MICROS = TimeUnit.SECONDS.toMicros(10);
 
   private final Supplier<Receipt> clock;
-  private final Map<String, Entry> recent = new LinkedHashMap<>(16, 0.75f, true);
-  private final Map<String, Entry> established = new LinkedHashMap<>(16, 0.75f, true);
+  private final Map<String, DeviceEntry> recent = new LinkedHashMap<>(16, 0.75f, true);
+  private final Map<String, DeviceEntry> established = new LinkedHashMap<>(16, 0.75f, true);
 
   /** The counts of all devices, the forgotten ones too. */
   private final OmissionCounts omissions = new OmissionCounts(MAX_ROUTES);
-
-  private static final class Entry {
-    final long firstSeenMicros;
-    final OmissionCounts omissions = new OmissionCounts(MAX_ROUTES_OF_DEVICE);
-    @Nullable Rhythm rhythm;
-    Protocol protocol;
-    Receipt lastSeen;
-    long accepted;
-    long refused;
-    long deadLetters;
-    @Nullable TableName lastTable;
-    @Nullable Note lastRefusal;
-    List<Note> earlierRefusals = List.of();
-    @Nullable Note clash;
-    @Nullable Receipt lastTakeover;
-    @Nullable Receipt skewSampled;
-    @Nullable Duration clockSkew;
-    @Nullable Instant lastDelivered;
-
-    Entry(Protocol protocol, Receipt seen) {
-      this.firstSeenMicros = seen.monotonicMicros();
-      this.protocol = protocol;
-      this.lastSeen = seen;
-    }
-
-    void beat(Receipt receipt) {
-      if (rhythm == null) {
-        rhythm = new Rhythm(receipt.monotonicMicros());
-      }
-      rhythm.heard(receipt.monotonicMicros());
-    }
-
-    /** Keeps earlier causes too: senders may share an address, and one must not hide the rest. */
-    void noteRefusal(Note note) {
-      Note last = lastRefusal;
-      if (last != null && !last.text().equals(note.text())) {
-        Set<String> causes = new HashSet<>(Set.of(brief(note).text()));
-        earlierRefusals =
-            Stream.concat(Stream.of(brief(last)), earlierRefusals.stream())
-                .filter(earlier -> causes.add(earlier.text()))
-                .limit(MAX_EARLIER_REFUSALS)
-                .toList();
-      }
-      lastRefusal = note;
-    }
-
-    private static Note brief(Note note) {
-      return new Note(note.time(), Text.shorten(note.text(), MAX_EARLIER_NOTE_CHARS));
-    }
-
-    DeviceSummary snapshot(String name) {
-      return new DeviceSummary(
-          name,
-          protocol,
-          lastSeen.wallTime(),
-          accepted,
-          refused,
-          deadLetters,
-          omissions.copy(),
-          lastTable,
-          lastRefusal,
-          earlierRefusals,
-          clash,
-          clockSkew,
-          lastDelivered);
-    }
-  }
 
   public DeviceRegistry(Supplier<Receipt> clock) {
     this.clock = clock;
@@ -131,13 +62,14 @@ public final class DeviceRegistry {
     for (Change change : changes) {
       if (change instanceof Change.Enqueue enqueue) {
         Envelope envelope = enqueue.group().envelope();
-        Entry entry = heard(envelope.sender(), envelope.receipt());
+        DeviceEntry entry = heard(envelope.sender(), envelope.receipt());
         entry.accepted += enqueue.group().count();
-        entry.lastTable = enqueue.table();
-        entry.beat(envelope.receipt());
+        entry.sentData(envelope.receipt());
+        entry.wrote(enqueue.table(), envelope, true);
       } else if (change instanceof Change.AddDeadLetter keep) {
         Envelope envelope = keep.letter().envelope();
-        Entry entry = heard(envelope.sender(), envelope.receipt());
+        DeviceEntry entry = heard(envelope.sender(), envelope.receipt());
+        entry.sentData(envelope.receipt());
         entry.accepted++;
         entry.deadLetters++;
         entry.noteRefusal(note(envelope.receipt(), keep.letter().reason()));
@@ -151,9 +83,7 @@ public final class DeviceRegistry {
    */
   public synchronized void refused(Sender sender, String reason) {
     Receipt now = clock.get();
-    Entry entry = heard(sender, now);
-    entry.refused++;
-    entry.noteRefusal(note(now, reason));
+    heard(sender, now).turnedAway(note(now, reason));
   }
 
   /**
@@ -171,13 +101,18 @@ public final class DeviceRegistry {
   /** Counts an omission from an acknowledged message, and marks its device as heard. */
   public synchronized void omitted(Origin origin, Receipt receipt, Omission kind, long count) {
     omissions.add(origin.route(), kind, count);
-    heard(origin.sender(), receipt).omissions.add(origin.route(), kind, count);
+    DeviceEntry entry = heard(origin.sender(), receipt);
+    entry.sentData(receipt);
+    entry.omissions.add(origin.route(), kind, count);
+    if (kind == Omission.DROPPED_WHEN_FULL) {
+      entry.lastDropped = receipt.wallTime();
+    }
   }
 
   /** Counts fields that forwarding dropped. An unlisted device is not added to the list. */
   synchronized void droppedFields(Origin origin, long fields) {
     omissions.add(origin.route(), Omission.DROPPED_FIELDS, fields);
-    Entry entry = known(origin.sender());
+    DeviceEntry entry = known(origin.sender());
     if (entry != null) {
       entry.omissions.add(origin.route(), Omission.DROPPED_FIELDS, fields);
     }
@@ -191,7 +126,7 @@ public final class DeviceRegistry {
   /** Notes that a new MQTT connection took the client id of one that was still open. */
   public synchronized void tookOver(Sender sender, String oldAddress, String newAddress) {
     Receipt now = clock.get();
-    Entry entry = heard(sender, now);
+    DeviceEntry entry = heard(sender, now);
     Receipt before = entry.lastTakeover;
     if (before != null && now.monotonicMicros() - before.monotonicMicros() < CLASH_WITHIN_MICROS) {
       String advice = " keep taking this client id from each other; give each its own";
@@ -205,13 +140,13 @@ public final class DeviceRegistry {
     Receipt now = clock.get();
     Instant time = now.wallTime();
     for (Sender sender : delivered) {
-      Entry entry = known(sender);
+      DeviceEntry entry = known(sender);
       if (entry != null) {
         entry.lastDelivered = time;
       }
     }
     for (DeadLetter letter : letters) {
-      Entry entry = known(letter.envelope().sender());
+      DeviceEntry entry = known(letter.envelope().sender());
       if (entry != null) {
         entry.deadLetters++;
         entry.noteRefusal(note(now, letter.reason()));
@@ -221,7 +156,7 @@ public final class DeviceRegistry {
 
   /** Whether to read this record's time: true for one of a device's records every few seconds. */
   synchronized boolean claimSkewSample(Sender sender, Receipt receipt) {
-    Entry entry = known(sender);
+    DeviceEntry entry = known(sender);
     if (entry == null) {
       return false;
     }
@@ -235,7 +170,7 @@ public final class DeviceRegistry {
   }
 
   synchronized void skewed(Sender sender, @Nullable Duration skew) {
-    Entry entry = known(sender);
+    DeviceEntry entry = known(sender);
     if (entry != null && skew != null) {
       entry.clockSkew = skew;
     }
@@ -246,16 +181,54 @@ public final class DeviceRegistry {
     return Text.shorten(device, MAX_NAME_CHARS);
   }
 
+  /** Lists the sender of something that was in the store at the start, if there is room. */
+  public synchronized void recall(Envelope envelope, @Nullable TableName queuedFor) {
+    Sender sender = envelope.sender();
+    DeviceEntry entry = known(sender);
+    if (entry == null && recent.size() < MAX_RECENT) {
+      entry = new DeviceEntry(sender, envelope.receipt(), clock.get().monotonicMicros());
+      recent.put(listedAs(sender.device()), entry);
+    }
+    if (entry != null) {
+      entry.recalled(envelope.receipt());
+      if (queuedFor != null) {
+        entry.wrote(queuedFor, envelope, false);
+      }
+    }
+  }
+
+  /** Notes the tables to which a write replays dead letters or moves records, if it does. */
+  public void requeued(List<Change> changes) {
+    for (Change change : changes) {
+      if (change instanceof Change.ReplayDeadLetter || change instanceof Change.Withdraw) {
+        noteTables(changes);
+        return;
+      }
+    }
+  }
+
+  private synchronized void noteTables(List<Change> changes) {
+    for (Change change : changes) {
+      if (change instanceof Change.Enqueue enqueue) {
+        Envelope envelope = enqueue.group().envelope();
+        if (known(envelope.sender()) == null) {
+          recall(envelope, null);
+        }
+        Optional.ofNullable(known(envelope.sender()))
+            .ifPresent(entry -> entry.wrote(enqueue.table(), envelope, true));
+      }
+    }
+  }
+
   /** The devices that have stopped sending, and are still missed. */
   public synchronized List<Silence> silences() {
     long now = clock.get().monotonicMicros();
     List<Silence> found = new ArrayList<>();
     established.forEach(
         (name, entry) -> {
-          long quiet = now - entry.lastSeen.monotonicMicros();
-          Rhythm rhythm = entry.rhythm;
-          if (rhythm != null && rhythm.isBrokenBy(quiet) && !rhythm.isRetiredBy(quiet)) {
-            found.add(new Silence(name, Duration.of(quiet, ChronoUnit.MICROS), rhythm.usualGap()));
+          Silence silence = entry.silence(name, now);
+          if (silence != null && silence.isMissed()) {
+            found.add(silence);
           }
         });
     return found;
@@ -265,24 +238,25 @@ public final class DeviceRegistry {
   public List<DeviceSummary> all() {
     List<DeviceSummary> all = new ArrayList<>();
     synchronized (this) {
-      established.forEach((name, entry) -> all.add(entry.snapshot(name)));
-      recent.forEach((name, entry) -> all.add(entry.snapshot(name)));
+      long now = clock.get().monotonicMicros();
+      established.forEach((name, entry) -> all.add(entry.snapshot(name, now)));
+      recent.forEach((name, entry) -> all.add(entry.snapshot(name, now)));
     }
     all.sort(Comparator.comparing(DeviceSummary::name));
     return all;
   }
 
-  private @Nullable Entry known(Sender sender) {
+  private @Nullable DeviceEntry known(Sender sender) {
     String name = listedAs(sender.device());
-    Entry entry = established.get(name);
+    DeviceEntry entry = established.get(name);
     return entry == null ? recent.get(name) : entry;
   }
 
-  private Entry heard(Sender sender, Receipt now) {
+  private DeviceEntry heard(Sender sender, Receipt now) {
     String name = listedAs(sender.device());
-    Entry entry = established.get(name);
+    DeviceEntry entry = established.get(name);
     if (entry == null) {
-      entry = recent.computeIfAbsent(name, unused -> new Entry(sender.protocol(), now));
+      entry = recent.computeIfAbsent(name, unused -> new DeviceEntry(sender, now, now.monotonicMicros()));
       if (now.monotonicMicros() - entry.firstSeenMicros >= ESTABLISHED_AFTER_MICROS) {
         recent.remove(name);
         established.put(name, entry);
@@ -290,12 +264,11 @@ public final class DeviceRegistry {
       forgetLongestSilent(recent, MAX_RECENT);
       forgetLongestSilent(established, MAX_ESTABLISHED);
     }
-    entry.protocol = sender.protocol();
-    entry.lastSeen = now;
+    entry.heard(sender, now);
     return entry;
   }
 
-  private static void forgetLongestSilent(Map<String, Entry> entries, int max) {
+  private static void forgetLongestSilent(Map<String, DeviceEntry> entries, int max) {
     if (entries.size() > max) {
       entries.remove(entries.keySet().iterator().next());
     }

@@ -125,7 +125,7 @@ class EndToEndTest {
         "status shows the outage",
         () -> gateway.status().at("/tables/0/problem").asText().equals("unreachable"));
     assertThat(gateway.admin("/readyz").statusCode()).isEqualTo(200);
-    assertThat(gateway.cli("status").ok()).contains(TABLE + " is held since", "retrying", "10000");
+    assertThat(gateway.cli("status").ok()).contains("Cannot deliver " + TABLE, "retrying", "10000");
     gateway.close();
     assertThat(gateway.queueBytes()).isGreaterThan(5 * Sizes.MB);
 

@@ -1,11 +1,13 @@
 package io.headwater.app.cli.observe;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.headwater.app.api.DevicesReport;
 import io.headwater.app.cli.context.CliCommand;
 import io.headwater.app.cli.context.TextTable;
+import io.headwater.app.devices.DevicesApi;
+import io.headwater.app.devices.DevicesReport;
 import io.headwater.app.json.Json;
 import io.headwater.core.config.ConfigException;
+import io.headwater.core.status.DeviceCause;
 import io.headwater.core.status.DeviceStatus;
 import io.headwater.core.text.Text;
 import java.io.IOException;
@@ -14,6 +16,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -21,7 +24,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "devices",
-    description = "Lists the devices heard since the start, or says why one's data is missing.")
+    description = "Lists the devices, those in trouble first, or says why one's data is missing.")
 public final class DevicesCommand extends CliCommand implements Callable<Integer> {
   private static final List<String> COLUMNS =
       List.of(
@@ -32,10 +35,11 @@ public final class DevicesCommand extends CliCommand implements Callable<Integer
           "refused",
           "dead_letters",
           "left_out",
+          "trouble",
           "last_problem");
   private static final int MAX_PROBLEM_CHARS = 70;
 
-  @Parameters(paramLabel = "NAME", arity = "0..1", description = "One device, in full.")
+  @Parameters(paramLabel = "NAME", arity = "0..1", description = "A device, in full; or a client or an address.")
   @Nullable String name;
 
   @Option(names = "--json", description = "Prints what /api/devices answers.")
@@ -43,14 +47,14 @@ public final class DevicesCommand extends CliCommand implements Callable<Integer
 
   @Override
   public Integer call() throws ConfigException, IOException {
-    DevicesReport report = admin().call(DevicesReport.COMMAND, new DevicesReport.Request(name));
+    DevicesReport report = admin().call(DevicesApi.COMMAND, new DevicesReport.Request(name));
     List<DeviceStatus> devices = report.devices();
     PrintWriter out = out();
     if (json) {
       out.println(Json.pretty(report));
     } else if (name != null && devices.isEmpty()) {
       printUnknown(out, report);
-    } else if (name != null) {
+    } else if (name != null && devices.size() == 1) {
       printOne(out, devices.get(0));
     } else if (devices.isEmpty()) {
       out.println("No device has been heard since the gateway started.");
@@ -66,6 +70,7 @@ public final class DevicesCommand extends CliCommand implements Callable<Integer
     return Json.MAPPER
         .<ObjectNode>valueToTree(device)
         .put("left_out", device.omissions().inWords())
+        .put("trouble", device.causes().stream().map(DeviceCause::label).collect(Collectors.joining(", ")))
         .put("last_problem", Text.shorten(problem, MAX_PROBLEM_CHARS));
   }
 
@@ -81,8 +86,8 @@ public final class DevicesCommand extends CliCommand implements Callable<Integer
     Long skew = device.clockSkewSeconds();
     line(out, "Device", device.name());
     line(out, "Last seen", device.lastSeen() + ", over " + device.protocol());
-    String counts = device.accepted() + " accepted, " + device.refused() + " refused, ";
-    line(out, "Since the start", counts + device.deadLetters() + " dead letters");
+    line(out, "Since the start", device.accepted() + " accepted, " + device.refused() + " refused");
+    line(out, "Kept now", Text.plural(device.deadLetters(), "dead letter"));
     device.routes().forEach(route -> line(out, "Left out", route.inWords()));
     line(out, "Last table", Objects.toString(device.lastTable(), "none"));
     line(out, "Last delivered", Objects.toString(device.lastDelivered(), "none since the start"));

@@ -8,11 +8,13 @@ import io.headwater.core.status.DestinationStatus;
 import io.headwater.core.status.GatewayStatus;
 import io.headwater.core.status.Health;
 import io.headwater.core.status.OmissionTotals;
+import io.headwater.core.status.Problem;
 import io.headwater.core.status.SourceStatus;
 import io.headwater.core.status.TableStatus;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.text.Text;
 import java.io.PrintWriter;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +36,7 @@ record StatusPrinter(PrintWriter out) {
     printGateway(status);
     status.bridges().forEach(this::printBridge);
     status.sources().forEach(this::printSource);
-    status.destinations().forEach(one -> printDestination(one, status.tablesOf(one)));
+    status.destinations().forEach(this::printDestination);
     OmissionTotals omissions = status.omissions();
     line(
         "Messages not stored since the start: %s refused, %s refused with no way to tell the"
@@ -52,10 +54,8 @@ record StatusPrinter(PrintWriter out) {
     } else {
       TextTable.printFields(out, COLUMNS, status.tables());
     }
-    for (TableStatus table : status.tables()) {
-      printFitting(table);
-      printDelivery(table.table(), table.delivery());
-    }
+    status.tables().forEach(this::printFitting);
+    printProblems(status.problems());
   }
 
   private void printGateway(GatewayStatus status) {
@@ -64,35 +64,47 @@ record StatusPrinter(PrintWriter out) {
     if (status.fleetConfig() != null) {
       line("%s", status.fleetConfig().inWords());
     }
-    if (status.hasUnsetClock()) {
-      line("The clock is not set. Queued records get their true times when it is.");
-    }
     GatewayStatus.Queue queue = status.queue();
     String used = Sizes.format(queue.usedBytes()) + " of " + Sizes.format(queue.maxBytes());
-    line("Queue: %s used. There is room for %s.", used, Sizes.format(queue.roomBytes()));
-    if (queue.pushback() != null) {
-      line("Senders are pushed back: %s", queue.pushback());
-    }
-    if (queue.fault() != null) {
-      line("The queue cannot be written, so senders are refused: %s", queue.fault());
-    }
+    Long seconds = queue.forecast().seconds();
+    line(
+        "Queue: %s used. There is room for %s%s.",
+        used,
+        Sizes.format(queue.roomBytes()),
+        seconds == null
+            ? ""
+            : ", which with no delivery lasts " + Text.span(Duration.ofSeconds(seconds)) + " or more");
     status.incidents().forEach(incident -> line("%s %s", incident.time(), incident.summary()));
+  }
+
+  /** They come last, where a terminal shows them however many tables there are. */
+  private void printProblems(List<Problem> problems) {
+    line("%n%s", problems.isEmpty() ? "No problems." : Text.plural(problems.size(), "problem") + ":");
+    for (Problem problem : problems) {
+      line(
+          "%n%s (%s): %s%s%n  %s%n  %s",
+          problem.severity(),
+          problem.kind().label(),
+          problem.summary(),
+          problem.since() == null ? "" : ", since " + problem.since(),
+          problem.cause(),
+          problem.fix());
+    }
   }
 
   private void printBridge(BridgeStatus bridge) {
     line(
-        "Bridge %s (%s): %s, %s messages stored%s.%s",
+        "Bridge %s (%s): %s, %s messages stored%s.",
         bridge.name(),
         bridge.broker(),
         bridge.state().label(),
         bridge.stored(),
-        ifAny(bridge.dropped(), "dropped"),
-        problemOf(bridge));
+        ifAny(bridge.dropped(), "dropped"));
   }
 
   private void printSource(SourceStatus source) {
     line(
-        "Source %s (%s): %s, %s records stored%s.%s",
+        "Source %s (%s): %s, %s records stored%s.",
         source.name(),
         source.url(),
         source.state().label(),
@@ -101,22 +113,15 @@ record StatusPrinter(PrintWriter out) {
             + ifAny(source.ignored(), "ignored or filtered")
             + ifAny(source.dropped(), "dropped")
             + ifAny(source.gaps(), "gaps")
-            + ifAny(source.overflows(), "overflows"),
-        problemOf(source));
-    source.failures().stream().skip(1).forEach(one -> line("  %s: %s", one.point(), one.error()));
+            + ifAny(source.overflows(), "overflows"));
+    source.failures().forEach(one -> line("  %s: %s", one.point(), one.error()));
   }
 
   private static String ifAny(long count, String what) {
     return count == 0 ? "" : ", " + count + " " + what;
   }
 
-  private static String problemOf(ConnectorStatus connector) {
-    return connector.state() == ConnectorStatus.State.CONNECTED || connector.lastError().isEmpty()
-        ? ""
-        : " " + connector.lastError() + ". " + connector.advice();
-  }
-
-  private void printDestination(DestinationStatus destination, List<TableStatus> tables) {
+  private void printDestination(DestinationStatus destination) {
     line(
         "Destination %s (%s): %s.%s",
         destination.name(),
@@ -129,7 +134,7 @@ record StatusPrinter(PrintWriter out) {
     }
     DestinationStatus.Storage storage = destination.storage();
     if (storage == null) {
-      printUplink(destination, tables);
+      printUplink(destination);
       return;
     }
     line(
@@ -156,7 +161,7 @@ record StatusPrinter(PrintWriter out) {
                 .formatted(derived.overflows()));
   }
 
-  private void printUplink(DestinationStatus destination, List<TableStatus> tables) {
+  private void printUplink(DestinationStatus destination) {
     String month = destination.uplinkMonth();
     line(
         "  Uplink: %s this month (%s), %s in all. The month's forecast is %s.",
@@ -172,12 +177,6 @@ record StatusPrinter(PrintWriter out) {
           "  Budget: %s a month, of which %s is available now.",
           Sizes.format(budget.monthlyBytes()), Sizes.format(budget.availableBytes()));
     }
-    // The reason is the same for every table that waits, so it is said once.
-    tables.stream()
-        .map(TableStatus::delivery)
-        .filter(delivery -> delivery.health() == Health.OVER_BUDGET)
-        .findFirst()
-        .ifPresent(held -> line("  %s%n  %s", held.lastError(), held.advice()));
   }
 
   private void printFitting(TableStatus table) {
@@ -201,24 +200,6 @@ record StatusPrinter(PrintWriter out) {
     }
     if (table.droppedFields() != null && table.droppedFields() > 0) {
       line("%nFields that %s lacks, dropped since the start: %s.", name, table.droppedFields());
-    }
-  }
-
-  private void printDelivery(String table, DeliveryStatus delivery) {
-    if (delivery.health() == Health.DEGRADED) {
-      line(
-          "%n%s is slowed by rejected rows since %s: %s%n  Bad rows: %s. Streams spent on finding"
-              + " them: %s.%n  %s",
-          table,
-          delivery.since(),
-          delivery.lastError(),
-          delivery.rejectedRows(),
-          delivery.searchStreams(),
-          delivery.advice());
-    } else if (delivery.problem() != null && delivery.health() != Health.OVER_BUDGET) {
-      line(
-          "%n%s is held since %s (%s): %s%n  %s",
-          table, delivery.since(), delivery.problem(), delivery.lastError(), delivery.advice());
     }
   }
 
