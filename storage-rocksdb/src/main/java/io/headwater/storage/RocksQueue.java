@@ -191,7 +191,7 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
 
   /** What has arrived since the start, and its size as a backlog. Blocks briefly. */
   public CompressionSampler.Totals measureArrivals() {
-    return store.sampler().measure(space.writtenBytes());
+    return store.sampler().measure();
   }
 
   /** The quota, or the disk's size if that is less. */

@@ -36,6 +36,16 @@ class ReloaderTest {
   }
 
   @Test
+  void saysThatASecretFromTheEnvironmentNeedsARestart() throws Exception {
+    try (Gateway gateway = Gateway.start(configure("old", ""), AdminApi::routes)) {
+      assertThat(gateway.reload()).contains("Secrets are read anew").doesNotContain("restart");
+
+      configure("${PLANT_SECRET:-new}", "");
+      assertThat(gateway.reload()).contains("a new value needs a restart: PLANT_SECRET.");
+    }
+  }
+
+  @Test
   void aStepThatFailsLateLeavesEveryPartAsItWas() throws Exception {
     Config config = configure("old", "");
     try (Gateway gateway = Gateway.start(config, AdminApi::routes)) {

@@ -4,6 +4,7 @@ import io.headwater.core.text.Text;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -24,7 +25,7 @@ final class Variables {
           "(?i)passw(or)?d|pwd|pass_?phrase|secret|token|(api|private)_?key|credential");
 
   private final Map<String, String> environment;
-  private final SortedSet<String> askedOfEnvironment = new TreeSet<>();
+  private final Set<String> askedOfEnvironment = new TreeSet<>();
   private final Map<String, Var> vars = new HashMap<>();
   private final Map<String, String> values = new HashMap<>();
 

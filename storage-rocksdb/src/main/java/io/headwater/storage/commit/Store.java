@@ -97,9 +97,7 @@ public final class Store implements AutoCloseable {
     this.directory = directory;
     this.syncer = syncer;
     this.space = new DiskSpace(directory.root(), settings.maxBytes());
-    long segmentBytes = RocksOptions.segmentBytes(space.capacityBytes());
-    this.sampler =
-        new CompressionSampler(settings.compression(), RocksOptions.FILE_BLOCK_BYTES, segmentBytes);
+    this.sampler = new CompressionSampler(settings.compression(), RocksOptions.FILE_BLOCK_BYTES);
     this.maxTables = settings.maxTables();
     this.ledgers = new Ledgers(maxTables);
     this.reserve = new FullDiskReserve(directory.root(), space);

@@ -13,11 +13,7 @@ public final class CompressionSampler {
   /** What a block keeps for an entry beside its key and value, once compressed. */
   private static final int ENTRY_BYTES = 4;
 
-  /** A file's index and footer, its line in the manifest, and the rest of its last disk block. */
-  private static final int FILE_BYTES = 4 * Sizes.KB;
-
   private final QueueSettings.Compression codec;
-  private final long segmentBytes;
   private final byte[] block;
 
   /** Held while compressing, so that the writer never waits for that. */
@@ -34,10 +30,9 @@ public final class CompressionSampler {
   /** The bytes that have arrived since the start, before compression and as files. */
   public record Totals(long rawBytes, long fileBytes) {}
 
-  public CompressionSampler(QueueSettings.Compression codec, int blockBytes, long segmentBytes) {
+  public CompressionSampler(QueueSettings.Compression codec, int blockBytes) {
     this.codec = codec;
     this.block = new byte[blockBytes];
-    this.segmentBytes = segmentBytes;
   }
 
   /** Counts an entry, and copies it if the sample has room. */
@@ -50,11 +45,8 @@ public final class CompressionSampler {
   /**
    * Compresses up to a block of what was offered since the last call, and takes the rest to be like
    * it. Blocks briefly.
-   *
-   * @param writtenBytes all that went to the log since the start, which decides how often a file
-   *     ends
    */
-  public Totals measure(long writtenBytes) {
+  public Totals measure() {
     synchronized (measuring) {
       byte[] sample;
       long unsampled;
@@ -67,7 +59,7 @@ public final class CompressionSampler {
         sample = Arrays.copyOf(block, filled);
         unsampled = unsampledBytes;
         raw = rawBytes;
-        overhead = ENTRY_BYTES * entries + FILE_BYTES * writtenBytes / segmentBytes;
+        overhead = ENTRY_BYTES * entries;
         unsampledBytes = 0;
         filled %= block.length;
       }

@@ -46,7 +46,7 @@ class BudgetGatewayTest {
       assertSaysWhy(site);
 
       site.configure("monthly_budget: 1GB");
-      assertThat(site.gateway.cli("reload").ok()).doesNotContain("restart");
+      assertThat(site.gateway.cli("reload").ok()).doesNotContain("changes need a restart");
       site.gateway.awaitDrained();
       assertThat(site.meteredBytes()).isCloseTo(site.proxy.bytes(), withinPercentage(15));
     }

@@ -1,0 +1,234 @@
+package io.headwater.app.problems;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.headwater.app.json.Json;
+import io.headwater.core.model.TableName;
+import io.headwater.core.net.CertificateEnd;
+import io.headwater.core.queue.WhenFull;
+import io.headwater.core.status.BridgeStatus;
+import io.headwater.core.status.ConnectorStatus;
+import io.headwater.core.status.DestinationStatus;
+import io.headwater.core.status.FleetConfigStatus;
+import io.headwater.core.status.GatewayStatus;
+import io.headwater.core.status.Problem;
+import io.headwater.core.status.ProblemKind;
+import io.headwater.core.status.SourceStatus;
+import io.headwater.core.status.TableStatus;
+import io.headwater.core.watch.Silence;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class ProblemFinderTest {
+  private static final String TABLE = "a.b.c";
+  private static final Instant NOW = Instant.parse("2027-01-01T00:00:00Z");
+
+  private final ProblemFinder finder = new ProblemFinder();
+  private final ObjectNode queue = Json.MAPPER.createObjectNode();
+  private final ObjectNode destination = Json.MAPPER.createObjectNode().put("name", "main").put("health", "ok");
+  private final ObjectNode table =
+      Json.MAPPER.createObjectNode().put("table", TABLE).put("destination", "main").put("health", "ok");
+  private final ObjectNode discards = table.putObject("discarded_by_reason");
+  private final ObjectNode forecast = queue.putObject("forecast").put("state", "idle");
+  private final Map<TableName, Duration> stalls = new HashMap<>();
+  private final List<GatewayStatus.Damage> damage = new ArrayList<>();
+  private final List<ConnectorStatus> connectors = new ArrayList<>();
+  private final List<CertificateEnd> certificates = new ArrayList<>();
+  private final List<Silence> silences = new ArrayList<>();
+  private FleetConfigStatus fleet;
+  private Duration flushPeriod = Duration.ofMillis(100);
+  private boolean isClockSet = true;
+  private boolean isTaking = true;
+  private long seconds;
+  private long accepted;
+  private long queued;
+
+  @ParameterizedTest
+  @EnumSource
+  void eachKindIsFoundAloneAndIsInTheManual(ProblemKind kind) throws IOException {
+    assertThat(find()).isEmpty();
+    arrangement(kind).run();
+
+    List<Problem> found = find();
+    found.removeIf(one -> kind == ProblemKind.DISK_FILLING && one.kind() == ProblemKind.RETRYING);
+    assertThat(found).map(Problem::kind).containsExactly(kind);
+    assertThat(List.of(found.get(0).subject(), found.get(0).cause(), found.get(0).fix())).doesNotContain("");
+    String manual = Files.readString(Path.of("../docs/reference/status.md"));
+    assertThat(manual.contains("`" + kind.label() + "`")).as("is in the manual").isTrue();
+  }
+
+  /** It has no default, so a new kind does not compile without a case. */
+  private Runnable arrangement(ProblemKind kind) {
+    return switch (kind) {
+      case DISK_FAULT -> () -> queue.put("fault", "Input/output error");
+      case DISCARDING -> () -> discards.put("overwritten", 5);
+      case PUSHING_BACK -> () -> queue.put("pushback", "the queue is full");
+      case QUEUE_FULL -> () -> forecast.put("state", "full");
+      case DISK_FILLING ->
+          () -> {
+            forecast.put("state", "estimated").put("seconds", 600);
+            assertThat(find()).as("while delivery works").isEmpty();
+            hold("retrying");
+          };
+      case NOT_READY -> () -> isTaking = false;
+      case BLOCKED, RETRYING, OVER_BUDGET -> () -> hold(kind.label());
+      case STALLED -> () -> stalls.put(new TableName(TABLE), Duration.ofSeconds(30));
+      case PAUSED -> () -> destination.put("paused", true);
+      case BACKLOG_GROWING -> () -> pass(70, 100, 20);
+      case ROWS_REJECTED -> () -> hold("degraded");
+      case DERIVED_HELD -> () -> hold("blocked").putObject("derived");
+      case DERIVED_OVERFLOWING -> () -> destination.putObject("derived").put("overflows", 1);
+      case BRIDGE_DOWN -> () -> connect(BridgeStatus.class, "disconnected");
+      case BRIDGE_DEGRADED -> () -> connect(BridgeStatus.class, "degraded");
+      case SOURCE_DOWN -> () -> connect(SourceStatus.class, "disconnected");
+      case SOURCE_DEGRADED -> () -> connect(SourceStatus.class, "blocked");
+      case CERTIFICATE_EXPIRING -> () -> certificateEndsIn(5);
+      case FLEET_CONFIG_REFUSED -> () -> pull(FleetConfigStatus.State.REFUSED);
+      case FLEET_CONFIG_UNREACHABLE -> () -> pull(FleetConfigStatus.State.FAILING);
+      case FLEET_CONFIG_UNSAVED -> () -> pull(FleetConfigStatus.State.UNSAVED);
+      case DAMAGE -> () -> damage.add(new GatewayStatus.Damage(NOW.toString(), 7, false, "7 lost"));
+      case DEAD_LETTERS -> () -> table.put("dead_letters", 1);
+      case SILENT_DEVICES -> () -> silence(1);
+      case NEAR_BUDGET ->
+          () -> destination.put("uplink_forecast_bytes", 95).putObject("budget").put("monthly_bytes", 100);
+      case CLOCK_UNSET -> () -> isClockSet = false;
+    };
+  }
+
+  @Test
+  void recordsThatWaitOutAFlushPeriodAreNoBacklog() {
+    flushPeriod = Duration.ofMinutes(5);
+    for (int flush = 0; flush < 30; flush++) {
+      assertThat(pass(300, 10, 0)).isEmpty();
+      assertThat(pass(5, 10, 610)).isEmpty();
+    }
+    assertThat(pass(1800, 10, 1)).contains(ProblemKind.BACKLOG_GROWING);
+  }
+
+  @Test
+  void aBacklogThatDrainsAfterABurstOrAnOutageIsNoProblem() {
+    pass(120, 10, 10);
+    assertThat(pass(10, 5000, 100)).isEmpty();
+    assertThat(pass(900, 10, 100)).isEmpty();
+
+    hold("retrying");
+    assertThat(pass(7200, 10, 0)).containsExactly(ProblemKind.RETRYING);
+    hold("ok");
+    assertThat(pass(7200, 10, 15)).isEmpty();
+  }
+
+  @Test
+  void aBacklogThatGrowsInStepsIsFoundWithinHours() {
+    for (int step = 0; step < 12; step++) {
+      pass(5, 12_000, 50);
+      pass(595, 0, 50);
+    }
+    assertThat(find()).map(Problem::kind).containsExactly(ProblemKind.BACKLOG_GROWING);
+  }
+
+  @Test
+  void whatIsOverStopsBeingAProblem() {
+    discards.put("queue_full", 900);
+    damage.add(new GatewayStatus.Damage("2026-06-01T00:00:00Z", 7, false, "long ago"));
+    certificateEndsIn(60);
+    assertThat(find()).as("from before the start").isEmpty();
+
+    discards.put("queue_full", 903);
+    assertThat(find().get(0).cause()).startsWith("3 records of a.b.c for main were dropped by drop_new");
+    pass(120, 0, 0);
+    assertThat(find()).isEmpty();
+  }
+
+  @Test
+  void anUnsetClockJudgesNoCertificateAndSettingItHidesNoDamage() {
+    isClockSet = false;
+    certificateEndsIn(-1);
+    damage.add(new GatewayStatus.Damage("1970-01-01T00:00:09Z", 7, false, "at boot"));
+    assertThat(find()).map(Problem::kind).containsExactly(ProblemKind.DAMAGE, ProblemKind.CLOCK_UNSET);
+
+    isClockSet = true;
+    assertThat(find()).map(Problem::summary).containsExactly("A certificate has expired", "The store met damage");
+  }
+
+  @Test
+  void thousandsOfSilentDevicesAreOneShortProblem() {
+    silence(8000);
+
+    assertThat(find()).map(Problem::summary).containsExactly("8000 devices stopped sending");
+    assertThat(find().get(0).cause()).hasSizeLessThan(500);
+  }
+
+  private ObjectNode hold(String health) {
+    table.put("health", health).put("last_error", "it failed").put("advice", "Mend it.");
+    return destination.put("health", health);
+  }
+
+  private void connect(Class<? extends ConnectorStatus> type, String state) {
+    Map<String, String> fields = Map.of("name", "plant", "state", state, "last_error", "no", "advice", "");
+    connectors.add(Json.MAPPER.convertValue(fields, type));
+  }
+
+  private void certificateEndsIn(int days) {
+    certificates.add(new CertificateEnd(Path.of("a.pem"), "CN=a", NOW.plus(Duration.ofDays(days))));
+  }
+
+  private void pull(FleetConfigStatus.State state) {
+    fleet = new FleetConfigStatus("url", state, null, null, null, null, "t", "bad", "Mend it.", 0);
+  }
+
+  private void silence(int devices) {
+    for (int i = 0; i < devices; i++) {
+      silences.add(new Silence("pump" + i, Duration.ofHours(1), Duration.ofMinutes(1), true));
+    }
+  }
+
+  /** Lets records come and go at these rates, and returns the kinds that were found meanwhile. */
+  private Set<ProblemKind> pass(int duration, long arriving, long leaving) {
+    Set<ProblemKind> kinds = EnumSet.noneOf(ProblemKind.class);
+    for (int passed = 0; passed < duration; passed += 5) {
+      seconds += 5;
+      accepted += 5 * arriving;
+      queued = Math.max(0, queued + 5 * (arriving - leaving));
+      find().forEach(problem -> kinds.add(problem.kind()));
+    }
+    return kinds;
+  }
+
+  private List<Problem> find() {
+    table.put("accepted", accepted).put("queued", queued);
+    Observation.Delivery delivery =
+        new Observation.Delivery(
+            Json.MAPPER.convertValue(destination, DestinationStatus.class),
+            List.of(Json.MAPPER.convertValue(table, TableStatus.class)),
+            flushPeriod,
+            stalls);
+    return finder.find(
+        new Observation(
+            TimeUnit.SECONDS.toNanos(seconds),
+            isClockSet ? NOW.plusSeconds(seconds) : null,
+            isTaking,
+            Json.MAPPER.convertValue(queue, GatewayStatus.Queue.class),
+            WhenFull.BLOCK,
+            null,
+            damage,
+            List.of(delivery),
+            connectors,
+            fleet,
+            certificates,
+            silences));
+  }
+}
