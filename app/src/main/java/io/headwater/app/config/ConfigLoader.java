@@ -206,7 +206,7 @@ public final class ConfigLoader {
         allowed,
         ClientsReader.read(root),
         List.copyOf(file.withSecrets()),
- file.environmentNames());
+        file.environmentNames());
   }
 
   private static List<SourceConfig> sources(

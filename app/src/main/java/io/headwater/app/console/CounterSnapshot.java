@@ -20,7 +20,6 @@ record CounterSnapshot(
     long ackMicros,
     Map<String, DestinationCounts> destinations) {
 
-
   /** One destination's counts. It is {@code held} while it is paused or failing. */
   record DestinationCounts(long accepted, long delivered, long queued, boolean held) {}
 

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.google.common.collect.EvictingQueue;
 import io.headwater.core.status.DiskForecast;
-import io.headwater.core.text.Sizes;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -12,7 +11,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.OptionalDouble;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +29,6 @@ final class Forecast {
 
   /** The fastest that each backlog has drained between samples: a lower bound on link speed. */
   private final Map<String, Double> speedLowerBounds = new HashMap<>();
-
 
   /** The time between two samples, in which a destination never ran out of records to send. */
   private record BusyPeriod(double seconds, long delivered) {}
@@ -135,12 +132,18 @@ final class Forecast {
     CounterSnapshot peak = peakOfFallingBacklog(name, now);
     CounterSnapshot from = peak == null ? start : peak;
     double arriving =
-        hasRate ? (counts.accepted() - from.destination(name).accepted()) / (now.seconds() - from.seconds()) : 0;
+        hasRate
+            ? (counts.accepted() - from.destination(name).accepted())
+                / (now.seconds() - from.seconds())
+            : 0;
     Queue<BusyPeriod> periods = hasRate ? busyPeriods.get(name) : null;
     double speed = periods == null ? speedLowerBounds.getOrDefault(name, 0.0) : speed(periods);
     if (hasRate && peak != null && speed <= arriving) {
       // The link has become faster than the busy periods show.
-      speed = arriving + (peak.destination(name).queued() - counts.queued()) / (now.seconds() - peak.seconds());
+      speed =
+          arriving
+              + (peak.destination(name).queued() - counts.queued())
+                  / (now.seconds() - peak.seconds());
     }
     double gain = speed - arriving;
     boolean isKnown = periods != null || (hasRate && gain > 0);

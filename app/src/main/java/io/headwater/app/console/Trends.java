@@ -45,7 +45,8 @@ final class Trends implements AutoCloseable {
 
   Overview overview() {
     GatewayStatus present = status.get();
-    return new Overview(present, forecast.outlook(CounterSnapshot.of(present, now()), present.queue().forecast()));
+    return new Overview(
+        present, forecast.outlook(CounterSnapshot.of(present, now()), present.queue().forecast()));
   }
 
   /** The rates over the last seconds, or over all that are kept. */

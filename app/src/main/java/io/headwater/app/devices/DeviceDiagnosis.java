@@ -39,7 +39,10 @@ final class DeviceDiagnosis {
   private static final Duration NOTABLE_SKEW = Duration.ofMinutes(2);
   private static final Set<ProblemKind> OF_CONNECTORS =
       EnumSet.of(
-          ProblemKind.BRIDGE_DOWN, ProblemKind.BRIDGE_DEGRADED, ProblemKind.SOURCE_DOWN, ProblemKind.SOURCE_DEGRADED);
+          ProblemKind.BRIDGE_DOWN,
+          ProblemKind.BRIDGE_DEGRADED,
+          ProblemKind.SOURCE_DOWN,
+          ProblemKind.SOURCE_DEGRADED);
 
   private final GatewayStatus status;
   private final Instant now;
@@ -50,12 +53,15 @@ final class DeviceDiagnosis {
   private final Map<String, String> keysByDestination = new HashMap<>();
 
   /** {@code keyOf} gives the key that stands for a destination in a {@link Routing}. */
-  DeviceDiagnosis(GatewayStatus status, List<Discard> discards, UnaryOperator<String> keyOf, Instant now) {
+  DeviceDiagnosis(
+      GatewayStatus status, List<Discard> discards, UnaryOperator<String> keyOf, Instant now) {
     this.status = status;
     this.now = now;
     this.discardsByTable = Multimaps.index(discards, Discard::table);
     this.statusesByTable = Multimaps.index(status.tables(), TableStatus::table);
-    status.problems().forEach(one -> one.tables().forEach(table -> problemsByTable.put(table, one)));
+    status
+        .problems()
+        .forEach(one -> one.tables().forEach(table -> problemsByTable.put(table, one)));
     for (DestinationStatus destination : status.destinations()) {
       if (destination.derived() == null) {
         keysByDestination.put(destination.name(), keyOf.apply(destination.name()));
@@ -96,7 +102,8 @@ final class DeviceDiagnosis {
   private void addRefusals(DeviceSummary device, Findings findings) {
     DeviceSummary.Note clash = device.clash();
     if (clash != null && isCurrent(clash.time(), device)) {
-      findings.trouble(DeviceCause.CLASH, "Two devices share this name: " + Text.sentence(clash.text()));
+      findings.trouble(
+          DeviceCause.CLASH, "Two devices share this name: " + Text.sentence(clash.text()));
     }
     DeviceSummary.Note refusal = device.lastTurnedAway();
     if (refusal != null && isCurrent(refusal.time(), device)) {
@@ -113,7 +120,8 @@ final class DeviceDiagnosis {
     }
   }
 
-  private static void addDeadLetters(DeviceSummary device, KeptLetters.@Nullable Count kept, Findings findings) {
+  private static void addDeadLetters(
+      DeviceSummary device, KeptLetters.@Nullable Count kept, Findings findings) {
     if (kept == null) {
       if (device.deadLetters() > 0) {
         findings.note("Its dead letters have all been replayed or purged.");
@@ -132,15 +140,18 @@ final class DeviceDiagnosis {
     findings.trouble(
         DeviceCause.DEAD_LETTERS,
         "It has %s, and the latest %s: %s See `headwater dead-letters list`."
-            .formatted(Text.plural(kept.letters(), "dead letter"), what, Text.sentence(kept.reason())));
+            .formatted(
+                Text.plural(kept.letters(), "dead letter"), what, Text.sentence(kept.reason())));
   }
 
   /** Adds what holds up or loses the records of a table, and of the tables derived from it. */
-  private void addTable(DeviceSummary device, String table, List<String> destinations, Findings findings) {
+  private void addTable(
+      DeviceSummary device, String table, List<String> destinations, Findings findings) {
     for (Problem problem : problemsByTable.get(table)) {
       if (isFor(destinations, problem.subject())) {
         String waiting =
-            "The queue holds %d of the records of %s. ".formatted(queued(table, problem.subject()::equals), table);
+            "The queue holds %d of the records of %s. "
+                .formatted(queued(table, problem.subject()::equals), table);
         findings.trouble(DeviceCause.HELD, waiting + problem.inWords());
       }
     }
@@ -157,7 +168,8 @@ final class DeviceDiagnosis {
       }
     }
     if (destinations.contains(Routing.NO_DESTINATION)) {
-      findings.note("Its route sends " + table + " to no destination, and only feeds derived tables.");
+      findings.note(
+          "Its route sends " + table + " to no destination, and only feeds derived tables.");
     }
     derivedBySource.get(table).forEach(derived -> addTable(device, derived, List.of(), findings));
   }
@@ -177,7 +189,10 @@ final class DeviceDiagnosis {
             .filter(kind -> device.omissions().total(kind) > 0)
             .map(DeviceDiagnosis::meaningOf)
             .collect(Collectors.joining());
-    String lead = device.tables().isEmpty() ? "None of its messages has given a record. " : "Its latest messages gave no record. ";
+    String lead =
+        device.tables().isEmpty()
+            ? "None of its messages has given a record. "
+            : "Its latest messages gave no record. ";
     findings.add(
         givesNothing,
         DeviceCause.LEFT_OUT,
@@ -187,7 +202,8 @@ final class DeviceDiagnosis {
   private static String meaningOf(Omission kind) {
     return switch (kind) {
       case IGNORED -> " A message is ignored if its route says ignore, or if it holds no data.";
-      case FILTERED -> " A record is filtered if it fails its route's filter, or every route's where.";
+      case FILTERED ->
+          " A record is filtered if it fails its route's filter, or every route's where.";
       case EMPTY -> " An empty message has no payload, or a batch of nothing.";
       case DROPPED_FIELDS -> " Add columns for the dropped fields to keep them.";
       case SKIPPED_LINES, DUPLICATE, DROPPED_WHEN_FULL, CREDENTIALS_LEFT_OUT -> "";
@@ -222,7 +238,8 @@ final class DeviceDiagnosis {
     Instant delivered = device.lastDelivered();
     if (delivered != null && !delivered.isBefore(last.time())) {
       return (isAllWell ? "Nothing is wrong here. " : "")
-          + "Its records go to %s, and one was delivered %s.".formatted(last.table(), ago(delivered));
+          + "Its records go to %s, and one was delivered %s."
+              .formatted(last.table(), ago(delivered));
     }
     return queued(last.table().name(), destination -> isFor(last.destinations(), destination)) > 0
         ? "Its records are stored for " + last.table() + ", and wait their turn in the queue."

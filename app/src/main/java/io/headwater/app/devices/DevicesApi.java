@@ -103,7 +103,9 @@ public final class DevicesApi {
         "No message from %s has been heard since the gateway started, %s ago. "
             .formatted(Text.quote(name), uptime);
     Optional<Problem> own =
-        status.problems().stream().filter(problem -> DeviceDiagnosis.isOfConnector(problem, name)).findFirst();
+        status.problems().stream()
+            .filter(problem -> DeviceDiagnosis.isOfConnector(problem, name))
+            .findFirst();
     if (own.isPresent()) {
       return unheard + own.get().inWords();
     }

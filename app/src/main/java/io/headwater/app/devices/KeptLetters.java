@@ -14,7 +14,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
-/** Counts the dead letters that each device has now, by reading them when they change. Thread-safe. */
+/**
+ * Counts the dead letters that each device has now, by reading them when they change. Thread-safe.
+ */
 final class KeptLetters {
   private static final int MAX_DEVICES = 16_384;
   private static final int MAX_REASON_CHARS = 300;

@@ -8,8 +8,9 @@ import java.util.Optional;
 
 /**
  * Tells whether one destination falls behind over a window of time. It does if its backlog grew in
- * both halves of the window, and records from the first half still wait. So a backlog that drains
- * is no alarm, and nor are records that wait out a flush period shorter than half the window.
+ * both halves of the window and in its last quarter, and records from the first half still wait. So
+ * a backlog that drains is no alarm, and nor are records that wait out a flush period shorter than
+ * half the window.
  */
 final class BacklogTrend {
   private static final int SAMPLES = 24;
@@ -45,20 +46,24 @@ final class BacklogTrend {
       return Optional.empty();
     }
     RecordCounts first = start.counts();
-    RecordCounts middle =
-        samples.stream()
-            .filter(one -> nanos - one.nanos() >= span / 2)
-            .reduce(start, (earlier, later) -> later)
-            .counts();
+    RecordCounts middle = countsAt(nanos - span / 2);
+    RecordCounts recent = countsAt(nanos - span / 4);
     boolean fallsBehind =
         counts.accepted() - counts.queued() < middle.accepted()
             && first.queued() <= middle.queued()
-            && middle.queued() <= counts.queued();
+            && Math.max(middle.queued(), recent.queued()) <= counts.queued();
     long arrived = counts.accepted() - first.accepted();
     long left = arrived - (counts.queued() - first.queued());
     // With no arrivals, one batch may wait long for its turn under a rate limit.
     return fallsBehind && arrived > 0
         ? Optional.of(new Growth(Duration.ofNanos(nanos - start.nanos()), arrived, left))
         : Optional.empty();
+  }
+
+  private RecordCounts countsAt(long nanos) {
+    return samples.stream()
+        .filter(one -> nanos - one.nanos() >= 0)
+        .reduce(samples.get(0), (earlier, later) -> later)
+        .counts();
   }
 }

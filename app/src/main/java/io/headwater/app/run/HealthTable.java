@@ -92,7 +92,8 @@ public final class HealthTable {
         config.defaultDestinations().stream().map(store.queue()::destinationKey).toList();
     Sender sender = new Sender(Protocol.HTTP, store.config().gatewayId());
     Routing routing = new Routing(table.name(), "", JsonFormat.JSON, destinations);
-    Envelope envelope = new Envelope(sender, table.name(), List.of(OPTIONAL), routing, store.clock().now());
+    Envelope envelope =
+        new Envelope(sender, table.name(), List.of(OPTIONAL), routing, store.clock().now());
     RecordId id = new RecordId(origin, ++rows);
     byte[] row = row(present, id, envelope.receipt());
     store.queue().admit(table, envelope, row.length);
@@ -165,12 +166,18 @@ public final class HealthTable {
     List<DestinationStatus> counted =
         status.destinations().stream()
             .filter(one -> one.budget() != null)
-            .max(Comparator.comparingDouble(one -> (double) one.uplinkForecastBytes() / budgetOf(one)))
+            .max(
+                Comparator.comparingDouble(
+                    one -> (double) one.uplinkForecastBytes() / budgetOf(one)))
             .map(List::of)
             .orElse(status.destinations());
     long budget = counted.stream().mapToLong(HealthTable::budgetOf).sum();
-    row.put("uplink_bytes_month", counted.stream().mapToLong(DestinationStatus::uplinkBytesMonth).sum())
-        .put("uplink_forecast_bytes", counted.stream().mapToLong(DestinationStatus::uplinkForecastBytes).sum())
+    row.put(
+            "uplink_bytes_month",
+            counted.stream().mapToLong(DestinationStatus::uplinkBytesMonth).sum())
+        .put(
+            "uplink_forecast_bytes",
+            counted.stream().mapToLong(DestinationStatus::uplinkForecastBytes).sum())
         .put("monthly_budget_bytes", budget == 0 ? null : Long.valueOf(budget));
   }
 

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.json.Json;
 import io.headwater.core.status.DiskForecast;
-import io.headwater.core.text.Sizes;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -143,7 +142,8 @@ class ForecastTest {
   }
 
   private JsonNode outlook() {
-    return Json.MAPPER.valueToTree(forecast.outlook(sample(), DiskForecast.of(DiskForecast.State.IDLE)));
+    return Json.MAPPER.valueToTree(
+        forecast.outlook(sample(), DiskForecast.of(DiskForecast.State.IDLE)));
   }
 
   private JsonNode chart(double now, long span) {

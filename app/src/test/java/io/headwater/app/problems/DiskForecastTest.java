@@ -44,17 +44,15 @@ class DiskForecastTest {
   private long records;
 
   @ParameterizedTest
-  @CsvSource({
-    "ZSTD, telemetry, 0, 2400",
-    "ZSTD, noise, 360, 40",
-    "LZ4, padded, 360, 400"
-  })
+  @CsvSource({"ZSTD, telemetry, 0, 2400", "ZSTD, noise, 360, 40", "LZ4, padded, 360, 400"})
   void isNeverAboveTheTruthNorBelowHalfOfIt(
-      QueueSettings.Compression codec, String payload, int idleSeconds, int perPeriod) throws IOException {
+      QueueSettings.Compression codec, String payload, int idleSeconds, int perPeriod)
+      throws IOException {
     QueueSettings settings = QueueFixture.settings(3 * Sizes.MB, codec, 8);
     List<DestinationRef> destinations = List.of(new DestinationRef("main", false));
     Map<Long, Long> forecasts = new TreeMap<>();
-    try (RocksQueue queue = RocksQueue.openStepped(directory, settings, destinations, clock::nanos)) {
+    try (RocksQueue queue =
+        RocksQueue.openStepped(directory, settings, destinations, clock::nanos)) {
       while (seconds() <= idleSeconds) {
         sample(queue);
       }
@@ -96,7 +94,6 @@ class DiskForecastTest {
   }
 
   private DiskForecast sample(RocksQueue queue) {
-    queue.maintain();
     forecaster.add(clock.nanos(), queue.measureArrivals());
     clock.advance(DiskForecaster.PERIOD);
     return forecaster.forecast(queue.growthLeftBytes());
@@ -109,13 +106,15 @@ class DiskForecastTest {
       ByteWriter payloads = new ByteWriter(Sizes.KB);
       IntStream.range(0, count / 2).forEach(n -> payloads.sized(payload(kind).getBytes(UTF_8)));
       RecordId id = new RecordId(new UUID(1, 2), records += count);
-      Change change = new Change.Enqueue(TABLE, new RecordGroup(id, envelope, count / 2, payloads.toArray()));
+      Change change =
+          new Change.Enqueue(TABLE, new RecordGroup(id, envelope, count / 2, payloads.toArray()));
       try {
         queue.admit(TABLE, envelope, 100);
       } catch (Refusal full) {
         return false;
       }
       queue.write(List.of(change)).join();
+      queue.maintain();
     }
     return true;
   }
@@ -125,9 +124,15 @@ class DiskForecastTest {
     random.nextBytes(noise);
     return switch (kind) {
       case "telemetry" ->
-          "{\"device\":\"pump-" + random.nextInt(50) + "\",\"time\":" + (1_800_000_000L + seconds())
-              + ",\"state\":\"running\",\"volts\":" + random.nextInt(100_000) / 100.0
-              + ",\"amps\":" + random.nextInt(100_000) / 100.0 + ",\"unit\":\"V\"}";
+          "{\"device\":\"pump-"
+              + random.nextInt(50)
+              + "\",\"time\":"
+              + (1_800_000_000L + seconds())
+              + ",\"state\":\"running\",\"volts\":"
+              + random.nextInt(100_000) / 100.0
+              + ",\"amps\":"
+              + random.nextInt(100_000) / 100.0
+              + ",\"unit\":\"V\"}";
       case "padded" -> "x".repeat(1000) + Base64.getEncoder().encodeToString(noise);
       default -> Base64.getEncoder().encodeToString(noise);
     };

@@ -39,9 +39,14 @@ class ProblemFinderTest {
 
   private final ProblemFinder finder = new ProblemFinder();
   private final ObjectNode queue = Json.MAPPER.createObjectNode();
-  private final ObjectNode destination = Json.MAPPER.createObjectNode().put("name", "main").put("health", "ok");
+  private final ObjectNode destination =
+      Json.MAPPER.createObjectNode().put("name", "main").put("health", "ok");
   private final ObjectNode table =
-      Json.MAPPER.createObjectNode().put("table", TABLE).put("destination", "main").put("health", "ok");
+      Json.MAPPER
+          .createObjectNode()
+          .put("table", TABLE)
+          .put("destination", "main")
+          .put("health", "ok");
   private final ObjectNode discards = table.putObject("discarded_by_reason");
   private final ObjectNode forecast = queue.putObject("forecast").put("state", "idle");
   private final Map<TableName, Duration> stalls = new HashMap<>();
@@ -66,7 +71,8 @@ class ProblemFinderTest {
     List<Problem> found = find();
     found.removeIf(one -> kind == ProblemKind.DISK_FILLING && one.kind() == ProblemKind.RETRYING);
     assertThat(found).map(Problem::kind).containsExactly(kind);
-    assertThat(List.of(found.get(0).subject(), found.get(0).cause(), found.get(0).fix())).doesNotContain("");
+    assertThat(List.of(found.get(0).subject(), found.get(0).cause(), found.get(0).fix()))
+        .doesNotContain("");
     String manual = Files.readString(Path.of("../docs/reference/status.md"));
     assertThat(manual.contains("`" + kind.label() + "`")).as("is in the manual").isTrue();
   }
@@ -104,7 +110,11 @@ class ProblemFinderTest {
       case DEAD_LETTERS -> () -> table.put("dead_letters", 1);
       case SILENT_DEVICES -> () -> silence(1);
       case NEAR_BUDGET ->
-          () -> destination.put("uplink_forecast_bytes", 95).putObject("budget").put("monthly_bytes", 100);
+          () ->
+              destination
+                  .put("uplink_forecast_bytes", 95)
+                  .putObject("budget")
+                  .put("monthly_bytes", 100);
       case CLOCK_UNSET -> () -> isClockSet = false;
     };
   }
@@ -148,7 +158,8 @@ class ProblemFinderTest {
     assertThat(find()).as("from before the start").isEmpty();
 
     discards.put("queue_full", 903);
-    assertThat(find().get(0).cause()).startsWith("3 records of a.b.c for main were dropped by drop_new");
+    assertThat(find().get(0).cause())
+        .startsWith("3 records of a.b.c for main were dropped by drop_new");
     pass(120, 0, 0);
     assertThat(find()).isEmpty();
   }
@@ -158,10 +169,14 @@ class ProblemFinderTest {
     isClockSet = false;
     certificateEndsIn(-1);
     damage.add(new GatewayStatus.Damage("1970-01-01T00:00:09Z", 7, false, "at boot"));
-    assertThat(find()).map(Problem::kind).containsExactly(ProblemKind.DAMAGE, ProblemKind.CLOCK_UNSET);
+    assertThat(find())
+        .map(Problem::kind)
+        .containsExactly(ProblemKind.DAMAGE, ProblemKind.CLOCK_UNSET);
 
     isClockSet = true;
-    assertThat(find()).map(Problem::summary).containsExactly("A certificate has expired", "The store met damage");
+    assertThat(find())
+        .map(Problem::summary)
+        .containsExactly("A certificate has expired", "The store met damage");
   }
 
   @Test
@@ -178,7 +193,8 @@ class ProblemFinderTest {
   }
 
   private void connect(Class<? extends ConnectorStatus> type, String state) {
-    Map<String, String> fields = Map.of("name", "plant", "state", state, "last_error", "no", "advice", "");
+    Map<String, String> fields =
+        Map.of("name", "plant", "state", state, "last_error", "no", "advice", "");
     connectors.add(Json.MAPPER.convertValue(fields, type));
   }
 

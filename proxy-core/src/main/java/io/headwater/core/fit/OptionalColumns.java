@@ -16,8 +16,8 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Leaves columns that a later release added out of the gateway's own rows, unless the table is known
- * to take them. So a table that was made for an earlier release goes on working.
+ * Leaves columns that a later release added out of the gateway's own rows, unless the table is
+ * known to take them. So a table that was made for an earlier release goes on working.
  */
 public final class OptionalColumns {
   private static final String HEADER = ":optional";

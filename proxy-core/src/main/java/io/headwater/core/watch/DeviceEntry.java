@@ -150,7 +150,10 @@ final class DeviceEntry {
         deadLetters,
         omissions.copy(),
         tables.stream()
-            .map(use -> new TableUse(use.table, use.destinations, use.unroutedSource, use.receipt.wallTime()))
+            .map(
+                use ->
+                    new TableUse(
+                        use.table, use.destinations, use.unroutedSource, use.receipt.wallTime()))
             .toList(),
         lastRefusal,
         earlierRefusals,

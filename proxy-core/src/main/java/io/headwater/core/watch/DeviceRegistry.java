@@ -3,7 +3,6 @@ package io.headwater.core.watch;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Origin;
-import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
@@ -12,10 +11,8 @@ import io.headwater.core.text.Text;
 import io.headwater.core.watch.DeviceSummary.Note;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +20,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -256,7 +252,9 @@ public final class DeviceRegistry {
     String name = listedAs(sender.device());
     DeviceEntry entry = established.get(name);
     if (entry == null) {
-      entry = recent.computeIfAbsent(name, unused -> new DeviceEntry(sender, now, now.monotonicMicros()));
+      entry =
+          recent.computeIfAbsent(
+              name, unused -> new DeviceEntry(sender, now, now.monotonicMicros()));
       if (now.monotonicMicros() - entry.firstSeenMicros >= ESTABLISHED_AFTER_MICROS) {
         recent.remove(name);
         established.put(name, entry);

@@ -29,7 +29,9 @@ class DeviceRegistryTest {
     seconds += patience;
     assertThat(devices.silences()).isEmpty();
     seconds++;
-    assertThat(devices.silences()).map(Silence::usualGap).containsExactly(Duration.ofSeconds(period));
+    assertThat(devices.silences())
+        .map(Silence::usualGap)
+        .containsExactly(Duration.ofSeconds(period));
     send(1, 0);
     assertThat(devices.silences()).isEmpty();
   }

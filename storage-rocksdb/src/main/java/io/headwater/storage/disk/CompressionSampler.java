@@ -1,7 +1,6 @@
 package io.headwater.storage.disk;
 
 import com.github.luben.zstd.Zstd;
-import io.headwater.core.text.Sizes;
 import java.util.Arrays;
 import net.jpountz.lz4.LZ4Factory;
 

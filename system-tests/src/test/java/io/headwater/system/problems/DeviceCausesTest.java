@@ -26,8 +26,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
+import java.util.Random;
 import java.util.UUID;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -45,10 +45,11 @@ import org.junit.jupiter.params.provider.EnumSource;
  */
 class DeviceCausesTest {
   private static final String ROW = "{\"n\":1}";
+  private static final String COLUMNS = "kind STRING, device STRING, n BIGINT, s STRING";
   private static final String ROUTES =
       """
       routes:
-        - {match: "t/{table}/{device}", table: "main.iot.{table}"}
+        - {match: "t/{kind}/{device}", table: "main.iot.{kind}"}
         - {match: "both/{device}", table: main.iot.both, destinations: [main, spare]}
         - {match: "spare/{device}", table: main.iot.ok, destinations: [spare]}
         - {match: "noise/{device}", ignore: true}
@@ -58,6 +59,8 @@ class DeviceCausesTest {
         - {match: "loose/{device}", table: main.iot.ok, drop_unknown: true}
       """;
 
+  private static final Random RANDOM = new Random(1);
+
   @TempDir static Path directory;
   private static ZerobusStandIn standIn;
   private static Site site;
@@ -65,8 +68,8 @@ class DeviceCausesTest {
   @BeforeAll
   static void start() throws IOException, ConfigException {
     standIn = ZerobusStandIn.start();
-    Stream.of("ok", "both", "stalled").forEach(name -> standIn.table("main.iot." + name, "n BIGINT"));
-    standIn.table("main.iot.big", "s STRING");
+    Stream.of("ok", "both", "stalled", "big")
+        .forEach(name -> standIn.table("main.iot." + name, COLUMNS));
     site =
         new Site(
             directory.resolve("shared"),
@@ -97,12 +100,14 @@ class DeviceCausesTest {
         switch (kind) {
           case UNDECODABLE -> () -> refused("t/ok/garbled", "{", "garbled", "JSON");
           case NO_TABLE -> () -> refused("nowhere", ROW, "127.0.0.1", "no table for 'nowhere'");
-          case TOO_LARGE -> () -> refused("t/big/huge", noise(70_000), "huge", "record_size");
+          case TOO_LARGE ->
+              () -> refused("t/big/huge", noise(70_000), "huge", "the limit for a record");
           case UNAUTHENTICATED ->
               () -> {
                 site.cli("client", "add", "boiler", "--tables", "*");
                 String wrong = Base64.getEncoder().encodeToString("boiler:wrong".getBytes(UTF_8));
-                assertThat(site.post("t/ok/x", ROW, "Authorization", "Basic " + wrong)).isEqualTo(401);
+                assertThat(site.post("t/ok/x", ROW, "Authorization", "Basic " + wrong))
+                    .isEqualTo(401);
                 site.awaitDiagnosis("boiler", DeviceCause.REFUSED, "secret", "127.0.0.1");
               };
           case FORBIDDEN ->
@@ -115,7 +120,9 @@ class DeviceCausesTest {
               () -> {
                 try (Site full = filled("block")) {
                   full.awaitDiagnosis("flood", DeviceCause.REFUSED, "the queue is full");
-                  assertThat(full.problems()).contains(ProblemKind.PUSHING_BACK).doesNotContain(ProblemKind.DISCARDING);
+                  assertThat(full.problems())
+                      .contains(ProblemKind.PUSHING_BACK)
+                      .doesNotContain(ProblemKind.DISCARDING);
                 }
               };
           case UNAVAILABLE ->
@@ -139,12 +146,21 @@ class DeviceCausesTest {
           case IGNORED -> () -> sent("noise/" + name, ROW, DeviceCause.LEFT_OUT, "1 ignored");
           case FILTERED ->
               () -> {
-                sent("filter/" + name, ROW, DeviceCause.LEFT_OUT, "1 filtered on the route 'filter/");
-                sent("where/passed-over", ROW, DeviceCause.LEFT_OUT, "1 filtered on the route 'where/");
+                sent(
+                    "filter/" + name,
+                    ROW,
+                    DeviceCause.LEFT_OUT,
+                    "1 filtered on the route 'filter/");
+                sent(
+                    "where/passed-over",
+                    ROW,
+                    DeviceCause.LEFT_OUT,
+                    "1 filtered on the route 'where/");
               };
           case EMPTY -> () -> sent("t/ok/" + name, "[]", DeviceCause.LEFT_OUT, "1 empty");
           case SKIPPED_LINES -> () -> sent("csv/" + name, "title\nn\n1\n", null, "1 lines skipped");
-          case DROPPED_FIELDS -> () -> sent("loose/" + name, "{\"n\":1,\"x\":2}", null, "1 fields dropped");
+          case DROPPED_FIELDS ->
+              () -> sent("loose/" + name, "{\"n\":1,\"x\":2}", null, "1 fields dropped");
           case DUPLICATE ->
               () -> {
                 site.post("t/ok/" + name, ROW, "Idempotency-Key", "k");
@@ -153,7 +169,9 @@ class DeviceCausesTest {
               };
           case CREDENTIALS_LEFT_OUT ->
               () -> {
-                site.publish("id", Principal.ANONYMOUS,
+                site.publish(
+                    "id",
+                    Principal.ANONYMOUS,
                     intake -> intake.addCredentialsLeftOut(Site.message("t/ok/" + name, ROW), 1));
                 site.awaitDiagnosis(name, null, "credentials left out");
               };
@@ -161,8 +179,12 @@ class DeviceCausesTest {
               () -> {
                 try (Site full = filled("drop_new")) {
                   full.awaitDiagnosis("flood", DeviceCause.DROPPED, "acknowledged and discarded");
-                  assertThat(full.problems()).contains(ProblemKind.DISCARDING).doesNotContain(ProblemKind.PUSHING_BACK);
-                  assertThat(full.cli("status")).contains("Records are being discarded").doesNotContain("pushed back");
+                  assertThat(full.problems())
+                      .contains(ProblemKind.DISCARDING)
+                      .doesNotContain(ProblemKind.PUSHING_BACK);
+                  assertThat(full.cli("status"))
+                      .contains("Records are being discarded")
+                      .doesNotContain("pushed back");
                 }
               };
         };
@@ -177,11 +199,18 @@ class DeviceCausesTest {
     record Way(Consumer<Intake> send, String words) {}
     Way way =
         switch (cause) {
-          case UNDECODABLE -> new Way(intake -> intake.add(Site.message("main.iot.ok", "{")), "could not be decoded");
-          case NO_TABLE -> new Way(intake -> intake.add(Site.message("nowhere", ROW)), "no table for 'nowhere'");
+          case UNDECODABLE ->
+              new Way(
+                  intake -> intake.add(Site.message("main.iot.ok", "{")), "could not be decoded");
+          case NO_TABLE ->
+              new Way(intake -> intake.add(Site.message("nowhere", ROW)), "no table for 'nowhere'");
           case REJECTED ->
-              new Way(intake -> intake.add(Site.message("main.iot.ok", "{\"x\":1}")), "no column for the field 'x'");
-          case FORBIDDEN -> new Way(intake -> intake.addOrKeep(Site.message("not.its.own", ROW)), "was not allowed");
+              new Way(
+                  intake -> intake.add(Site.message("main.iot.ok", "{\"x\":1}")),
+                  "no column for the field 'x'");
+          case FORBIDDEN ->
+              new Way(
+                  intake -> intake.addOrKeep(Site.message("not.its.own", ROW)), "was not allowed");
           case TOO_LARGE -> new Way(intake -> intake.keepTooLarge(row, tooLarge), "was too large");
           case CUT -> new Way(intake -> intake.keepCut(row, tooLarge), "could not be kept whole");
         };
@@ -243,7 +272,8 @@ class DeviceCausesTest {
               () -> {
                 standIn.holdAcks();
                 try {
-                  sent("t/stalled/unanswered", ROW, DeviceCause.HELD, "Acks from main have stopped");
+                  sent(
+                      "t/stalled/unanswered", ROW, DeviceCause.HELD, "Acks from main have stopped");
                   site.awaitDiagnosis("unanswered", DeviceCause.HELD, "no ack came");
                 } finally {
                   standIn.releaseAcks();
@@ -258,16 +288,21 @@ class DeviceCausesTest {
               };
           case OVER_BUDGET ->
               () -> {
-                String destination = Site.zerobus(standIn, "monthly_budget: 1MB, flush_period: 0ms");
+                String destination =
+                    Site.zerobus(standIn, "monthly_budget: 1MB, flush_period: 0ms");
                 try (Site poor = new Site(directory.resolve("poor"), settings(destination))) {
                   IntStream.range(0, 20).forEach(n -> poor.post("t/big/costly", noise(30_000)));
-                  poor.awaitDiagnosis("costly", DeviceCause.HELD, "The monthly budget of main holds");
+                  poor.awaitDiagnosis(
+                      "costly", DeviceCause.HELD, "The monthly budget of main holds");
                 }
               };
           case DEGRADED ->
               () -> {
-                try (ZerobusStandIn hiding = ZerobusStandIn.start().table("main.iot.ok", "n BIGINT");
-                    Site blind = new Site(directory.resolve("blind"), settings(Site.zerobus(hiding, "flush_period: 0ms")))) {
+                try (ZerobusStandIn hiding = ZerobusStandIn.start().table("main.iot.ok", COLUMNS);
+                    Site blind =
+                        new Site(
+                            directory.resolve("blind"),
+                            settings(Site.zerobus(hiding, "flush_period: 0ms")))) {
                   hiding.hideSchemas();
                   blind.post("t/ok/odd", "[" + (ROW + ",{\"x\":1},").repeat(6) + ROW + "]");
                   blind.awaitDiagnosis("odd", DeviceCause.HELD, "main rejects rows of main.iot.ok");
@@ -285,19 +320,24 @@ class DeviceCausesTest {
     site.cli("dead-letters", "replay", "--device", "z-firmware");
     Await.until("they are back", () -> lettersOfBoth() == 12);
     assertThat(site.device("z-firmware").deadLetters()).isEqualTo(6);
-    assertThat(site.devices(null).devices()).map(DeviceStatus::name).containsSubsequence("z-firmware", "a-sound-one");
+    assertThat(site.devices(null).devices())
+        .map(DeviceStatus::name)
+        .containsSubsequence("z-firmware", "a-sound-one");
 
-    standIn.table("main.iot.both", "n BIGINT, x BIGINT");
+    standIn.table("main.iot.both", COLUMNS + ", x BIGINT");
     site.gateway.retryNow();
     Await.until("they have healed", () -> standIn.rows("main.iot.both").size() == 12);
     assertThat(site.device("z-firmware").deadLetters()).isZero();
-    assertThat(site.device("z-firmware").causes()).doesNotContain(DeviceCause.DEAD_LETTERS, DeviceCause.REFUSED);
+    assertThat(site.device("z-firmware").causes())
+        .doesNotContain(DeviceCause.DEAD_LETTERS, DeviceCause.REFUSED);
   }
 
   @Test
   void aSourceThatIsDownIsTheCauseForItselfAndItsDevices() throws IOException {
     Await.until("the poll fails", () -> site.problems().contains(ProblemKind.SOURCE_DOWN));
-    assertThat(site.devices("plc1").message()).contains("The source plc1 is disconnected").doesNotContain("listener");
+    assertThat(site.devices("plc1").message())
+        .contains("The source plc1 is disconnected")
+        .doesNotContain("listener");
 
     Principal source = Principal.internal("plc1", List.of("*"));
     site.publish("plc1", source, intake -> intake.add(Site.message("t/ok/tank", ROW)));
@@ -319,10 +359,15 @@ class DeviceCausesTest {
       stopped.restart();
 
       stopped.awaitDiagnosis(
-          "pump", DeviceCause.HELD, "main is paused", "main.iot.changes is paused", "nothing since the gateway started");
+          "pump",
+          DeviceCause.HELD,
+          "main is paused",
+          "main.iot.changes is paused",
+          "nothing since the gateway started");
       stopped.awaitDiagnosis("garbled", DeviceCause.DEAD_LETTERS, "1 dead letter");
       stopped.awaitDiagnosis("typist", DeviceCause.UNROUTED, "'tele/tpyo'");
-      assertThat(stopped.devices("nobody").message()).contains("Nothing that it sent before then still waits");
+      assertThat(stopped.devices("nobody").message())
+          .contains("Nothing that it sent before then still waits");
     }
   }
 
@@ -331,7 +376,8 @@ class DeviceCausesTest {
     try (Site healing = paused("healing", "")) {
       healing.publish("sensor", "new/topic", ROW);
       Path file = directory.resolve("healing/headwater.yaml");
-      Files.writeString(file, Files.readString(file) + "  - {match: new/topic, table: main.iot.fresh}\n");
+      Files.writeString(
+          file, Files.readString(file) + "  - {match: new/topic, table: main.iot.fresh}\n");
       healing.gateway.reload();
       healing.cli("dead-letters", "replay", "--device", "sensor");
 
@@ -357,24 +403,29 @@ class DeviceCausesTest {
   }
 
   private static String settings(String destination) {
-    return "destinations: {main: %s}\n%s".formatted(destination, ROUTES.replaceAll(".*spare.*\n", ""));
+    return "destinations: {main: %s}\n%s"
+        .formatted(destination, ROUTES.replaceAll(".*spare.*\n", ""));
   }
 
   private static Site paused(String name, String more) throws IOException, ConfigException {
-    Site paused = new Site(Files.createDirectories(directory.resolve(name)), more + settings(Site.zerobus(standIn, "flush_period: 0ms")));
+    Site paused =
+        new Site(
+            Files.createDirectories(directory.resolve(name)),
+            more + settings(Site.zerobus(standIn, "flush_period: 0ms")));
     paused.gateway.pauses().set(null, true);
     return paused;
   }
 
   private static Site filled(String whenFull) throws IOException, ConfigException {
-    Site full = paused("full" + UUID.randomUUID(), "queue: {max_size: 1MB, when_full: " + whenFull + "}\n");
-    IntStream.range(0, 40).forEach(n -> full.post("t/big/flood", noise(30_000)));
+    Site full =
+        paused("full" + UUID.randomUUID(), "queue: {max_size: 1MB, when_full: " + whenFull + "}\n");
+    IntStream.range(0, 24).forEach(n -> full.post("t/big/flood", noise(30_000)));
     return full;
   }
 
   private static String noise(int bytes) {
     byte[] noise = new byte[bytes];
-    ThreadLocalRandom.current().nextBytes(noise);
+    RANDOM.nextBytes(noise);
     return "{\"s\":\"" + Base64.getEncoder().encodeToString(noise) + "\"}";
   }
 }

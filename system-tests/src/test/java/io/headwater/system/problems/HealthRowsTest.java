@@ -39,26 +39,33 @@ class HealthRowsTest {
 
   @Test
   void aTableGetsOnlyTheColumnsThatItIsKnownToHave() throws IOException, ConfigException {
-    String googleColumns = HealthTable.FIRST_COLUMNS.replace("BIGINT", "INT64").replace("BOOLEAN", "BOOL");
+    String googleColumns =
+        HealthTable.FIRST_COLUMNS.replace("BIGINT", "INT64").replace("BOOLEAN", "BOOL");
     try (ZerobusStandIn old = ZerobusStandIn.start().table(TABLE, HealthTable.FIRST_COLUMNS);
         ZerobusStandIn hidden = ZerobusStandIn.start().table(TABLE, HealthTable.FIRST_COLUMNS);
-        BigQueryStandIn google = BigQueryStandIn.start().table(TABLE, googleColumns + ", VERSION STRING")) {
+        BigQueryStandIn google =
+            BigQueryStandIn.start().table(TABLE, googleColumns + ", VERSION STRING")) {
       hidden.hideSchemas();
       String destinations =
           google.config()
               + "  old: %s\n  hidden: %s\n  metered: %s\n  near: {type: local}\n"
                   .formatted(
-                      Site.zerobus(old, ""), Site.zerobus(hidden, ""), Site.zerobus(old, "link: metered, flush_period: 0ms"));
+                      Site.zerobus(old, ""),
+                      Site.zerobus(hidden, ""),
+                      Site.zerobus(old, "link: metered, flush_period: 0ms"));
       try (Site site = new Site(directory, HEALTH + destinations)) {
         Await.until(
             "each destination has settled a row",
-            () -> site.gateway.status().destinations().stream()
+            () ->
+                site.gateway.status().destinations().stream()
                     .allMatch(one -> one.counts().accepted() > one.counts().queued()));
 
         GatewayStatus status = site.gateway.status();
         assertThat(status.counts().deadLetters()).isZero();
         assertThat(status.omissions().droppedFields()).isZero();
-        assertThat(hidden.rows(TABLE).get(0).json()).contains("backlog_bytes").doesNotContain("config_id");
+        assertThat(hidden.rows(TABLE).get(0).json())
+            .contains("backlog_bytes")
+            .doesNotContain("config_id");
         assertThat(google.rows(TABLE).get(0).json()).contains(status.version());
         assertThat(site.cli("sql", "SELECT config_id FROM " + TABLE)).contains(status.configId());
       }
@@ -66,7 +73,8 @@ class HealthRowsTest {
   }
 
   @Test
-  void theGuidesQueriesFindTheGatewaysInTrouble() throws IOException, ConfigException, SQLException {
+  void theGuidesQueriesFindTheGatewaysInTrouble()
+      throws IOException, ConfigException, SQLException {
     Certificates.Pair pair = new Certificates(directory.resolve("tls")).issue("gateway");
     String bridge =
         "bridges: {plant: {url: 'mqtts://127.0.0.1:%d', topics: ['#'], tls: {cert: '%s', key: '%s'}}}\n"
@@ -82,7 +90,9 @@ class HealthRowsTest {
       awaitRow(cloud, "south", "near_budget");
       awaitRow(cloud, "west", "bridge_down", "certificate_expiring");
       load(cloud, sql);
-      sql.execute("UPDATE gateway_health SET measured_at = measured_at - INTERVAL 1 DAY WHERE gateway = 'north'");
+      sql.execute(
+          "UPDATE gateway_health SET measured_at = measured_at - INTERVAL 1 DAY WHERE gateway ="
+              + " 'north'");
 
       Map<String, List<String>> found = new HashMap<>();
       String guide = Files.readString(Path.of("../docs/guides/run-a-fleet.md"));
@@ -97,15 +107,18 @@ class HealthRowsTest {
                   "Who is unhealthy?", List.of("south", "west"),
                   "Who is on an old config?", List.of("south", "west"),
                   "Who is near their budget?", List.of("south")));
-      assertThat(west.cli("status")).contains("The bridge plant is disconnected", "A certificate expires in");
+      assertThat(west.cli("status"))
+          .contains("The bridge plant is disconnected", "A certificate expires in");
     }
   }
 
-  private Site site(ZerobusStandIn cloud, String name, String more) throws IOException, ConfigException {
+  private Site site(ZerobusStandIn cloud, String name, String more)
+      throws IOException, ConfigException {
     return new Site(
         directory.resolve(name),
         "gateway_id: %s\ndestinations: {main: %s, metered: %s}\ndefault_destinations: [main]\n"
-                .formatted(name, Site.zerobus(cloud, ""), Site.zerobus(cloud, "monthly_budget: 100MB"))
+                .formatted(
+                    name, Site.zerobus(cloud, ""), Site.zerobus(cloud, "monthly_budget: 100MB"))
             + HEALTH
             + more);
   }
@@ -113,7 +126,8 @@ class HealthRowsTest {
   private static void awaitRow(ZerobusStandIn cloud, String gateway, String... parts) {
     Await.until(
         "a row of " + gateway,
-        () -> cloud.rows(TABLE).stream()
+        () ->
+            cloud.rows(TABLE).stream()
                 .map(ZerobusStandIn.StoredRow::json)
                 .filter(row -> row.contains("\"gateway\":\"" + gateway))
                 .anyMatch(row -> Stream.of(parts).allMatch(row::contains)));
@@ -126,8 +140,10 @@ class HealthRowsTest {
     sql.execute("SET TimeZone = 'UTC'");
     sql.execute("CREATE TABLE gateway_health (" + HealthTable.COLUMNS + ")");
     sql.execute(
-        "INSERT INTO gateway_health BY NAME SELECT * REPLACE (make_timestamp(measured_at) AS measured_at)"
-            + " FROM read_json('" + file + "')");
+        "INSERT INTO gateway_health BY NAME SELECT * REPLACE (make_timestamp(measured_at) AS"
+            + " measured_at) FROM read_json('"
+            + file
+            + "')");
   }
 
   private static List<String> gateways(Statement sql, String query) throws SQLException {

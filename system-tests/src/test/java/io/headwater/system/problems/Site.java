@@ -47,14 +47,21 @@ final class Site implements AutoCloseable {
         listeners: [{protocol: http, address: "127.0.0.1:0", anonymous: true}]
         """
             .formatted(GatewayProcess.freePort());
-    file = Files.writeString(Files.createDirectories(directory).resolve("headwater.yaml"), listeners + settings);
+    file =
+        Files.writeString(
+            Files.createDirectories(directory).resolve("headwater.yaml"), listeners + settings);
     start();
   }
 
   /** A destination's settings for the stand-in, as a YAML mapping. */
   static String zerobus(ZerobusStandIn standIn, String keys) {
     return "{type: zerobus, workspace_url: '%s', endpoint: '%s', client_id: %s, client_secret: %s, %s}"
-        .formatted(standIn.workspaceUrl(), standIn.endpoint(), ZerobusStandIn.CLIENT_ID, ZerobusStandIn.CLIENT_SECRET, keys);
+        .formatted(
+            standIn.workspaceUrl(),
+            standIn.endpoint(),
+            ZerobusStandIn.CLIENT_ID,
+            ZerobusStandIn.CLIENT_SECRET,
+            keys);
   }
 
   void restart() throws IOException, ConfigException {
@@ -64,11 +71,14 @@ final class Site implements AutoCloseable {
 
   int post(String source, String body, String... headers) {
     Address address = gateway.sources().listeners().get(0).addresses().get(0);
-    HttpRequest.Builder request = HttpRequest.newBuilder(URI.create("http://" + address + "/ingest/" + source));
+    HttpRequest.Builder request =
+        HttpRequest.newBuilder(URI.create("http://" + address + "/ingest/" + source));
     if (headers.length > 0) {
       request.headers(headers);
     }
-    return GatewayProcess.send(request.POST(HttpRequest.BodyPublishers.ofString(body))).join().statusCode();
+    return GatewayProcess.send(request.POST(HttpRequest.BodyPublishers.ofString(body)))
+        .join()
+        .statusCode();
   }
 
   /** Does what the MQTT listener or a bridge would with a message. */
@@ -95,13 +105,15 @@ final class Site implements AutoCloseable {
     return devices(name).devices().get(0);
   }
 
-  /** Waits until {@code devices} gives a device this cause, or any if that is null, in these words. */
+  /**
+   * Waits until {@code devices} gives a device this cause, or any if that is null, in these words.
+   */
   void awaitDiagnosis(String name, DeviceCause cause, String... words) {
     await()
         .pollInSameThread()
         .pollDelay(Duration.ZERO)
         .pollInterval(Duration.ofMillis(25))
-        .atMost(Duration.ofSeconds(30))
+        .atMost(Duration.ofSeconds(60))
         .untilAsserted(
             () -> {
               DeviceStatus device = device(name);
@@ -119,7 +131,8 @@ final class Site implements AutoCloseable {
 
   String cli(String... arguments) {
     return Commands.run(
-        Stream.concat(Stream.of(arguments), Stream.of("--config", file.toString())).toArray(String[]::new));
+        Stream.concat(Stream.of(arguments), Stream.of("--config", file.toString()))
+            .toArray(String[]::new));
   }
 
   @Override

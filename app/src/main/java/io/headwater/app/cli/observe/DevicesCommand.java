@@ -39,7 +39,10 @@ public final class DevicesCommand extends CliCommand implements Callable<Integer
           "last_problem");
   private static final int MAX_PROBLEM_CHARS = 70;
 
-  @Parameters(paramLabel = "NAME", arity = "0..1", description = "A device, in full; or a client or an address.")
+  @Parameters(
+      paramLabel = "NAME",
+      arity = "0..1",
+      description = "A device, in full; or a client or an address.")
   @Nullable String name;
 
   @Option(names = "--json", description = "Prints what /api/devices answers.")
@@ -70,7 +73,9 @@ public final class DevicesCommand extends CliCommand implements Callable<Integer
     return Json.MAPPER
         .<ObjectNode>valueToTree(device)
         .put("left_out", device.omissions().inWords())
-        .put("trouble", device.causes().stream().map(DeviceCause::label).collect(Collectors.joining(", ")))
+        .put(
+            "trouble",
+            device.causes().stream().map(DeviceCause::label).collect(Collectors.joining(", ")))
         .put("last_problem", Text.shorten(problem, MAX_PROBLEM_CHARS));
   }
 

@@ -2,11 +2,8 @@ package io.headwater.app.cli.observe;
 
 import io.headwater.app.cli.context.TextTable;
 import io.headwater.core.status.BridgeStatus;
-import io.headwater.core.status.ConnectorStatus;
-import io.headwater.core.status.DeliveryStatus;
 import io.headwater.core.status.DestinationStatus;
 import io.headwater.core.status.GatewayStatus;
-import io.headwater.core.status.Health;
 import io.headwater.core.status.OmissionTotals;
 import io.headwater.core.status.Problem;
 import io.headwater.core.status.SourceStatus;
@@ -73,13 +70,17 @@ record StatusPrinter(PrintWriter out) {
         Sizes.format(queue.roomBytes()),
         seconds == null
             ? ""
-            : ", which with no delivery lasts " + Text.span(Duration.ofSeconds(seconds)) + " or more");
+            : ", which with no delivery lasts "
+                + Text.span(Duration.ofSeconds(seconds))
+                + " or more");
     status.incidents().forEach(incident -> line("%s %s", incident.time(), incident.summary()));
   }
 
   /** They come last, where a terminal shows them however many tables there are. */
   private void printProblems(List<Problem> problems) {
-    line("%n%s", problems.isEmpty() ? "No problems." : Text.plural(problems.size(), "problem") + ":");
+    line(
+        "%n%s",
+        problems.isEmpty() ? "No problems." : Text.plural(problems.size(), "problem") + ":");
     for (Problem problem : problems) {
       line(
           "%n%s (%s): %s%s%n  %s%n  %s",
