@@ -96,7 +96,8 @@ final class DeliveryProblems {
 
   private Problem held(DestinationStatus destination, DeliveryStatus hold, List<String> tables) {
     ProblemKind kind = hold.health() == Health.BLOCKED ? ProblemKind.BLOCKED : ProblemKind.RETRYING;
-    String summary = "Cannot deliver " + inWords(tables) + " to " + name;
+    String summary =
+        "Cannot deliver %s to %s (%s)".formatted(inWords(tables), name, hold.problem());
     if (destination.derived() != null) {
       kind = ProblemKind.DERIVED_HELD;
       summary = "The derived table " + name + " is held";

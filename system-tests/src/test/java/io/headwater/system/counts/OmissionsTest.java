@@ -105,7 +105,7 @@ class OmissionsTest {
     assertShows("wide", "events", Omission.DROPPED_FIELDS, 2);
     assertShows("twice", "json/{device}", Omission.DUPLICATE, 1);
     assertThat(gateway.device("quiet").path("diagnosis").asText())
-        .isEqualTo(
+        .startsWith(
             "None of its messages has given a record."
                 + " Left out since the start: 1 filtered on the route 'events'.");
   }

@@ -93,7 +93,7 @@ class ObservingCommandsTest {
     assertThat(live.cli("status"))
         .contains("`headwater resume`")
         .containsPattern("main.iot.held +paused +1 +0 +1");
-    assertThat(live.cli("devices", "boiler")).contains("forwarding to main is paused");
+    assertThat(live.cli("devices", "boiler")).contains("Delivery to main is paused");
     assertThat(metrics())
         .contains(
             "headwater_destination_health{destination=\"main\",health=\"paused\"} 1.0",
