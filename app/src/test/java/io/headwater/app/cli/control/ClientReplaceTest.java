@@ -9,6 +9,7 @@ import io.headwater.core.config.ConfigException;
 import io.headwater.core.model.Protocol;
 import java.io.IOException;
 import java.net.URI;
+import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
@@ -110,10 +111,16 @@ class ClientReplaceTest {
     return "Basic " + Base64.getEncoder().encodeToString(("tank:" + secret).getBytes(UTF_8));
   }
 
+  /** On a new connection, since the gateway closes those of a client that is replaced. */
   private static HttpResponse<String> send(String authorization, String path, String body) {
-    return LiveGateway.send(
+    HttpRequest request =
         HttpRequest.newBuilder(URI.create("http://" + live.address(Protocol.HTTP) + path))
             .header("Authorization", authorization)
-            .POST(HttpRequest.BodyPublishers.ofString(body)));
+            .POST(HttpRequest.BodyPublishers.ofString(body))
+            .version(HttpClient.Version.HTTP_1_1)
+            .build();
+    return HttpClient.newHttpClient()
+        .sendAsync(request, HttpResponse.BodyHandlers.ofString())
+        .join();
   }
 }
