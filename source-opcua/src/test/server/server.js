@@ -6,10 +6,14 @@ const path = require("node:path");
 const readline = require("node:readline");
 const ua = require("node-opcua");
 const { OpaqueStructure } = require("node-opcua-extension-object");
+const { ServerSecureChannelLayer } = require("node-opcua-secure-channel");
 
 const [port, directory] = [Number(process.argv[2]), process.argv[3]];
 const { DataType, StatusCodes, VariantArrayType } = ua;
 const URI = "urn:plant";
+
+// It would wait before each refusal.
+ServerSecureChannelLayer.throttleTime = 0;
 
 let server;
 let space;
@@ -115,6 +119,25 @@ function swallowNextMessage() {
   engine._send_response = () => delete engine._send_response;
 }
 
+// The next message carries these bytes in the place of its changes.
+function garbleNextMessage(hex) {
+  const engine = sessions()[0].publishEngine;
+  engine._send_response = (subscription, response) => {
+    delete engine._send_response;
+    response.notificationMessage.notificationData = [opaque("i=811", Buffer.from(hex, "hex")).value];
+    engine._send_response(subscription, response);
+  };
+}
+
+// Numbers the next messages from here, and wraps round where the standard says.
+function numberFrom(next) {
+  subscriptions()[0]._sequence_number_generator = {
+    future: () => next,
+    next: () => [next, (next = (next % 0xffffffff) + 1)][0],
+  };
+}
+
+const nested = (depth) => (depth ? array("Variant", [new ua.Variant(nested(depth - 1))]) : typed("Byte", 7));
 const remove = (name) => plant.deleteNode(node(name));
 const typed = (type, value) => ({ dataType: DataType[type], arrayType: VariantArrayType.Scalar, value });
 const array = (type, value) => ({ dataType: DataType[type], arrayType: VariantArrayType.Array, value });
@@ -170,6 +193,7 @@ async function reset() {
   Object.assign(capabilities(), { maxMonitoredItemsPerSubscription: 100000, maxMonitoredItems: 100000 });
   Object.assign(capabilities().operationLimits, { maxNodesPerRead: 0, maxNodesPerBrowse: 0, maxMonitoredItemsPerCall: 0 });
   await endSessions(true);
+  server.engine._orphanPublishEngine?.subscriptions.forEach((one) => one.terminate());
 }
 
 async function endSessions(withSubscriptions) {

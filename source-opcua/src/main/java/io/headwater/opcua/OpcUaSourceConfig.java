@@ -1,16 +1,23 @@
 package io.headwater.opcua;
 
+import io.headwater.core.net.CertificateEnd;
+import io.headwater.core.net.PemFiles;
 import io.headwater.core.source.Connector;
 import io.headwater.core.source.SourceContext;
 import io.headwater.core.source.plant.PlantSourceConfig;
 import io.headwater.core.source.plant.SourceException;
 import io.headwater.opcua.config.OpcUaSettings;
+import io.headwater.opcua.config.SecuritySettings;
+import io.headwater.opcua.config.SecuritySettings.KeyFiles;
 import io.headwater.opcua.session.Identity;
 import io.headwater.opcua.session.OfferedCertificate;
 import io.headwater.opcua.session.Problems;
 import io.headwater.opcua.session.Session;
 import io.headwater.opcua.subscribe.OpcUaSource;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
 import org.eclipse.milo.opcua.stack.core.UaException;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +42,18 @@ record OpcUaSourceConfig(OpcUaSettings settings) implements PlantSourceConfig {
   @Override
   public void requireUsableFiles() throws IOException {
     Identity.requireUsableFiles(settings.security());
+  }
+
+  @Override
+  public List<CertificateEnd> certificateEnds() throws IOException {
+    List<CertificateEnd> ends = new ArrayList<>();
+    SecuritySettings security = settings.security();
+    for (KeyFiles files : Arrays.asList(security.certificate(), security.userCertificate())) {
+      if (files != null) {
+        ends.addAll(PemFiles.ends(files.cert(), null));
+      }
+    }
+    return ends;
   }
 
   @Override

@@ -14,6 +14,7 @@ import io.headwater.core.status.ConnectorStatus.State;
 import io.headwater.core.status.SourceStatus;
 import io.headwater.core.status.SourceStatus.PointFailure;
 import io.headwater.core.testing.MemoryFixture;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 /** The server's limits, and ours. */
@@ -131,7 +132,7 @@ class OpcUaLimitsTest extends SourceFixture {
   }
 
   @Test
-  void asksForSmallerMessagesIfManyValuesAreLargeButNotForOne() throws Exception {
+  void asksForSmallerMessagesWhileManyValuesAreLargeButNotForOne() throws Exception {
     server.run("add('Large.a', 0), add('Large.b', 0), add('Large.c', 0)");
     rig.start(rig.config(server.url(), PLAIN, subtree("Large")));
     rig.awaitStatus(status -> status.stored() == 3);
@@ -145,6 +146,14 @@ class OpcUaLimitsTest extends SourceFixture {
 
     server.run(large.formatted("a", "y") + ", " + large.formatted("b", "y"));
     eventually().until(() -> server.number(limit) == 1);
+    server.run("count('Large.c', 2, 4)");
+    rig.awaitValue("all.c", 4);
+    assertThat(server.number(limit)).isEqualTo(1);
+
+    rig.clock.skip(Duration.ofMinutes(1));
+    server.run("count('Large.c', 5, 104)");
+    rig.awaitValue("all.c", 104);
+    assertThat(server.number(limit)).isGreaterThanOrEqualTo(32);
     server.run("remove('Large.a'), remove('Large.b')");
   }
 

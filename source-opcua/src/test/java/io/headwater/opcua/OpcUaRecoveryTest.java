@@ -18,6 +18,7 @@ import io.headwater.core.watch.Omission;
 import io.headwater.storage.QueueFixture;
 import java.io.IOException;
 import java.net.URI;
+import java.time.Duration;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -214,43 +215,110 @@ class OpcUaRecoveryTest extends SourceFixture {
   }
 
   @Test
-  void scenario8AfterARestartTheRestGoOnAndTheMissingNodeIsRetried() throws Exception {
+  void scenarios8And9ARestartMovesTheNamespaceAndLosesANodeThatIsThenRetried() throws Exception {
     server.run("add('kept', 1), add('lost', 1)");
     rig.start(rig.config(server.url(), PLAIN, "timeout: 1s", nodes("kept", "lost")));
     rig.awaitValue("kept", 1);
     rig.awaitValue("lost", 1);
+    int index = server.number("plant.index");
 
     server.run("await stop()");
     rig.awaitState(State.DISCONNECTED);
-    server.run("await start(), add('kept', 2), await listen()");
+    // Another namespace takes the old index, and has a node with the same identifier.
+    server.run(
+        """
+        await start({before: ['urn:other']}), add('kept', 2),
+        space.getNamespace('urn:other').addVariable({nodeId: 's=kept', browseName: 'kept',
+          dataType: 'Double', value: typed('Double', 666)}), await listen()
+        """);
+    rig.clock.skip(Duration.ofSeconds(30));
 
+    assertThat(server.number("space.getNamespaceIndex('urn:other')")).isEqualTo(index);
     rig.awaitValue("kept", 2);
     SourceStatus degraded = rig.awaitState(State.DEGRADED);
     assertThat(degraded.failures()).containsExactly(new PointFailure("lost", "BadNodeIdUnknown"));
     assertThat(degraded.gaps()).isEqualTo(1);
     server.run("add('lost', 3)");
+    rig.clock.skip(Duration.ofMinutes(1));
+    server.run("set('kept', 3)");
     rig.awaitValue("lost", 3);
     rig.awaitState(State.CONNECTED);
     assertThat(rig.values("lost")).containsExactly("1", "BadNodeIdUnknown", "3");
+    assertThat(rig.values("kept")).containsExactly("1", "2", "3");
+    assertThat(rig.rows("kept").get(1).getString("node_id")).isEqualTo(node("kept"));
   }
 
   @Test
-  void scenario9FollowsANamespaceToItsNewIndex() throws Exception {
-    startOn("moved", server.url(), PLAIN);
-    int index = server.number("plant.index");
+  void storesThePresentValueOnceIfTheServerRepeatsItAfterABacklog() throws Exception {
+    OpcUaSourceConfig config = startOn("backlog", server.url(), PLAIN);
+    rig.store().gate().fail();
+    server.run("subscriptions()[0].maxNotificationsPerPublish = 1, count('backlog', 1, 5)");
+    rig.awaitState(State.BLOCKED);
+    rig.stopSource();
+    rig.reopen();
 
-    // Another namespace takes the old index, and has a node with the same identifier.
-    server.run("await stop(), await start({before: ['urn:other']}), add('moved', 1)");
+    rig.start(config);
+
+    eventually().until(() -> rig.omitted(Omission.DUPLICATE) == 1);
+    assertCountsTo("backlog", 5);
+  }
+
+  @Test
+  void recoversAcrossTheWrapOfTheMessagesNumbers() throws Exception {
+    OpcUaSourceConfig config = startOn("wrap", server.url(), PLAIN);
+    server.run("numberFrom(0xffffffff), set('wrap', 1)");
+    rig.awaitValue("wrap", 1);
+    rig.store().gate().fail();
+    server.run("set('wrap', 2)");
+    rig.awaitState(State.BLOCKED);
+    rig.stopSource();
+    rig.reopen();
+    assertThat(server.run("unacknowledged()")).isEqualTo("[1]");
+    server.run("set('wrap', 3)");
+
+    rig.start(config);
+
+    assertCountsTo("wrap", 3);
+    eventually().until(() -> server.number("unacknowledged().length") == 0);
+  }
+
+  @Test
+  void givesUpASubscriptionThatBreaksTenConnectionsInARow() throws Exception {
+    OpcUaSourceConfig config = startOn("broken", server.url(), PLAIN);
+    rig.stopSource();
     server.run(
         """
-        space.getNamespace('urn:other').addVariable({nodeId: 's=moved', browseName: 'moved',
-          dataType: 'Double', value: typed('Double', 666)}), await listen()
+        globalThis.tries = 0, set('broken', 1),
+        void (subscriptions()[0].getMessageForSequenceNumber = () => {
+          tries++; sessions()[0].channel.abruptlyInterrupt(); })
         """);
+    rig.clock.skipEachWait();
 
-    assertThat(server.number("space.getNamespaceIndex('urn:other')")).isEqualTo(index);
-    eventually().until(() -> rig.values("moved").size() == 2);
-    assertThat(rig.values("moved")).containsExactly("0", "1");
-    assertThat(rig.rows("moved").get(1).getString("node_id")).isEqualTo(node("moved"));
+    rig.start(config);
+
+    rig.awaitValue("broken", 1);
+    assertThat(server.number("tries")).isEqualTo(10);
+    assertThat(rig.status().gaps()).isEqualTo(1);
+    assertThat(server.run("[sessions().length, subscriptions().length]")).isEqualTo("[1,1]");
+  }
+
+  @Test
+  void followsASubtreeThatChangesWhileItIsConnected() throws Exception {
+    server.run("add('Grows.old', 0), add('Grows.stays', 0)");
+    rig.start(rig.config(server.url(), PLAIN, "subtrees: {g: \"" + node("Grows") + "\"}"));
+    rig.awaitValue("g.old", 0);
+    server.run("add('Grows.new', 1), set('Grows.stays', 1)");
+    rig.awaitValue("g.stays", 1);
+    server.run("remove('Grows.old')");
+    rig.awaitState(State.DEGRADED);
+    assertThat(rig.values("g.new")).isEmpty();
+
+    rig.clock.skip(Duration.ofMinutes(10));
+    server.run("set('Grows.stays', 2)");
+
+    rig.awaitValue("g.new", 1);
+    rig.awaitState(State.CONNECTED);
+    assertCountsTo("g.stays", 2);
   }
 
   @Test
@@ -260,6 +328,7 @@ class OpcUaRecoveryTest extends SourceFixture {
     server.run("remove('remade')");
     rig.awaitState(State.DEGRADED);
     server.run("add('remade', 1)");
+    rig.clock.skip(Duration.ofMinutes(1));
 
     rig.awaitValue("remade", 1);
     assertThat(rig.values("remade").get(1)).startsWith("BadNodeId");

@@ -8,10 +8,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.headwater.core.source.plant.PlantSourceConfig.ServerCertificate;
 import io.headwater.core.status.ConnectorStatus.State;
 import io.headwater.core.status.SourceStatus;
+import io.headwater.core.testing.Needs;
 import io.headwater.core.testing.Program;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -37,6 +39,7 @@ class OpcUaSecurityTest extends SourceFixture {
     Path own = directory.resolve("sources/line1/client.pem");
     rig.awaitStatus(status -> status.advice().contains("Trust " + own + " on the server"));
     server.run("await server.serverCertificateManager.trustCertificate(readPem('" + own + "'))");
+    rig.clock.skip(Duration.ofSeconds(30));
     rig.awaitValue("secure", 1);
     assertThat(channel()).isEqualTo("SignAndEncrypt Basic256Sha256");
     assertThat(Files.getPosixFilePermissions(own.resolveSibling("client.key")))
@@ -138,6 +141,18 @@ class OpcUaSecurityTest extends SourceFixture {
         .isEqualTo("X509IdentityToken");
     assertThat(server.run("sessions()[0].clientDescription.applicationUri"))
         .isEqualTo("urn:site:gw");
+    assertThat(config.certificateEnds()).hasSize(2).allMatch(end -> end.file().endsWith("ada.pem"));
+  }
+
+  @Test
+  void whatRootTrustsIsForTheServicesUser() throws Exception {
+    Needs.that(System.getProperty("user.name").equals("root"), "needs root");
+    Program.run(directory, "", "chown", "nobody", ".").ok();
+
+    rig.config(server.url()).serverCertificate().trust();
+
+    assertThat(Program.run(directory, "", "find", "sources", "-user", "nobody").ok())
+        .contains("sources\n", "line1\n", "client.key", "client.pem", "lock", "server.sha256");
   }
 
   private String channel() {

@@ -5,8 +5,12 @@ import static io.headwater.opcua.SourceRig.PLAIN;
 import static io.headwater.opcua.SourceRig.nodes;
 import static io.headwater.opcua.testing.OpcUaServer.node;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.sun.management.ThreadMXBean;
+import io.headwater.core.source.plant.SourceException;
 import io.headwater.core.status.ConnectorStatus.State;
+import java.lang.management.ManagementFactory;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -97,6 +101,69 @@ class OpcUaValuesTest extends SourceFixture {
   }
 
   @Test
+  void keepsEqualRowsFromAServerWithCoarseTimesOrNone() throws Exception {
+    server.run("add('pulse', 0)");
+    rig.start(rig.config(server.url(), PLAIN, nodes("pulse")));
+    rig.awaitValue("pulse", 0);
+    server.run("set('pulse', 9)");
+    rig.awaitValue("pulse", 9);
+
+    server.run("[1, 1, 0, 1].forEach(value => report(value, new Date(1000), null))");
+    rig.awaitValue("pulse", 1);
+    server.run("report(1, new Date(1000), null), [2, 2, 3].forEach(value => report(value))");
+
+    rig.awaitValue("pulse", 3);
+    assertThat(rig.values("pulse"))
+        .containsExactly("0", "9", "1", "1", "0", "1", "1", "2", "2", "3");
+  }
+
+  @Test
+  void aValueThatCameBackDuringAnOverflowIsNoRepeat() throws Exception {
+    server.run("add('back', 0), set('back', 1, 'Good', new Date(1000))");
+    OpcUaSourceConfig config = rig.config(server.url(), PLAIN, "queue_size: 2", nodes("back"));
+    rig.start(config);
+    rig.awaitValue("back", 1);
+    rig.stopSource();
+    server.run("[2, 1, 3].forEach(value => set('back', value, 'Good', new Date(1000)))");
+
+    rig.start(config);
+
+    rig.awaitValue("back", 3);
+    assertThat(rig.values("back")).containsExactly("1", "1", "3");
+  }
+
+  @Test
+  void aMessageWhoseArraysWouldFillTheHeapCostsAGap() throws Exception {
+    server.run("add('garbled', 0)");
+    rig.start(rig.config(server.url(), PLAIN, nodes("garbled")));
+    rig.awaitValue("garbled", 0);
+    eventually().until(() -> server.number("waitingRequests()") == 1);
+    long before = allocatedBySource();
+
+    // One change, whose value is 30 levels of arrays that each claim four million values.
+    String change = "01000000" + "00000000" + "01" + "9800093d00".repeat(30);
+    server.run("garbleNextMessage('" + change + "'), set('garbled', 1)");
+    rig.awaitStatus(status -> status.gaps() == 1);
+    server.run("set('garbled', 2)");
+
+    rig.awaitValue("garbled", 2);
+    assertThat(allocatedBySource() - before).isLessThan(16_000_000);
+  }
+
+  @Test
+  void storesANestedValueThatIsTooDeepForTheReplyToARead() throws Exception {
+    server.run("add('Nested.deep', nested(6))");
+    OpcUaSourceConfig config = rig.config(server.url(), PLAIN, nodes("Nested.deep"));
+
+    rig.start(config);
+
+    rig.awaitStatus(status -> status.stored() == 1);
+    assertThat(tailOf("Nested.deep")).endsWith("\"[[[[[[7]]]]]]\"");
+    assertThatThrownBy(config::probe).isInstanceOf(SourceException.class);
+    server.run("remove('Nested.deep')");
+  }
+
+  @Test
   void aValuePastTheMessageLimitIsARowWithNoValue() throws Exception {
     server.run("add('huge', typed('ByteString', Buffer.alloc(5 << 20)))");
 
@@ -132,6 +199,15 @@ class OpcUaValuesTest extends SourceFixture {
     rig.awaitValue("long", "BadEncodingLimitsExceeded");
     rig.awaitStatus(status -> status.dropped() == 1);
     server.run("set('long', 0)");
+  }
+
+  private static long allocatedBySource() {
+    return Thread.getAllStackTraces().keySet().stream()
+        .filter(thread -> thread.getName().equals("headwater-opcua-line1"))
+        .mapToLong(Thread::getId)
+        .map(((ThreadMXBean) ManagementFactory.getThreadMXBean())::getThreadAllocatedBytes)
+        .max()
+        .orElseThrow();
   }
 
   /** All that follows {@code "status":} in a node's row. */

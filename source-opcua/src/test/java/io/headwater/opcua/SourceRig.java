@@ -2,7 +2,6 @@ package io.headwater.opcua;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.core.clock.MachineClock;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.config.ConfigFile;
 import io.headwater.core.config.Section;
@@ -38,6 +37,8 @@ final class SourceRig extends TestGateway {
       new Router(TestConfig.routes("match: opcua/line1, table: " + TABLE), null);
 
   private static final Map<String, byte[]> IDENTITY = new HashMap<>();
+
+  final SkippingClock clock = new SkippingClock();
 
   private final Path directory;
   private Connector source;
@@ -89,7 +90,7 @@ final class SourceRig extends TestGateway {
 
   void start(OpcUaSourceConfig config, Ingest into) {
     stopSource();
-    source = new OpcUaSource(config, config.settings(), into, MachineClock.system());
+    source = new OpcUaSource(config, config.settings(), into, clock);
     deployment = vertx().deployVerticle(source).await();
   }
 

@@ -30,8 +30,12 @@ public final class RowWriter {
   private final MachineClock clock;
   private int jsonBytesLeft;
 
-  /** A node's new value or status. */
-  public record Change(String name, NodeAddress node, DataValue value) {}
+  /**
+   * A node's new value or status.
+   *
+   * @param mayRepeat whether the server may only be sending its present value again
+   */
+  public record Change(String name, NodeAddress node, DataValue value, boolean mayRepeat) {}
 
   /**
    * The rows of one message.

@@ -1,5 +1,6 @@
 package io.headwater.opcua.row;
 
+import io.headwater.opcua.session.BoundedDecoder;
 import io.headwater.opcua.session.Session;
 import java.util.HashSet;
 import java.util.Set;
@@ -32,7 +33,8 @@ final class StructureDecoder {
     }
     types.add(type);
     try {
-      return encoded.decode(type.getNamespaceIndex().intValue() == 0 ? Session.ENCODING : own());
+      return BoundedDecoder.decode(
+          encoded, type.getNamespaceIndex().intValue() == 0 ? Session.ENCODING : own());
     } catch (RuntimeException undecodable) {
       if (failed.add(type)) {
         // Milo reports a broken link as a missing definition. This request tells them apart.

@@ -50,18 +50,17 @@ final class SecureChannel implements AutoCloseable {
   /** A small server sends chunks of 8 KB. */
   private static final int MAX_CHUNKS = MAX_MESSAGE_BYTES / (7 * Sizes.KB);
 
-  private static final int MAX_DEPTH = 32;
+  /**
+   * Of the values in a reply. Milo decodes those itself, and each level can cost 16 MB. A
+   * notification's values are not among them, and go to {@link BoundedDecoder}.
+   */
+  private static final int MAX_REPLY_DEPTH = 4;
+
+  private static final int MAX_VALUE_DEPTH = 32;
   private static final long TIMER_TICK_MILLIS = 500;
 
-  static final EncodingLimits LIMITS =
-      new EncodingLimits(MAX_CHUNK_BYTES, MAX_CHUNKS, MAX_MESSAGE_BYTES, MAX_DEPTH);
-  static final EncodingContext ENCODING =
-      new DefaultEncodingContext() {
-        @Override
-        public EncodingLimits getEncodingLimits() {
-          return LIMITS;
-        }
-      };
+  static final EncodingContext ENCODING = encoding(MAX_VALUE_DEPTH);
+  private static final EncodingContext REPLY_ENCODING = encoding(MAX_REPLY_DEPTH);
 
   private static final OpcTcpClientTransportConfig SHARED = sharedThreads();
 
@@ -137,6 +136,17 @@ final class SecureChannel implements AutoCloseable {
     }
   }
 
+  private static EncodingContext encoding(int maxDepth) {
+    EncodingLimits limits =
+        new EncodingLimits(MAX_CHUNK_BYTES, MAX_CHUNKS, MAX_MESSAGE_BYTES, maxDepth);
+    return new DefaultEncodingContext() {
+      @Override
+      public EncodingLimits getEncodingLimits() {
+        return limits;
+      }
+    };
+  }
+
   private static OpcTcpClientTransportConfig sharedThreads() {
     ThreadFactory threads = new DefaultThreadFactory("headwater-opcua-io", true);
     ScheduledExecutorService executor = Executors.newSingleThreadScheduledExecutor(threads);
@@ -181,7 +191,7 @@ final class SecureChannel implements AutoCloseable {
 
     @Override
     public EncodingContext getEncodingContext() {
-      return ENCODING;
+      return REPLY_ENCODING;
     }
 
     @Override

@@ -33,7 +33,7 @@ final class ServerTypes {
     OpcUaClientConfig config =
         OpcUaClientConfig.builder()
             .setEndpoint(endpoint)
-            .setEncodingLimits(SecureChannel.LIMITS)
+            .setEncodingLimits(SecureChannel.ENCODING.getEncodingLimits())
             .setRequestTimeout(uint(timeout.toMillis()))
             .build();
     OpcUaSession lent =

@@ -5,6 +5,7 @@ import static org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.Unsigned.
 
 import com.google.common.cache.CacheBuilder;
 import io.headwater.core.clock.Backoff;
+import io.headwater.core.clock.MachineClock;
 import io.headwater.core.source.plant.SourceProblem;
 import io.headwater.opcua.config.NodeAddress;
 import io.headwater.opcua.config.OpcUaSettings;
@@ -15,9 +16,11 @@ import io.headwater.opcua.row.RowWriter.Change;
 import io.headwater.opcua.session.Session;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.eclipse.milo.opcua.stack.core.AttributeId;
 import org.eclipse.milo.opcua.stack.core.NamespaceTable;
@@ -55,6 +58,7 @@ final class ItemReconciler {
   private final OpcUaSettings settings;
   private final SourceState state;
   private final Subscriptions subscriptions;
+  private final MachineClock clock;
   private final Backoff retries = new Backoff(LONGEST_RETRY);
 
   /** Items that were deleted, whose last notifications may still come. */
@@ -64,23 +68,33 @@ final class ItemReconciler {
           .<Long, MonitoredItem>build()
           .asMap();
 
+  /** The handles of the items that have reported on this connection. */
+  private final Set<Long> reported = new HashSet<>();
+
   private @Nullable WantedNodes wanted;
-  private long browseAtNanos = System.nanoTime();
-  private long retryAtNanos = System.nanoTime();
+  private long browseAtNanos;
+  private long retryAtNanos;
   private boolean needsRetry = true;
 
   private record NewItem(long handle, String name, NodeAddress node, NodeId id) {}
 
   ItemReconciler(
-      Session session, OpcUaSettings settings, SourceState state, Subscriptions subscriptions) {
+      Session session,
+      OpcUaSettings settings,
+      SourceState state,
+      Subscriptions subscriptions,
+      MachineClock clock) {
     this.session = session;
     this.settings = settings;
     this.state = state;
     this.subscriptions = subscriptions;
+    this.clock = clock;
+    this.browseAtNanos = clock.nanos();
+    this.retryAtNanos = browseAtNanos;
   }
 
   boolean isDue() {
-    long now = System.nanoTime();
+    long now = clock.nanos();
     return (needsRetry && now - retryAtNanos >= 0)
         || now - browseAtNanos >= 0
         || state.subscriptionIds().isEmpty();
@@ -95,6 +109,7 @@ final class ItemReconciler {
     NamespaceTable namespaces = session.readNamespaces();
     WantedNodes nodes = wanted(namespaces);
     delete(state.items().stream().filter(item -> isStale(item, nodes)).toList());
+    reported.removeIf(handle -> state.item(handle) == null);
     Map<String, NodeAddress> missing = new LinkedHashMap<>(nodes.byName());
     state.items().forEach(item -> missing.remove(item.name()));
     Predicate<String> isWanted = name -> nodes.byName().containsKey(name) || nodes.mayLack(name);
@@ -120,7 +135,7 @@ final class ItemReconciler {
     if (state.failing().isEmpty()) {
       retries.reset();
     }
-    retryAtNanos = System.nanoTime() + retries.next(FIRST_RETRY).toNanos();
+    retryAtNanos = clock.nanos() + retries.next(FIRST_RETRY).toNanos();
     return failures;
   }
 
@@ -131,6 +146,11 @@ final class ItemReconciler {
       item = deleted.get(handle);
     }
     return item != null && item.subscriptionId() == subscriptionId ? item : null;
+  }
+
+  /** Notes a report of the item, and returns whether it is the first on this connection. */
+  boolean isFirstReport(MonitoredItem item) {
+    return reported.add(item.handle());
   }
 
   /** Follows whether an item's node can be read. Returns false if the status only repeats a row. */
@@ -153,10 +173,10 @@ final class ItemReconciler {
 
   private WantedNodes wanted(NamespaceTable namespaces) throws UaException {
     WantedNodes nodes = wanted;
-    if (nodes == null || !nodes.unfinished().isEmpty() || System.nanoTime() - browseAtNanos >= 0) {
+    if (nodes == null || !nodes.unfinished().isEmpty() || clock.nanos() - browseAtNanos >= 0) {
       nodes = WantedNodes.find(session, namespaces, settings.nodes());
       wanted = nodes;
-      browseAtNanos = System.nanoTime() + BROWSE_PERIOD.toNanos();
+      browseAtNanos = clock.nanos() + BROWSE_PERIOD.toNanos();
     }
     return nodes;
   }
@@ -275,7 +295,8 @@ final class ItemReconciler {
   private void fail(
       String name, NodeAddress node, StatusCode status, SourceProblem why, List<Change> failures) {
     if (!why.equals(state.failing().put(name, why))) {
-      failures.add(new Change(name, node, new DataValue(Variant.NULL_VALUE, status, null, null)));
+      failures.add(
+          new Change(name, node, new DataValue(Variant.NULL_VALUE, status, null, null), false));
     }
   }
 }

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A hash of each node's last row. A server sends its present values again for a new subscription,
- * and some do for each new connection. A row with the same time, status and value is no change.
+ * and some do for each new connection. Such a row is no change if it has the same time, status and
+ * value.
  *
  * <p>The hashes of 16 items with neighbouring handles are stored under one key, {@code last/N}, so
  * they add little to a commit in which all have changed.
@@ -36,7 +37,7 @@ final class LastRows {
   }
 
   /** Notes a node's row, and returns whether it differs from the one before. */
-  boolean isNew(String name, byte[] row) {
+  boolean differs(String name, byte[] row) {
     Long hash = Hashing.farmHashFingerprint64().hashBytes(row).asLong();
     if (hash.equals(hashes.put(name, hash))) {
       return false;

@@ -88,9 +88,9 @@ public final class OpcUaSource extends VerticleBase implements Connector {
     try {
       while (!isStopping()) {
         String trusted = trusted();
-        long startNanos = System.nanoTime();
+        long startNanos = clock.nanos();
         attempt();
-        if (System.nanoTime() - startNanos > LONGEST_RECONNECT.toNanos() && failedRecoveries == 0) {
+        if (clock.nanos() - startNanos > LONGEST_RECONNECT.toNanos() && failedRecoveries == 0) {
           reconnects.reset();
         }
         awaitReconnect(trusted);
@@ -138,9 +138,9 @@ public final class OpcUaSource extends VerticleBase implements Connector {
 
   /** Ends early if {@code headwater trust} has been run since the last attempt began. */
   private void awaitReconnect(String trustedBefore) throws InterruptedException {
-    long endNanos = System.nanoTime() + reconnects.next(FIRST_RETRY).toNanos();
-    while (endNanos - System.nanoTime() > 0 && trusted().equals(trustedBefore)) {
-      pause(Math.min(TRUST_POLL.toNanos(), endNanos - System.nanoTime()));
+    long endNanos = clock.nanos() + reconnects.next(FIRST_RETRY).toNanos();
+    while (endNanos - clock.nanos() > 0 && trusted().equals(trustedBefore)) {
+      pause(Math.min(TRUST_POLL.toNanos(), endNanos - clock.nanos()));
     }
   }
 

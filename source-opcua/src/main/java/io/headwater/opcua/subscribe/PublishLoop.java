@@ -2,6 +2,8 @@ package io.headwater.opcua.subscribe;
 
 import static org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.Unsigned.uint;
 
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
 import io.headwater.core.clock.MachineClock;
 import io.headwater.core.source.plant.SourceMonitor;
 import io.headwater.core.source.plant.SourceMonitor.Count;
@@ -11,6 +13,7 @@ import io.headwater.opcua.row.RowWriter;
 import io.headwater.opcua.row.RowWriter.Change;
 import io.headwater.opcua.row.RowWriter.Rows;
 import io.headwater.opcua.session.Batcher;
+import io.headwater.opcua.session.BoundedDecoder;
 import io.headwater.opcua.session.Session;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,6 +26,7 @@ import java.util.Set;
 import org.eclipse.milo.opcua.stack.core.StatusCodes;
 import org.eclipse.milo.opcua.stack.core.UaException;
 import org.eclipse.milo.opcua.stack.core.types.builtin.ExtensionObject;
+import org.eclipse.milo.opcua.stack.core.types.builtin.StatusCode;
 import org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.UInteger;
 import org.eclipse.milo.opcua.stack.core.types.structured.DataChangeNotification;
 import org.eclipse.milo.opcua.stack.core.types.structured.MonitoredItemNotification;
@@ -46,6 +50,9 @@ final class PublishLoop {
   /** After this many replies in a row that bring nothing of ours, the connection is given up. */
   private static final int MAX_USELESS_REPLIES = 100;
 
+  /** A server sends its backlog, and may repeat its present values in the cycle after that. */
+  private static final int CYCLES_TO_CATCH_UP = 2;
+
   private static final int MAX_ACKS = 100;
   private static final Set<Long> NOT_KEPT =
       Set.of(
@@ -66,6 +73,9 @@ final class PublishLoop {
 
   /** By subscription. A server may still publish a message that it has republished. */
   private final Map<Long, Long> lastRepublished = new HashMap<>();
+
+  /** How often each subscription has sent all that it had, until it has caught up. */
+  private final Multiset<Long> cycles = HashMultiset.create();
 
   /** The subscriptions that have ended, or that have items which are not in the state. */
   private final Set<Long> toReplace = new LinkedHashSet<>();
@@ -91,8 +101,8 @@ final class PublishLoop {
     this.session = session;
     this.state = state;
     this.monitor = monitor;
-    this.subscriptions = new Subscriptions(session, settings, state);
-    this.items = new ItemReconciler(session, settings, state, subscriptions);
+    this.subscriptions = new Subscriptions(session, settings, state, clock);
+    this.items = new ItemReconciler(session, settings, state, subscriptions, clock);
     this.rowWriter = new RowWriter(session, settings.timeFrom(), clock);
   }
 
@@ -159,6 +169,9 @@ final class PublishLoop {
             .toList();
     receive(id, reply.getNotificationMessage(), available);
     host.onPublished();
+    if (!reply.getMoreNotifications() && cycles.count(id) < CYCLES_TO_CATCH_UP) {
+      cycles.add(id);
+    }
     for (long sequence : available) {
       if (!Sequences.isAfter(sequence, state.lastSequence(id))) {
         acks.add(new SubscriptionAcknowledgement(uint(id), uint(sequence)));
@@ -252,13 +265,15 @@ final class PublishLoop {
         rows.json().stream().mapToInt(row -> row.length).summaryStatistics();
     if (sizes.getCount() > 1 && sizes.getSum() - sizes.getMax() > LARGE_MESSAGE_BYTES) {
       subscriptions.shrinkMessages(changes.size());
+    } else if (sizes.getSum() < LARGE_MESSAGE_BYTES / 2) {
+      subscriptions.growMessages(changes.size());
     }
   }
 
   private void addChanges(long id, ExtensionObject encoded, List<Change> changes) {
     Object data;
     try {
-      data = encoded.decode(Session.ENCODING);
+      data = BoundedDecoder.decode(encoded, Session.ENCODING);
     } catch (RuntimeException malformed) {
       monitor.count(Count.GAPS, 1, Losses.UNDECODABLE);
       return;
@@ -268,19 +283,28 @@ final class PublishLoop {
     } else if (data instanceof DataChangeNotification notification) {
       for (MonitoredItemNotification one : Lists.ofNullable(notification.getMonitoredItems())) {
         MonitoredItem item = items.itemOf(id, one.getClientHandle().longValue());
+        StatusCode status = one.getValue().statusCode();
         if (item == null) {
           toReplace.add(id);
-        } else if (items.onStatus(item, one.getValue().statusCode())) {
-          changes.add(new Change(item.name(), item.node(), one.getValue()));
+        } else if (items.onStatus(item, status)) {
+          changes.add(
+              new Change(item.name(), item.node(), one.getValue(), mayRepeat(item, status)));
         }
       }
     }
   }
 
+  private boolean mayRepeat(MonitoredItem item, StatusCode status) {
+    boolean isCatchingUp = cycles.count(item.subscriptionId()) < CYCLES_TO_CATCH_UP;
+    // After an overflow, the same value has been another in between.
+    return (items.isFirstReport(item) || isCatchingUp) && !status.isOverflowSet();
+  }
+
   private void store(List<Change> changes, Rows rows) throws UaException, InterruptedException {
     List<byte[]> fresh = new ArrayList<>(changes.size());
     for (int i = 0; i < changes.size(); i++) {
-      if (state.lastRows().isNew(changes.get(i).name(), rows.json().get(i))) {
+      Change change = changes.get(i);
+      if (state.lastRows().differs(change.name(), rows.json().get(i)) || !change.mayRepeat()) {
         fresh.add(rows.json().get(i));
       }
     }

@@ -2,6 +2,7 @@ package io.headwater.opcua.subscribe;
 
 import static org.eclipse.milo.opcua.stack.core.types.builtin.unsigned.Unsigned.uint;
 
+import io.headwater.core.clock.MachineClock;
 import io.headwater.opcua.config.OpcUaSettings;
 import io.headwater.opcua.session.Session;
 import java.time.Duration;
@@ -27,22 +28,26 @@ final class Subscriptions {
   /** The server is asked for at most this many changes in a message, which is one commit. */
   private static final int CHANGES_PER_MESSAGE = 2000;
 
+  private static final Duration STAY_SHRUNK = Duration.ofMinutes(1);
   private static final long LONGEST_KEEP_ALIVE_MILLIS = Duration.ofHours(2).toMillis();
 
   private final Session session;
   private final SourceState state;
+  private final MachineClock clock;
   private final Duration timeout;
   private final double intervalMillis;
   private final UInteger keepAliveCount;
   private final UInteger lifetimeCount;
   private int changesPerMessage = CHANGES_PER_MESSAGE;
+  private long shrunkAtNanos;
   private long keepAliveMillis;
 
-  Subscriptions(Session session, OpcUaSettings settings, SourceState state) {
+  Subscriptions(Session session, OpcUaSettings settings, SourceState state, MachineClock clock) {
     long interval = settings.publishEvery().toMillis();
     long keepAlive = Math.max(1, settings.timeout().toMillis() / interval);
     this.session = session;
     this.state = state;
+    this.clock = clock;
     this.timeout = settings.timeout();
     this.intervalMillis = (double) interval;
     this.keepAliveCount = uint(keepAlive);
@@ -110,15 +115,29 @@ final class Subscriptions {
 
   /** Asks for messages with half as many changes as this one, which was too large. */
   void shrinkMessages(int changes) throws UaException {
-    changesPerMessage = Math.max(1, Math.min(changes, changesPerMessage) / 2);
-    for (long id : state.subscriptionIds()) {
-      modify(id);
+    shrunkAtNanos = clock.nanos();
+    limitMessages(Math.max(1, Math.min(changes, changesPerMessage) / 2));
+  }
+
+  /** Asks for twice as many if this small message was full. Each one costs a sync. */
+  void growMessages(int changes) throws UaException {
+    if (changesPerMessage < CHANGES_PER_MESSAGE
+        && changes >= changesPerMessage
+        && clock.nanos() - shrunkAtNanos > STAY_SHRUNK.toNanos()) {
+      limitMessages(Math.min(CHANGES_PER_MESSAGE, 2 * changesPerMessage));
     }
   }
 
   /** The longest that a live server stays silent. */
   Duration silenceLimit() {
     return timeout.plusMillis(keepAliveMillis);
+  }
+
+  private void limitMessages(int changes) throws UaException {
+    changesPerMessage = changes;
+    for (long id : state.subscriptionIds()) {
+      modify(id);
+    }
   }
 
   /** Returns false if the session has no such subscription. */
