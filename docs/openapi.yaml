@@ -247,11 +247,11 @@ paths:
   /api/tail:
     post:
       operationId: tail
-      summary: A sample of the records as they arrive. The filters are globs.
+      summary: A sample of the records as they arrive. The filters are globs, and source may be a route's pattern. With all, it has the messages that are not stored too.
       requestBody:
         content:
           application/json:
-            schema: {type: object, properties: {table: {type: string}, device: {type: string}, source: {type: string}}, unevaluatedProperties: false}
+            schema: {type: object, properties: {table: {type: string}, device: {type: string}, source: {type: string}, all: {type: boolean}}, unevaluatedProperties: false}
             example: {table: 'main.iot.*'}
       responses:
         '200':
@@ -903,7 +903,7 @@ components:
       type: object
       required: [id, table, received_at, protocol, device, source]
       properties:
-        id: {type: string}
+        id: {type: [string, 'null'], description: Null for a message that is not stored.}
         table: {type: [string, 'null']}
         sequence: {type: [integer, 'null']}
         received_at: {type: string, format: date-time}
@@ -925,7 +925,7 @@ components:
     TailLine:
       type: object
       properties:
-        item: {allOf: [{$ref: '#/components/schemas/Record'}, {type: object, required: [payload_bytes, cut], properties: {payload_bytes: {type: integer}, cut: {type: boolean}}}]}
+        item: {allOf: [{$ref: '#/components/schemas/Record'}, {type: object, required: [payload_bytes, cut], properties: {payload_bytes: {type: integer}, cut: {type: boolean}, payload_escaped: {type: string}, outcome: {enum: [refused, ignored, filtered, empty, duplicate, dropped_when_full]}}}]}
         skipped: {type: integer}
         progress: {const: 0}
       additionalProperties: false

@@ -1,5 +1,10 @@
 package io.headwater.app.api;
 
+import java.util.function.Predicate;
+import java.util.Objects;
+import io.headwater.core.watch.UnstoredMessage;
+import io.headwater.core.route.SourcePattern;
+import io.headwater.core.json.Utf8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.AdminCommand;
@@ -45,15 +50,24 @@ public final class TailApi implements TrafficTap.Reader {
 
   private final List<JsonNode> items = new ArrayList<>();
 
-  /** The globs that filter the traffic. A glob that is absent or empty matches everything. */
-  public record Request(@Nullable String table, @Nullable String device, @Nullable String source) {}
+  /**
+   * The globs that filter the traffic. A glob that is absent or empty matches everything.
+   *
+   * @param source may be a route's pattern instead, such as {@code plant/#}
+   * @param all whether to send the messages that are refused or left out too
+   */
+  public record Request(
+      @Nullable String table,
+      @Nullable String device,
+      @Nullable String source,
+      @Nullable Boolean all) {}
 
   private TailApi() {}
 
   private static Void run(TrafficMonitor traffic, Request request, CommandOutput output)
       throws IOException {
     TrafficTap tap =
-        new TrafficTap(glob(request.table()), glob(request.device()), glob(request.source()));
+        new TrafficTap(glob(request.table()), glob(request.device()), sources(request.source()), Objects.requireNonNullElse(request.all(), false));
     traffic.attach(tap);
     try {
       output.progress(0);
@@ -107,9 +121,29 @@ public final class TailApi implements TrafficTap.Reader {
     add(item, letter.payload());
   }
 
+  @Override
+  public void unstored(UnstoredMessage message) {
+    byte[] start = cut(message.payload(), MAX_PAYLOAD_BYTES);
+    ObjectNode item = RecordJson.of(message.table(), cut(message.envelope()), start);
+    add(item.put("outcome", message.outcome()).put("reason", message.reason()), message.payload());
+  }
+
   private void add(ObjectNode item, byte[] payload) {
+    String escaped = item.has("payload") ? null : Utf8.escaped(cut(payload, MAX_PAYLOAD_BYTES));
+    if (escaped != null) {
+      item.put("payload_escaped", escaped);
+    }
     items.add(
         item.put("payload_bytes", payload.length).put("cut", payload.length > MAX_PAYLOAD_BYTES));
+  }
+
+  private static Predicate<String> sources(@Nullable String filter) {
+    Glob glob = glob(filter);
+    try {
+      return new SourcePattern(glob.toString())::matches;
+    } catch (IllegalArgumentException notAPattern) {
+      return glob::matches;
+    }
   }
 
   private static Glob glob(@Nullable String pattern) {

@@ -54,6 +54,11 @@ public final class RecordJson {
     return withPayload(summary(filed), filed.letter().envelope(), filed.letter().payload());
   }
 
+  /** A message that is not stored, and so has no id. */
+  public static ObjectNode of(@Nullable TableName table, Envelope envelope, byte[] payload) {
+    return withPayload(head(null, table, 0, envelope), envelope, payload);
+  }
+
   /** Reads what {@link #of(TableRecord)} wrote, or throws IllegalArgumentException. */
   public static TableRecord parse(JsonNode json) {
     Envelope envelope = envelope(json);
@@ -94,10 +99,10 @@ public final class RecordJson {
   }
 
   private static ObjectNode head(
-      RecordId id, @Nullable TableName table, long sequence, Envelope envelope) {
+      @Nullable RecordId id, @Nullable TableName table, long sequence, Envelope envelope) {
     return JsonNodeFactory.instance
         .objectNode()
-        .put("id", id.toString())
+        .put("id", id == null ? null : id.toString())
         .put("table", table == null ? null : table.name())
         .put("sequence", sequence == 0 ? null : Long.valueOf(sequence))
         .put("received_at", envelope.receipt().wallTime().toString())

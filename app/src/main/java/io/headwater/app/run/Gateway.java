@@ -238,6 +238,7 @@ public final class Gateway implements AutoCloseable {
         .forEach(LocalDatabase::start);
     store.ingest().observe(traffic::stored);
     store.queue().extendWrites(this::noteRequeued);
+    store.ingest().observeUnstored(traffic::unstored);
     pauses.restore();
 
     // The token is new at each start, in case a program that held the port meanwhile caught it.

@@ -1,5 +1,6 @@
 package io.headwater.core.ingest;
 
+import io.headwater.core.watch.UnstoredMessage;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.auth.TableGrant;
 import io.headwater.core.clock.MachineClock;
@@ -47,6 +48,7 @@ public final class Ingest {
   private final AtomicLong nextId = new AtomicLong(1);
   private final DeviceRegistry devices;
   private final List<Consumer<List<Change>>> observers = new CopyOnWriteArrayList<>();
+  private volatile Consumer<UnstoredMessage> unstoredObserver = message -> {};
   private volatile IngestPolicy policy;
   private volatile boolean taking = true;
 
@@ -101,6 +103,17 @@ public final class Ingest {
   /** Shows the observer each intake's changes once they are durable, on the writer's thread. */
   public void observe(Consumer<List<Change>> observer) {
     observers.add(observer);
+  }
+
+  /** Shows the observer what is refused or left out, on the thread that decides so. */
+  public void observeUnstored(Consumer<UnstoredMessage> observer) {
+    unstoredObserver = observer;
+    devices.observeRefusals(
+        (sender, reason) -> show(UnstoredMessage.Refused.unread(sender, clock.now(), reason)));
+  }
+
+  void show(UnstoredMessage message) {
+    unstoredObserver.accept(message);
   }
 
   public DeviceRegistry devices() {

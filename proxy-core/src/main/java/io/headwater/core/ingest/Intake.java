@@ -1,5 +1,6 @@
 package io.headwater.core.ingest;
 
+import io.headwater.core.watch.UnstoredMessage;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.limits.ByteBudget;
 import io.headwater.core.model.DeadLetter;
@@ -54,7 +55,7 @@ public final class Intake {
   private final IngestPolicy policy;
   private final Receipt receipt;
   private final PendingChanges pending;
-  private @Nullable PendingOmissions omissions;
+  private final PendingOmissions omissions;
   private @Nullable Resolved last;
 
   /** A burst mostly repeats one source, so the last message's routing is kept. */
@@ -78,6 +79,7 @@ public final class Intake {
     this.sender = sender;
     this.receipt = receipt;
     this.pending = new PendingChanges(ingest::reserveIds);
+    this.omissions = new PendingOmissions(ingest, sender);
   }
 
   /** Routes and decodes a message, and holds its records for the commit. */
@@ -111,13 +113,14 @@ public final class Intake {
       ingest.requireTaking();
       return keep(table, envelopeOf(message), message.payload(), Cause.UNDECODABLE, why);
     } catch (Refusal notKept) {
-      return refuse(sender, notKept);
+      return refuse(message, sender, notKept);
     }
   }
 
   /** Counts a message that is acknowledged again and not stored again, at the commit. */
   public void addDuplicate(Message message) {
-    omit(envelopeOf(message), Omission.DUPLICATE, 1);
+    Envelope envelope = envelopeOf(message);
+    omissions.addMessage(envelope, redacted(message, envelope), Omission.DUPLICATE);
   }
 
   /**
@@ -137,13 +140,13 @@ public final class Intake {
   /** Counts credentials that the protocol itself took out of a message, at the commit. */
   public void addCredentialsLeftOut(Message message, int count) {
     if (count > 0) {
-      omit(envelopeOf(message), Omission.CREDENTIALS_LEFT_OUT, count);
+      omissions.add(envelopeOf(message), Omission.CREDENTIALS_LEFT_OUT, count);
     }
   }
 
   /** Counts comments that the protocol itself took out of a message, at the commit. */
   public void addSkippedLines(Message message, int count) {
-    omit(envelopeOf(message), Omission.SKIPPED_LINES, count);
+    omissions.add(envelopeOf(message), Omission.SKIPPED_LINES, count);
   }
 
   /** Shows a protocol's own refusal of part of this sender's input in the list of devices. */
@@ -179,7 +182,7 @@ public final class Intake {
   public CompletableFuture<Long> commit() {
     List<Change> changes = pending.finish();
     if (changes.isEmpty()) {
-      reportOmissions();
+      omissions.report(receipt);
       return CompletableFuture.completedFuture(RecordQueue.NO_SEQUENCE);
     }
     long bytes = pending.bytes();
@@ -193,7 +196,7 @@ public final class Intake {
               budget.endCommit(bytes);
               if (failure == null) {
                 ingest.stored(changes);
-                reportOmissions();
+                omissions.report(receipt);
               } else {
                 noteRefusal(Refusal.from(failure).reason());
               }
@@ -202,6 +205,10 @@ public final class Intake {
 
   private Envelope envelopeOf(Message message) {
     return RoutedMessage.of(policy.router(), sender, message, receipt).envelope();
+  }
+
+  private byte[] redacted(Message message, Envelope envelope) {
+    return Redaction.ofPayload(policy.router(), message, envelope).value();
   }
 
   private Resolved resolve(Message message) throws Refusal {
@@ -230,11 +237,11 @@ public final class Intake {
       from = resolved.envelope().sender();
       Redacted<byte[]> payload = Redaction.ofPayload(policy.router(), message, resolved.envelope());
       Verdict verdict = addRouted(resolved.routed(), payload.value());
-      omit(resolved.envelope(), Omission.CREDENTIALS_LEFT_OUT, payload.leftOut());
+      omissions.add(resolved.envelope(), Omission.CREDENTIALS_LEFT_OUT, payload.leftOut());
       return verdict;
     } catch (Refusal why) {
       if (!keepsRefused || why.kind().isRetriable()) {
-        return refuse(from, why);
+        return refuse(message, from, why);
       }
       Cause cause = why.kind() == Kind.FORBIDDEN ? Cause.FORBIDDEN : Cause.TOO_LARGE;
       return keepRefused(message, cause, why);
@@ -243,11 +250,11 @@ public final class Intake {
 
   private Verdict addRouted(RoutedMessage routed, byte[] payload) throws Refusal {
     if (routed.target() instanceof RouteTarget.Ignore) {
-      omit(routed.envelope(), Omission.IGNORED, 1);
+      omissions.addMessage(routed.envelope(), payload, Omission.IGNORED);
       return IGNORED;
     }
     if (payload.length == 0) {
-      return empty(routed.envelope());
+      return empty(routed.envelope(), payload);
     }
     ingest.requireTaking();
     if (routed.target() instanceof RouteTarget.Decodable target) {
@@ -266,12 +273,11 @@ public final class Intake {
           ingest.decoder().decode(payload, envelope, rules, ingest.stateOf(rules.format()));
       if (records.count() == 0 && records.filtered() == 0) {
         EmptyBatch.require(envelope.routing().format(), payload);
-        return empty(envelope);
+        return empty(envelope, payload);
       }
       sorted = routed.sort(ingest.decoder(), records, payload.length, null);
     } catch (Refusal why) {
-      TableName table = routed.target() instanceof RouteTarget.Table only ? only.table() : null;
-      return keepOrRefuse(table, envelope, payload, policy.withoutHiddenFields(why, envelope));
+      return keepOrRefuse(routed.table(), envelope, payload, policy.withoutHiddenFields(why, envelope));
     }
     if (routed.target() instanceof RouteTarget.Conditional) {
       for (SortedMessage.Part part : sorted.parts()) {
@@ -293,7 +299,8 @@ public final class Intake {
         return keepOrRefuse(null, envelope, payload, why);
       }
       dropOrRefuse(sorted, letters, why);
-      countLeftOut(envelope, sorted);
+      omissions.addDropped(envelope, payload, sorted);
+      omissions.addLeftOut(envelope, payload, sorted);
       return new Verdict.Dropped(count);
     }
     if (sorted.count() > 0) {
@@ -306,7 +313,7 @@ public final class Intake {
                   pending.enqueue(part.table(), own, from, offset, length));
     }
     letters.forEach(pending::add);
-    countLeftOut(envelope, sorted);
+    omissions.addLeftOut(envelope, payload, sorted);
     if (count == 0) {
       return IGNORED;
     }
@@ -361,13 +368,13 @@ public final class Intake {
     Envelope envelope = routed.envelope();
     Redacted<byte[]> rest = Redaction.ofPayload(policy.router(), message, envelope);
     byte[] payload = rest.value();
-    omit(envelope, Omission.CREDENTIALS_LEFT_OUT, rest.leftOut());
+    omissions.add(envelope, Omission.CREDENTIALS_LEFT_OUT, rest.leftOut());
     if (routed.target() instanceof RouteTarget.Ignore) {
-      omit(envelope, Omission.IGNORED, 1);
+      omissions.addMessage(envelope, payload, Omission.IGNORED);
       return IGNORED;
     }
     if (cause != Cause.CUT && payload.length == 0) {
-      return empty(envelope);
+      return empty(envelope, payload);
     }
     ingest.noteUnread(envelope);
     try {
@@ -380,10 +387,10 @@ public final class Intake {
         Refusal cut = adding(why, "it is cut to its first " + kept + " bytes");
         verdict = keep(null, envelope, Arrays.copyOf(payload, kept), Cause.CUT, cut);
       }
-      ingest.devices().refused(envelope.sender(), why.reason());
+      ingest.devices().countRefusal(envelope.sender(), why.reason());
       return verdict;
     } catch (Refusal notKept) {
-      return refuse(envelope.sender(), notKept);
+      return refuse(message, envelope.sender(), notKept);
     }
   }
 
@@ -400,8 +407,13 @@ public final class Intake {
     return bytes;
   }
 
-  private Verdict refuse(Sender from, Refusal why) {
-    ingest.devices().refused(from, why.reason());
+  private Verdict refuse(Message message, Sender from, Refusal why) {
+    ingest.devices().countRefusal(from, why.reason());
+    RoutedMessage routed = RoutedMessage.of(policy.router(), sender, message, receipt);
+    Envelope envelope = routed.envelope();
+    byte[] payload = redacted(message, envelope);
+    boolean hasNoTable = why.kind() == Kind.NO_TABLE;
+    ingest.show(new UnstoredMessage.Refused(envelope, routed.table(), payload, why.reason(), hasNoTable));
     return new Verdict.Refused(why);
   }
 
@@ -422,7 +434,7 @@ public final class Intake {
         return keepOrRefuse(null, envelope, payload, noRoom);
       }
       dropOrRefuse(table, envelope, 1, noRoom);
-      omit(envelope, Omission.DROPPED_WHEN_FULL, 1);
+      omissions.addMessage(envelope, payload, Omission.DROPPED_WHEN_FULL);
       return new Verdict.Dropped(1);
     }
     pending.add(keep);
@@ -442,49 +454,15 @@ public final class Intake {
     for (SortedMessage.Part part : sorted.parts()) {
       if (part.records().count() > 0) {
         dropOrRefuse(part.table(), part.envelope(), part.records().count(), why);
-        part.records()
-            .forEach((own, from, offset, length) -> omit(own, Omission.DROPPED_WHEN_FULL, 1));
       }
     }
     for (Change.AddDeadLetter keep : letters) {
       dropOrRefuse(keep.letter().table(), keep.letter().envelope(), 1, why);
-      omit(keep.letter().envelope(), Omission.DROPPED_WHEN_FULL, 1);
     }
   }
 
-  private void countLeftOut(Envelope envelope, SortedMessage sorted) {
-    omit(envelope, Omission.SKIPPED_LINES, sorted.skippedLines());
-    for (SortedMessage.Part part : sorted.parts()) {
-      if (part.records().filtered() > 0) {
-        for (Map.Entry<String, Integer> filtered : part.records().filteredByDevice().entrySet()) {
-          String device = filtered.getKey();
-          Envelope own = device.isEmpty() ? part.envelope() : part.envelope().withDevice(device);
-          omit(own, Omission.FILTERED, filtered.getValue());
-        }
-      }
-    }
-    for (SortedMessage.LeftOut left : sorted.leftOut()) {
-      omit(left.envelope(), left.isIgnored() ? Omission.IGNORED : Omission.FILTERED, left.count());
-    }
-  }
-
-  private void omit(Envelope envelope, Omission kind, long count) {
-    if (count > 0) {
-      if (omissions == null) {
-        omissions = new PendingOmissions(sender);
-      }
-      omissions.add(Origin.of(envelope), kind, count);
-    }
-  }
-
-  private void reportOmissions() {
-    if (omissions != null) {
-      omissions.report(ingest.devices(), receipt);
-    }
-  }
-
-  private Verdict empty(Envelope envelope) {
-    omit(envelope, Omission.EMPTY, 1);
+  private Verdict empty(Envelope envelope, byte[] payload) {
+    omissions.addMessage(envelope, payload, Omission.EMPTY);
     return new Verdict.Accepted(0);
   }
 }

@@ -1,5 +1,6 @@
 package io.headwater.core.ingest;
 
+import io.headwater.core.model.TableName;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Receipt;
@@ -34,6 +35,11 @@ record RoutedMessage(RouteTarget target, Envelope envelope, Envelope unnamed) {
         target,
         target.device().isEmpty() ? envelope : envelope.withDevice(target.device()),
         envelope);
+  }
+
+  /** The table that the whole message goes to, or null. */
+  @Nullable TableName table() {
+    return target instanceof RouteTarget.Table only ? only.table() : null;
   }
 
   /** The same, for a record that was decoded earlier, from this format. */

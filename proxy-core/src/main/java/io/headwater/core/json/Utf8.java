@@ -2,6 +2,7 @@ package io.headwater.core.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import org.jspecify.annotations.Nullable;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
@@ -69,6 +70,36 @@ public final class Utf8 {
       }
     }
     return controls <= 1 + bytes.length / 16 && firstInvalid(bytes) < 0;
+  }
+
+  /**
+   * The bytes as text for a person, with {@code \xNN} for each that is not UTF-8 or is a control
+   * character. Null if over a third are, since the bytes are then binary.
+   */
+  public static @Nullable String escaped(byte[] bytes) {
+    ByteBuffer rest = ByteBuffer.wrap(bytes);
+    CharBuffer run = CharBuffer.allocate(bytes.length);
+    CharsetDecoder decoder = UTF_8.newDecoder();
+    StringBuilder text = new StringBuilder();
+    int escapes = 0;
+    while (rest.hasRemaining()) {
+      boolean endsInvalid = decoder.decode(rest, run.clear(), true).isError();
+      for (run.flip(); run.hasRemaining(); ) {
+        char next = run.get();
+        boolean isControl = next < ' ' && !isJsonSpace((byte) next);
+        text.append(isControl ? escape(next) : String.valueOf(next));
+        escapes += isControl ? 1 : 0;
+      }
+      if (endsInvalid) {
+        text.append(escape(rest.get() & 0xFF));
+        escapes++;
+      }
+    }
+    return 3 * escapes > bytes.length ? null : text.toString();
+  }
+
+  private static String escape(int value) {
+    return "\\x%02X".formatted(value);
   }
 
   /** The index of the first surrogate that is not half of a pair, or -1. UTF-8 cannot hold one. */

@@ -1,5 +1,6 @@
 package io.headwater.core.watch;
 
+import java.util.function.BiConsumer;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Origin;
@@ -42,6 +43,7 @@ public final class DeviceRegistry {
 
   private static final long SKEW_EVERY_MICROS = TimeUnit.SECONDS.toMicros(10);
 
+  private volatile BiConsumer<Sender, String> refusalObserver = (sender, reason) -> {};
   private final Supplier<Receipt> clock;
   private final Map<String, DeviceEntry> recent = new LinkedHashMap<>(16, 0.75f, true);
   private final Map<String, DeviceEntry> established = new LinkedHashMap<>(16, 0.75f, true);
@@ -73,11 +75,22 @@ public final class DeviceRegistry {
     }
   }
 
+  /** Shows the observer each call of {@link #refused}. */
+  public void observeRefusals(BiConsumer<Sender, String> observer) {
+    refusalObserver = observer;
+  }
+
   /**
-   * Notes that a sender was turned away. Intakes do this for their own verdicts, and protocols for
-   * all that they refuse themselves: a login, a packet past a limit, a failed commit.
+   * Notes that a sender was turned away with no message to show. Protocols do this for all that
+   * they refuse themselves: a login, a packet past a limit, a failed commit.
    */
-  public synchronized void refused(Sender sender, String reason) {
+  public void refused(Sender sender, String reason) {
+    countRefusal(sender, reason);
+    refusalObserver.accept(sender, reason);
+  }
+
+  /** Counts a refusal for an intake, which shows the message to observers itself. */
+  public synchronized void countRefusal(Sender sender, String reason) {
     Receipt now = clock.get();
     heard(sender, now).turnedAway(note(now, reason));
   }

@@ -1,5 +1,10 @@
 package io.headwater.core.watch;
 
+import io.headwater.core.watch.UnroutedSamples.Outcome;
+import io.headwater.core.watch.UnroutedSamples.Sample;
+import io.headwater.core.model.Routing;
+import io.headwater.core.model.RecordGroup;
+import io.headwater.core.disk.ByteReader;
 import io.headwater.core.fit.EventTime;
 import io.headwater.core.fit.ShapedRecord;
 import io.headwater.core.forward.batch.ForwardObserver;
@@ -17,6 +22,7 @@ import java.util.concurrent.atomic.LongAdder;
 public final class TrafficMonitor implements ForwardObserver {
   private final DeviceRegistry devices;
   private final List<TrafficTap> taps = new CopyOnWriteArrayList<>();
+  private final UnroutedSamples unrouted = new UnroutedSamples();
   private final LongAdder recordsIn = new LongAdder();
   private final LongAdder bytesIn = new LongAdder();
   private final LongAdder bytesOut = new LongAdder();
@@ -31,12 +37,36 @@ public final class TrafficMonitor implements ForwardObserver {
       if (change instanceof Change.Enqueue enqueue) {
         recordsIn.add(enqueue.group().count());
         bytesIn.add(enqueue.group().payloads().length);
+        sampleIfUnrouted(enqueue.group());
         offer(change);
       } else if (change instanceof Change.AddDeadLetter keep) {
         recordsIn.increment();
         bytesIn.add(keep.letter().payload().length);
         offer(change);
       }
+    }
+  }
+
+  /** Takes note of a message that was refused or left out. */
+  public void unstored(UnstoredMessage message) {
+    if (message instanceof UnstoredMessage.Refused refused && refused.hasNoTable()) {
+      unrouted.add(new Sample(message.envelope(), message.payload(), Outcome.REFUSED));
+    }
+    if (!taps.isEmpty()) {
+      taps.forEach(tap -> tap.offer(message));
+    }
+  }
+
+  /** The messages since the start that had no route, but for those kept as dead letters. */
+  public UnroutedSamples unrouted() {
+    return unrouted;
+  }
+
+  private void sampleIfUnrouted(RecordGroup group) {
+    Routing routing = group.envelope().routing();
+    if (routing.route().isEmpty() && routing.namedTable().isEmpty() && routing.format().isRaw()) {
+      byte[] first = new ByteReader(group.payloads()).sized();
+      unrouted.add(new Sample(group.envelope(), first, Outcome.UNROUTED_TABLE));
     }
   }
 

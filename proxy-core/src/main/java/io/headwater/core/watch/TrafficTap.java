@@ -1,5 +1,8 @@
 package io.headwater.core.watch;
 
+import java.util.function.Predicate;
+import java.util.function.ObjIntConsumer;
+import java.util.function.Consumer;
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
@@ -25,31 +28,33 @@ public final class TrafficTap {
 
   private final Glob table;
   private final Glob device;
-  private final Glob source;
-  private List<Held> held = new ArrayList<>();
+  private final Predicate<String> source;
+  private final boolean takesUnstored;
+  private List<Consumer<Reader>> held = new ArrayList<>();
   private int heldRecords;
   private long heldBytes;
   private long skipped;
 
-  private record Held(Change change, int records) {}
-
-  /** Receives the records and dead letters that a tap has caught. */
+  /** Receives what a tap has caught. */
   public interface Reader {
     /** Takes a record. Its sequence is not known, and is 0. */
     void record(TableName table, QueuedRecord record);
 
     void deadLetter(DeadLetter letter);
+
+    void unstored(UnstoredMessage message);
   }
 
-  public TrafficTap(Glob table, Glob device, Glob source) {
+  public TrafficTap(Glob table, Glob device, Predicate<String> source, boolean takesUnstored) {
     this.table = table;
     this.device = device;
     this.source = source;
+    this.takesUnstored = takesUnstored;
   }
 
   /** Gives the reader the held records, oldest first. Returns how many more were skipped. */
   public long take(Reader reader) {
-    List<Held> taken;
+    List<Consumer<Reader>> taken;
     long missed;
     synchronized (this) {
       taken = held;
@@ -59,45 +64,50 @@ public final class TrafficTap {
       heldBytes = 0;
       skipped = 0;
     }
-    for (Held one : taken) {
-      if (one.change() instanceof Change.Enqueue enqueue) {
-        RecordGroup group = enqueue.group();
-        ByteReader payloads = new ByteReader(group.payloads());
-        for (int i = 0; i < one.records(); i++) {
-          reader.record(
-              enqueue.table(),
-              new QueuedRecord(0, group.firstId().plus(i), group.envelope(), payloads.sized()));
-        }
-      } else if (one.change() instanceof Change.AddDeadLetter keep) {
-        reader.deadLetter(keep.letter());
-      }
-    }
+    taken.forEach(one -> one.accept(reader));
     return missed;
   }
 
   void offer(Change change) {
     if (change instanceof Change.Enqueue enqueue
         && wants(enqueue.table(), enqueue.group().envelope())) {
-      hold(change, enqueue.group().count());
+      hold(enqueue.group().count(), change.bytes(), (reader, kept) -> read(enqueue, kept, reader));
     } else if (change instanceof Change.AddDeadLetter keep
         && wants(keep.letter().table(), keep.letter().envelope())) {
-      hold(change, 1);
+      hold(1, change.bytes(), (reader, kept) -> reader.deadLetter(keep.letter()));
+    }
+  }
+
+  void offer(UnstoredMessage message) {
+    if (takesUnstored && wants(message.table(), message.envelope())) {
+      long bytes = message.payload().length + message.envelope().bytes();
+      hold(1, bytes, (reader, kept) -> reader.unstored(message));
+    }
+  }
+
+  private static void read(Change.Enqueue enqueue, int records, Reader reader) {
+    RecordGroup group = enqueue.group();
+    ByteReader payloads = new ByteReader(group.payloads());
+    for (int i = 0; i < records; i++) {
+      reader.record(
+          enqueue.table(),
+          new QueuedRecord(0, group.firstId().plus(i), group.envelope(), payloads.sized()));
     }
   }
 
   private boolean wants(@Nullable TableName name, Envelope envelope) {
     return table.matches(name == null ? "" : name.name())
         && device.matches(envelope.sender().device())
-        && source.matches(envelope.source());
+        && source.test(envelope.source());
   }
 
-  private synchronized void hold(Change change, int records) {
+  private synchronized void hold(int records, long bytes, ObjIntConsumer<Reader> show) {
     int kept = heldBytes >= MAX_HELD_BYTES ? 0 : Math.min(records, MAX_RECORDS - heldRecords);
     skipped += records - kept;
     if (kept > 0) {
-      held.add(new Held(change, kept));
+      held.add(reader -> show.accept(reader, kept));
       heldRecords += kept;
-      heldBytes += change.bytes();
+      heldBytes += bytes;
     }
   }
 }

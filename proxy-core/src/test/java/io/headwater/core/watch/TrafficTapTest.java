@@ -41,11 +41,16 @@ class TrafficTapTest {
         public void deadLetter(DeadLetter letter) {
           seen.add(letter.reason());
         }
+
+        @Override
+        public void unstored(UnstoredMessage message) {
+          seen.add(message.outcome());
+        }
       };
 
   @Test
   void countsWhatAReaderIsTooSlowFor() {
-    TrafficTap tap = new TrafficTap(ANY, new Glob("pump*"), ANY);
+    TrafficTap tap = new TrafficTap(ANY, new Glob("pump*"), ANY::matches, false);
     watch.attach(tap);
     store("valve", 1, 10);
     store("pump-1", 30, 10);
@@ -63,7 +68,7 @@ class TrafficTapTest {
 
   @Test
   void holdsFewLargeRecords() {
-    TrafficTap tap = new TrafficTap(ANY, ANY, ANY);
+    TrafficTap tap = new TrafficTap(ANY, ANY, ANY::matches, false);
     watch.attach(tap);
     for (int i = 0; i < 10; i++) {
       store("camera", 1, Sizes.MB);
@@ -72,16 +77,47 @@ class TrafficTapTest {
     assertThat(seen).hasSize(2);
   }
 
+  @Test
+  void holdsFewRefusedMessages() {
+    TrafficTap tap = new TrafficTap(ANY, ANY, ANY::matches, true);
+    watch.attach(tap);
+    IntStream.range(0, 10).forEach(i -> refuseUnrouted("topic", Sizes.MB));
+    assertThat(tap.take(reader)).isEqualTo(8);
+    assertThat(seen).containsExactly("refused", "refused");
+  }
+
+  @Test
+  void keepsFewSamplesOfUnroutedSources() {
+    IntStream.range(0, 1000).forEach(i -> refuseUnrouted("new/" + i / 4, 10));
+    assertThat(watch.unrouted().all())
+        .hasSize(3 * UnroutedSamples.MAX_SOURCES)
+        .map(sample -> sample.envelope().source())
+        .startsWith("new/50")
+        .endsWith("new/249");
+
+    IntStream.range(0, 50).forEach(i -> refuseUnrouted("large/" + i, 100 * Sizes.KB));
+    refuseUnrouted("huge", Sizes.MB);
+    assertThat(watch.unrouted().all()).hasSize(11).last().matches(one -> one.payload().length == 0);
+  }
+
+  private void refuseUnrouted(String source, int bytes) {
+    watch.unstored(
+        new UnstoredMessage.Refused(envelope("pump", source), null, new byte[bytes], "why", true));
+  }
+
+  private static Envelope envelope(String device, String source) {
+    return new Envelope(
+        new Sender(Protocol.MQTT, device),
+        source,
+        List.of(),
+        new Routing("", "", JsonFormat.JSON, List.of()),
+        MachineClock.system().now());
+  }
+
   private void store(String device, int records, int bytes) {
     ByteWriter payloads = new ByteWriter(bytes);
     IntStream.range(0, records).forEach(i -> payloads.sized(new byte[bytes]));
-    Envelope envelope =
-        new Envelope(
-            new Sender(Protocol.MQTT, device),
-            "topic",
-            List.of(),
-            new Routing("", "", JsonFormat.JSON, List.of()),
-            MachineClock.system().now());
+    Envelope envelope = envelope(device, "topic");
     RecordId id = new RecordId(UUID.randomUUID(), 1);
     watch.stored(
         List.of(

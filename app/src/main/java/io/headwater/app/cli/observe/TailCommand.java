@@ -1,5 +1,6 @@
 package io.headwater.app.cli.observe;
 
+import java.util.Locale;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.CommandOutput;
 import io.headwater.app.api.TailApi;
@@ -28,7 +29,7 @@ public final class TailCommand extends CliCommand implements Callable<Integer> {
   @Option(names = "--device", paramLabel = "GLOB", description = "Only devices that match.")
   @Nullable String device;
 
-  @Option(names = "--source", paramLabel = "GLOB", description = "Only topics or paths that match.")
+  @Option(names = "--source", paramLabel = "GLOB", description = "Only topics or paths that match; plant/+/# works too.")
   @Nullable String source;
 
   @Option(
@@ -36,6 +37,9 @@ public final class TailCommand extends CliCommand implements Callable<Integer> {
       paramLabel = "N",
       description = "Stops after this many.")
   long limit = Long.MAX_VALUE;
+
+  @Option(names = "--all", description = "Also shows messages that are refused or left out.")
+  boolean all;
 
   @Option(names = "--json", description = "Prints a JSON object on each line.")
   boolean json;
@@ -49,7 +53,7 @@ public final class TailCommand extends CliCommand implements Callable<Integer> {
       throw usageError("--limit must be 1 or more");
     }
     try {
-      admin().call(TailApi.COMMAND, new TailApi.Request(table, device, source), this::show);
+      admin().call(TailApi.COMMAND, new TailApi.Request(table, device, source, all), this::show);
     } catch (Finished enough) {
       // Hanging up is the only way to end a tail.
     }
@@ -59,13 +63,10 @@ public final class TailCommand extends CliCommand implements Callable<Integer> {
   private void show(String kind, JsonNode value) throws Finished {
     if (!hasBegun) {
       hasBegun = true;
-      err().println("Waiting for records. Refused messages show in `headwater devices`.");
-      if (source != null && (source.contains("#") || source.contains("+"))) {
-        err().println("In --source, # and + stand for themselves; the wildcard is *.");
-      }
+      err().println("Waiting for records." + (all ? "" : " --all also shows what is not stored."));
     }
     if (kind.equals(TailApi.SKIPPED)) {
-      err().println("(" + value + " more were stored but not shown)");
+      err().println("(" + value + " more came but are not shown)");
     } else if (kind.equals(CommandOutput.ITEM)) {
       out().println(json ? Json.line(value) : Text.printable(describe(value)));
       shown++;
@@ -81,15 +82,15 @@ public final class TailCommand extends CliCommand implements Callable<Integer> {
   }
 
   private static String describe(JsonNode item) {
-    String payload =
-        item.has("payload")
-            ? item.path("payload").asText()
-            : "base64:" + item.path("payload_base64").asText();
+    String unlessText =
+        item.path("payload_escaped").asText("base64:" + item.path("payload_base64").asText());
+    String payload = item.path("payload").asText(unlessText);
     String cut =
         item.path("cut").asBoolean() ? "... (" + item.path("payload_bytes") + " bytes)" : "";
-    String dead = item.has("reason") ? "DEAD LETTER (" + item.path("reason").asText() + ")  " : "";
+    String outcome = item.path("outcome").asText("dead letter").toUpperCase(Locale.ROOT);
+    String why = item.has("reason") ? outcome + " (" + item.path("reason").asText() + ")  " : "";
     String time = Json.time(Instant.parse(item.path("received_at").asText()));
     String route = item.path("source").asText() + " -> " + item.path("table").asText("(no table)");
-    return String.join("  ", time, item.path("device").asText(), route, dead + payload + cut);
+    return String.join("  ", time, item.path("device").asText(), route, why + payload + cut);
   }
 }
