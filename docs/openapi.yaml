@@ -263,7 +263,7 @@ paths:
   /api/logs:
     post:
       operationId: logs
-      summary: The newest 300 lines of the log.
+      summary: The newest 300 lines of the log, and up to 100 earlier warnings and errors.
       responses:
         '200':
           description: Oldest first.
@@ -922,6 +922,7 @@ components:
         monotonic_micros: {type: integer}
         cause: {enum: [undecodable, no_table, rejected, forbidden, too_large, cut], description: For a dead letter.}
         reason: {type: string}
+        reason_now: {type: string, description: 'A listed dead letter''s reason by today''s routes and schemas, if that is another.'}
     TailLine:
       type: object
       properties:

@@ -1,5 +1,5 @@
-// Uses the console as an operator would, in one Chromium session. ConsoleTest runs it, and stops
-// and starts the gateway when this prints that it should.
+// Uses the console as an operator would, in one Chromium session. ConsoleTest runs it, and creates
+// a table, or stops or starts the gateway, when this prints that it should.
 
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
@@ -9,13 +9,13 @@ import { chromium } from "playwright-core";
 const [signInUrl, ingestUrl, tokenFile, screenshots] = process.argv.slice(2);
 const { origin } = new URL(signInUrl);
 const MARKUP = "<img src=x onerror=alert(1)><b>bold</b>";
-const VIEWS = ["Overview", "Devices", "Capture", "Dead letters", "Logs"];
+const VIEWS = ["Overview", "Devices", "Capture", "Unrouted", "Dead letters", "Logs"];
 
 const browser = await chromium.launch({
   executablePath: process.env.PATH.split(delimiter).map((each) => join(each, "chromium")).find(existsSync),
   args: ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
 });
-const page = await browser.newPage({ viewport: { width: 1200, height: 800 } });
+const page = await browser.newPage({ viewport: { width: 1200, height: 800 }, permissions: ["clipboard-read", "clipboard-write"] });
 page.setDefaultTimeout(60_000);
 
 const faults = [];
@@ -55,6 +55,17 @@ async function withoutTheToken() {
   await shoot("signed-out");
 }
 
+async function theWholeGateway() {
+  const { version, config_id: config } = await status();
+  const within = (title, text) => page.locator(`section[data-key="${title}"]`).getByText(text).first().waitFor();
+  await within("Sources", "level");
+  await within("Sources", /illegal data address/i);
+  await within("Derived tables", "It reads main.iot.plc, and holds 1 open window");
+  await within("Destinations", /^Uplink in \d{4}-\d\d|^Uplink this month/);
+  await within("Destinations", /main.iot.readings has no hw_id column.*ALTER TABLE/);
+  for (const text of [version, config, "pumps.yaml", "Failing", "No file"]) await within("This gateway", text);
+}
+
 /** A failing disk is slow to arrange, so its fields are added to the real status. */
 async function aFailingQueue() {
   const failing = await status();
@@ -83,6 +94,7 @@ async function aSlowedTable() {
   const slowed = await status();
   const search = { health: "degraded", rejected_rows: 3, search_streams: 7, last_error: `Rejected ${MARKUP}`, advice: `Mend ${MARKUP}`, since: "2026-01-02T03:04:05Z" };
   Object.assign(slowed.tables.find((table) => table.health === "ok"), search, { way: "json", way_reason: MARKUP });
+  slowed.problems = [{ severity: "warning", summary: "Finding 3 bad rows took 7 streams", cause: search.last_error, fix: search.advice }];
   await page.route("**/api/status", (route) => route.fulfill({ json: slowed }));
   for (const text of ["3 bad rows took 7 streams", search.last_error, search.advice, `Goes as JSON: ${MARKUP}`]) await seeAsText(text);
   await shoot("slowed");
@@ -159,12 +171,30 @@ async function devices() {
 async function capture() {
   await open("Capture");
   await page.getByLabel("Device").fill("pump-*");
+  await page.getByLabel("Source").fill("+/#");
   await Promise.all([page.waitForResponse("**/api/tail"), page.keyboard.press("Enter")]);
   await post("readings", { id: "valve-1", note: "filtered out" });
   await post("readings", { id: "pump-7", note: MARKUP + "x".repeat(300) });
   await seeAsText(MARKUP);
   assert.equal(await page.getByText("filtered out").count(), 0);
+  await post("alarms", { id: "pump-8", note: "routine" });
+  await see(/Filtered.*took out 1 of its records/);
   await shoot("capture");
+}
+
+async function unrouted() {
+  const body = JSON.stringify({ celsius: 21.5, label: MARKUP, password: "hunter2" });
+  for (const pump of ["pump-1", "pump-2"]) await fetch(`${ingestUrl}plant/${pump}/temp`, { method: "POST", body });
+  await open("Unrouted");
+  await see("2 topics with no route");
+  await seeAsText(MARKUP);
+  assert.doesNotMatch(await page.content(), /hunter2/);
+  for (const [part, copied] of [["route", /match: "plant\/{device}\/temp"/], ["table", /CREATE TABLE.*`celsius` DOUBLE/s]]) {
+    await button(`Copy the ${part} for plant/{device}/temp`).click();
+    await page.locator("[aria-disabled=true]").waitFor({ state: "detached" });
+    assert.match(await page.evaluate(() => navigator.clipboard.readText()), copied);
+  }
+  await shoot("unrouted");
 }
 
 async function deadLetters() {
@@ -172,9 +202,19 @@ async function deadLetters() {
   await see("4 dead letters in 2 groups");
   await page.getByText("An example").first().press("Enter");
   await seeAsText(MARKUP);
-  await shoot("dead-letters");
   await button(/Replay .*column 'n'/).click();
   await see("3 letters queued again");
+  await see("Came back");
+  await see("4 dead letters in 2 groups");
+  await shoot("dead-letters");
+}
+
+async function anOldTestResult() {
+  await button("Test main").click();
+  await see(/Failed main.iot.missing/);
+  console.log("create the table");
+  await page.getByText("Cannot deliver main.iot.missing").waitFor({ state: "detached" });
+  assert.equal(await page.getByText(/Failed main.iot.missing/).count(), 0);
 }
 
 async function logsAndGraphs() {
@@ -196,12 +236,17 @@ async function acrossARestart() {
   console.log("start the gateway");
   await see("Sign in again");
   assert.equal(await page.getByText("No connection").count(), 0);
+  await page.goto("about:blank");
+  await page.goto(signInUrl);
+  await see("Sign in again");
+  await see("This gateway");
+  assert.equal(await page.getByText("could not be loaded").count(), 0, "an old address is no fault");
   await page.goto(`${origin}/#token=${readFileSync(tokenFile, "utf8").trim()}`);
   await see("If the uplink stays down");
 }
 
 try {
-  for (const step of [withoutTheToken, aFailingQueue, aSpentBudget, aSlowedTable, signingIn, controlsByKeyboard, devices, capture, deadLetters, phoneInTheDark, clearing, logsAndGraphs, acrossARestart]) {
+  for (const step of [withoutTheToken, theWholeGateway, aFailingQueue, aSpentBudget, aSlowedTable, signingIn, controlsByKeyboard, devices, capture, unrouted, deadLetters, phoneInTheDark, clearing, anOldTestResult, logsAndGraphs, acrossARestart]) {
     await step();
     assert.deepEqual(faults, [], step.name);
   }

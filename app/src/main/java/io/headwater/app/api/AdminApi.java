@@ -50,7 +50,8 @@ public final class AdminApi {
 
   public static List<AdminRoute> routes(Gateway gateway) {
     CommandRunner runner = new CommandRunner();
-    StoreContext context = new StoreContext(gateway.store(), gateway::retryNow);
+    StoreContext context =
+        new StoreContext(gateway.store(), gateway.destinations(), gateway::retryNow);
     List<AdminRoute> routes = new ArrayList<>(ConsoleApi.routes(gateway, runner));
     routes.add(AdminRoute.get("/healthz", Access.HEALTH, () -> liveness(gateway.destinations())));
     routes.add(AdminRoute.get("/readyz", Access.HEALTH, () -> readiness(gateway.isReady())));

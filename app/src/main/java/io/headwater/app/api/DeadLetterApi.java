@@ -3,10 +3,12 @@ package io.headwater.app.api;
 import static io.headwater.app.api.StoreContext.command;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.AdminCommand;
 import io.headwater.app.admin.CommandOutput;
 import io.headwater.app.api.StoreContext.Count;
 import io.headwater.app.json.RecordJson;
+import io.headwater.app.letters.LetterReview;
 import io.headwater.core.backlog.DeadLetterFilter;
 import io.headwater.core.backlog.DeadLetterOperations;
 import io.headwater.core.backlog.ResultSink;
@@ -31,6 +33,9 @@ public final class DeadLetterApi {
       command("dead-letters/replay", Filter.class, Replayed.class, DeadLetterApi::replay);
   public static final AdminCommand<StoreContext, PurgeRequest, Count> PURGE =
       command("dead-letters/purge", PurgeRequest.class, Count.class, DeadLetterApi::purge);
+
+  /** The field for a letter's reason by today's routes and schemas, if that is another. */
+  public static final String REASON_NOW = "reason_now";
 
   private static final Logger LOG = LoggerFactory.getLogger(DeadLetterApi.class);
 
@@ -74,8 +79,13 @@ public final class DeadLetterApi {
       throws IOException {
     boolean whole = Objects.requireNonNullElse(request.payloads(), false);
     long limit = Objects.requireNonNullElse(request.limit(), Long.MAX_VALUE);
+    LetterReview review = new LetterReview(context.store().deadLetters(), context.destinations());
     ResultSink<FiledDeadLetter> send =
-        filed -> output.item(whole ? RecordJson.of(filed) : RecordJson.summary(filed));
+        filed -> {
+          ObjectNode item = whole ? RecordJson.of(filed) : RecordJson.summary(filed);
+          String now = review.of(filed).reason();
+          output.item(filed.letter().reason().contains(now) ? item : item.put(REASON_NOW, now));
+        };
     return new Count(context.store().deadLetters().list(request.filter().parse(), limit, send));
   }
 

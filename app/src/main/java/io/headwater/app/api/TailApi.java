@@ -1,10 +1,5 @@
 package io.headwater.app.api;
 
-import java.util.function.Predicate;
-import java.util.Objects;
-import io.headwater.core.watch.UnstoredMessage;
-import io.headwater.core.route.SourcePattern;
-import io.headwater.core.json.Utf8;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.AdminCommand;
@@ -13,6 +8,7 @@ import io.headwater.app.admin.CommandOutput;
 import io.headwater.app.json.Json;
 import io.headwater.app.json.RecordJson;
 import io.headwater.core.backlog.TableRecord;
+import io.headwater.core.json.Utf8;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Header;
@@ -20,17 +16,21 @@ import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.FiledDeadLetter;
+import io.headwater.core.route.SourcePattern;
 import io.headwater.core.text.Glob;
 import io.headwater.core.text.Sizes;
 import io.headwater.core.text.Text;
 import io.headwater.core.watch.TrafficMonitor;
 import io.headwater.core.watch.TrafficTap;
+import io.headwater.core.watch.UnstoredMessage;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The command that streams a sample of the traffic until its caller hangs up. */
@@ -67,7 +67,11 @@ public final class TailApi implements TrafficTap.Reader {
   private static Void run(TrafficMonitor traffic, Request request, CommandOutput output)
       throws IOException {
     TrafficTap tap =
-        new TrafficTap(glob(request.table()), glob(request.device()), sources(request.source()), Objects.requireNonNullElse(request.all(), false));
+        new TrafficTap(
+            glob(request.table()),
+            glob(request.device()),
+            sources(request.source()),
+            Objects.requireNonNullElse(request.all(), false));
     traffic.attach(tap);
     try {
       output.progress(0);

@@ -2,6 +2,7 @@ package io.headwater.app.config;
 
 import io.headwater.app.fleet.FleetFile;
 import io.headwater.core.auth.Client;
+import io.headwater.core.ddl.SqlDialect;
 import io.headwater.core.derive.DerivedTable;
 import io.headwater.core.destination.database.LocalDatabaseSettings;
 import io.headwater.core.destination.type.DestinationConfig;
@@ -114,6 +115,16 @@ public record Config(
     }
     named.add(deadLetterTable);
     return named.stream().filter(Objects::nonNull).toList();
+  }
+
+  /** The {@code catalog.schema} of the config's tables, for a table that it does not name. */
+  public String usualSchema(SqlDialect dialect) {
+    return Stream.concat(routes.stream().map(Route::fixedTable), Stream.of(unroutedTable))
+        .filter(Objects::nonNull)
+        .map(name -> String.join(".", name.parts().subList(0, 2)))
+        .filter(name -> !name.startsWith("local."))
+        .findFirst()
+        .orElse(dialect.exampleSchema());
   }
 
   /** Whether a destination gets the messages whose route names no destination. */

@@ -46,6 +46,12 @@ public final class ConsoleApi {
           Trial.class,
           Report.class,
           (trial, target, output) -> trial.run(target.destination()));
+  private static final AdminCommand<UnroutedTopics, NoArguments, UnroutedTopics.Report> UNROUTED =
+      task(
+          "unrouted",
+          NoArguments.class,
+          UnroutedTopics.Report.class,
+          (topics, none, output) -> topics.list());
 
   record Period(@Nullable Long seconds) {}
 
@@ -60,14 +66,16 @@ public final class ConsoleApi {
     Trends trends = new Trends(gateway::status);
     trends.sample();
     gateway.onClose(trends::close);
-    DeadLetterGroups groups = new DeadLetterGroups(gateway.store().deadLetters());
-    DestinationTrial trial = new DestinationTrial(gateway.store().queue(), gateway.destinations());
+    DeadLetterGroups groups = new DeadLetterGroups(gateway);
+    DestinationTrial trial = new DestinationTrial(gateway.store(), gateway.destinations());
     List<AdminRoute> routes = new ArrayList<>(ConsoleFiles.routes());
     routes.add(runner.route(OVERVIEW, trends));
     routes.add(runner.route(HISTORY, trends));
     routes.add(runner.route(GROUPS, groups));
     routes.add(runner.route(REPLAY, groups));
     routes.add(runner.route(TEST, trial));
+    routes.add(
+        runner.route(UNROUTED, new UnroutedTopics(gateway.store(), gateway.traffic().unrouted())));
     return routes;
   }
 

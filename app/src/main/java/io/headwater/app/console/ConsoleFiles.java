@@ -25,6 +25,7 @@ final class ConsoleFiles {
           "api",
           "capture",
           "charts",
+          "destinations",
           "devices",
           "dom",
           "format",
@@ -32,9 +33,12 @@ final class ConsoleFiles {
           "logs",
           "main",
           "outlook",
-          "uplink",
           "overview",
           "problems",
+          "site",
+          "trials",
+          "unrouted",
+          "uplink",
           "widgets");
 
   private ConsoleFiles() {}

@@ -2,133 +2,186 @@ package io.headwater.app.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.annotation.JsonInclude;
+import io.headwater.app.json.Json;
+import io.headwater.app.letters.LetterCause;
+import io.headwater.app.letters.LetterReview;
+import io.headwater.app.letters.LetterReview.Finding;
+import io.headwater.app.run.Gateway;
 import io.headwater.core.backlog.DeadLetterOperations;
-import io.headwater.core.json.Utf8;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.queue.FiledDeadLetter;
+import io.headwater.core.redact.Credentials;
 import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.time.Instant;
-import java.util.Arrays;
-import java.util.Base64;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The dead letters, grouped by table and reason. Every call blocks. */
-record DeadLetterGroups(DeadLetterOperations deadLetters) {
-  private static final int MAX_READ = 200_000;
+/** The dead letters, grouped by table and present cause. Every call blocks. */
+final class DeadLetterGroups {
+  static final int MAX_READ = 200_000;
+
   private static final int MAX_GROUPS = 100;
-  private static final int SHOWN_PAYLOAD_BYTES = 600;
+
+  /** At this many groups the smaller half is dropped, so that a large one is found however late. */
+  private static final int MAX_COUNTED_GROUPS = 1000;
+
   private static final int SHOWN_NAME_CHARS = 300;
 
-  /** With {@code partial}, more dead letters are stored than the {@code count} that were read. */
-  record Groups(List<Group> groups, long count, long ungrouped, boolean partial) {}
+  private final Gateway gateway;
+  private final DeadLetterOperations deadLetters;
+  private final LetterReview review;
+  private final RecentReplays replays;
 
-  /** The dead letters of one table and reason, with the times of the first and the last. */
+  /**
+   * All groups.
+   *
+   * @param partial whether more dead letters are stored than the {@code count} that were read
+   * @param replaying whether replayed records are still queued, and so may yet come back
+   */
+  record Groups(
+      List<Group> groups, long count, long ungrouped, boolean partial, boolean replaying) {}
+
+  /**
+   * The dead letters of one table and cause, with the times of the first and the last.
+   *
+   * @param cameBackFrom the time of a replay after which some of them became dead letters again
+   */
   record Group(
       String id,
       @Nullable String table,
       String destination,
+      String cause,
       String reason,
+      String fix,
       long count,
       String first,
       String last,
+      @Nullable String cameBackFrom,
       Example example) {}
 
-  /** The start of a group's first dead letter, as text or else as base64. */
-  @JsonInclude(JsonInclude.Include.NON_NULL)
-  record Example(
-      String device,
-      String source,
-      String reason,
-      @Nullable String payload,
-      @Nullable String payloadBase64) {}
+  /** A group's first dead letter. */
+  record Example(String device, String source, String reason, ShownPayload payload) {}
 
   record Replayed(long count, long left, String firstReason) {}
 
-  /** Lists the largest group first. Dead letters beyond the last group are only counted. */
-  Groups list() throws IOException {
-    Map<Key, GroupBuilder> builders = new LinkedHashMap<>();
-    long read = deadLetters.list(letter -> true, MAX_READ, filed -> add(filed, builders));
-    List<Group> groups =
-        builders.entrySet().stream()
-            .map(entry -> entry.getValue().build(entry.getKey()))
-            .sorted(Comparator.comparingLong(group -> -group.count()))
-            .toList();
-    long grouped = groups.stream().mapToLong(Group::count).sum();
-    return new Groups(groups, read, read - grouped, read == MAX_READ);
+  DeadLetterGroups(Gateway gateway) {
+    this.gateway = gateway;
+    this.deadLetters = gateway.store().deadLetters();
+    this.review = new LetterReview(deadLetters, gateway.destinations());
+    this.replays = new RecentReplays(gateway.store(), gateway.destinations());
   }
 
-  /** Sends the dead letters of one group through today's routes. */
+  /** Lists the largest group first. Dead letters beyond the last group are only counted. */
+  Groups list() throws IOException {
+    // Ask first: a record that is settled by now is among the letters that are read next.
+    boolean replaying = replays.isAnyQueued();
+    Map<Key, GroupBuilder> builders = new HashMap<>();
+    long read = deadLetters.list(letter -> true, MAX_READ, filed -> add(filed, builders));
+    List<Group> groups = largest(builders, MAX_GROUPS).stream().map(GroupBuilder::build).toList();
+    long grouped = groups.stream().mapToLong(Group::count).sum();
+    return new Groups(groups, read, read - grouped, read == MAX_READ, replaying);
+  }
+
+  /** Sends the dead letters of one group through today's routes, and briefly awaits the outcome. */
   Replayed replay(String groupId) throws IOException, Refusal {
-    Predicate<DeadLetter> inGroup = letter -> Key.of(letter).id().equals(groupId);
+    RecentReplays.Replay replay = replays.begin();
     DeadLetterOperations.Replayed result =
-        deadLetters.replay(inGroup, DeadLetterOperations.ReplayCheck.ANY, done -> {});
+        deadLetters.replayChosen(
+            filed -> Key.of(filed, review.of(filed)).id().equals(groupId), replay::note);
+    gateway.retryNow();
+    replay.awaitOutcome();
     return new Replayed(result.replayed(), result.left(), result.firstReason());
   }
 
-  private static void add(FiledDeadLetter filed, Map<Key, GroupBuilder> builders) {
-    Key key = Key.of(filed.letter());
-    if (builders.size() < MAX_GROUPS || builders.containsKey(key)) {
-      builders.computeIfAbsent(key, first -> new GroupBuilder(filed.letter())).add(filed);
+  private void add(FiledDeadLetter filed, Map<Key, GroupBuilder> builders) {
+    Finding finding = review.of(filed);
+    builders
+        .computeIfAbsent(Key.of(filed, finding), key -> new GroupBuilder(key, filed, finding))
+        .add(filed, replays.cameBackFrom(filed));
+    if (builders.size() == MAX_COUNTED_GROUPS) {
+      List<GroupBuilder> kept = largest(builders, MAX_COUNTED_GROUPS / 2);
+      builders.clear();
+      kept.forEach(builder -> builders.put(builder.key, builder));
     }
   }
 
-  private record Key(@Nullable String table, String reason) {
-    static Key of(DeadLetter letter) {
-      return new Key(
-          Objects.toString(letter.table(), null), ReasonPatterns.pattern(letter.reason()));
+  /** Among equals the newer comes first, since it may have only begun to grow. */
+  private static List<GroupBuilder> largest(Map<Key, GroupBuilder> builders, int limit) {
+    return builders.values().stream()
+        .sorted(
+            Comparator.<GroupBuilder>comparingLong(builder -> builder.count)
+                .thenComparingLong(builder -> builder.firstNumber)
+                .reversed())
+        .limit(limit)
+        .toList();
+  }
+
+  private record Key(@Nullable String table, LetterCause cause) {
+    static Key of(FiledDeadLetter filed, Finding finding) {
+      return new Key(Objects.toString(filed.letter().table(), null), finding.cause());
     }
 
     String id() {
-      return UUID.nameUUIDFromBytes((table + " " + reason).getBytes(UTF_8)).toString();
+      String text = table + " " + cause.kind() + " " + cause.subject();
+      return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
     }
   }
 
   private static final class GroupBuilder {
-    private final Set<String> destinations = new TreeSet<>();
+    private final Key key;
+    private final long firstNumber;
     private final Example example;
+    private final Set<String> destinations = new TreeSet<>();
     private long count;
     private Instant first = Instant.MAX;
     private Instant last = Instant.MIN;
+    private @Nullable Instant cameBackFrom;
 
-    GroupBuilder(DeadLetter letter) {
-      byte[] payload = letter.payload();
-      byte[] start = Arrays.copyOf(payload, Math.min(payload.length, SHOWN_PAYLOAD_BYTES));
-      String more = start.length < payload.length ? "…" : "";
-      boolean isText = Utf8.isText(payload);
-      example =
+    GroupBuilder(Key key, FiledDeadLetter filed, Finding finding) {
+      DeadLetter letter = filed.letter();
+      ShownPayload payload = ShownPayload.of(letter.payload());
+      this.key = key;
+      this.firstNumber = filed.number();
+      this.example =
           new Example(
               Text.shorten(letter.envelope().sender().device(), SHOWN_NAME_CHARS),
-              Text.shorten(letter.envelope().source(), SHOWN_NAME_CHARS),
-              letter.reason(),
-              isText ? new String(start, UTF_8) + more : null,
-              isText ? null : Base64.getEncoder().encodeToString(start) + more);
+              Text.shorten(Credentials.outOfSource(letter.envelope()), SHOWN_NAME_CHARS),
+              payload.censor(finding.reason()),
+              payload);
     }
 
-    void add(FiledDeadLetter filed) {
+    void add(FiledDeadLetter filed, @Nullable Instant replayed) {
       Instant received = filed.letter().envelope().receipt().wallTime();
       first = received.isBefore(first) ? received : first;
       last = received.isAfter(last) ? received : last;
+      cameBackFrom = replayed == null ? cameBackFrom : replayed;
       destinations.add(filed.destination());
       count++;
     }
 
-    Group build(Key key) {
-      String names = String.join(", ", destinations);
-      String from = first.toString();
-      String to = last.toString();
-      return new Group(key.id(), key.table(), names, key.reason(), count, from, to, example);
+    Group build() {
+      LetterCause cause = key.cause();
+      return new Group(
+          key.id(),
+          key.table(),
+          String.join(", ", destinations),
+          Json.label(cause.kind()),
+          cause.summary(),
+          cause.fix(),
+          count,
+          first.toString(),
+          last.toString(),
+          Objects.toString(cameBackFrom, null),
+          example);
     }
   }
 }

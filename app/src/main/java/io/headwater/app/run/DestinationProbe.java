@@ -40,7 +40,10 @@ public final class DestinationProbe {
     this.timeouts = timeouts;
   }
 
-  /** Signs in by asking for the first table's schema. A missing table, or none, is no failure. */
+  /**
+   * Signs in by asking for the first table's schema. A missing table is no failure. With no table
+   * to open a stream to, it also connects to where rows go.
+   */
   public void signIn(List<TableName> tables) throws DeliveryFailure {
     try {
       schema(tables.isEmpty() ? ANY_TABLE : tables.get(0));
@@ -48,6 +51,9 @@ public final class DestinationProbe {
       if (failure.problem() != DeliveryFailure.Problem.TABLE) {
         throw failure;
       }
+    }
+    if (tables.isEmpty()) {
+      await(destination.reachEndpoint(), timeouts.connectTimeout());
     }
   }
 

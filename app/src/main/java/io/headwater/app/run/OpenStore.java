@@ -81,6 +81,11 @@ public record OpenStore(
     }
   }
 
+  /** The config as the last reload left it. */
+  public Config currentConfig() {
+    return rules.config();
+  }
+
   /** Waits until a destination has settled a table's sequence. Returns false at the deadline. */
   public boolean awaitDelivery(
       String destination, TableName table, long sequence, long deadlineNanos) {

@@ -20,13 +20,14 @@ export const session = {
   },
 };
 
-/** Moves a token from the address to this tab's storage. */
+/** Moves a token from the address to this tab's storage, and returns whether it did. */
 export function takeToken() {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (token === null) return;
+  if (token === null) return false;
   history.replaceState(null, "", location.pathname);
   session.expired = !/^[!-~]+$/.test(token);
   if (!session.expired) sessionStorage.setItem(TOKEN_KEY, token);
+  return !session.expired;
 }
 
 /** One JSON answer. A call with a body is a POST. */

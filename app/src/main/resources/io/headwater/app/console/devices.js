@@ -6,6 +6,7 @@ import { count, moment, plural } from "./format.js";
 import { action, field, foreign, redraw, state, table } from "./widgets.js";
 
 const MAX_SHOWN = 100;
+const TYPING_MILLIS = 400;
 
 const LEFT_OUT = {
   ignored: "ignored",
@@ -21,25 +22,48 @@ const LEFT_OUT = {
 let all = null;
 let loadedAt;
 let search = "";
+let named = null;
+let typingTimer;
 
-// A fleet's list is large, so it is fetched only when asked for.
-async function load() {
+async function loadAll() {
   all = (await call("api/devices", {})).devices;
   loadedAt = Date.now();
 }
 
+/** The gateway also knows a device by its client or address, and says why it has not heard one. */
+async function lookUp() {
+  const name = search.trim();
+  if (name) named = { name, ...(await call("api/devices", { name })) };
+}
+
+function onSearch(text) {
+  search = text;
+  clearTimeout(typingTimer);
+  // The next load reports a failure.
+  typingTimer = setTimeout(() => lookUp().then(redraw, redraw), TYPING_MILLIS);
+  redraw();
+}
+
 export const devices = {
   title: "Devices",
-  load,
+  everyMillis: 5000,
+  // A fleet's list is large, so it is fetched again only when asked for.
+  load: () => Promise.all([(all?.length ?? 0) <= MAX_SHOWN && loadAll(), lookUp()]),
+  leave() {
+    all = null;
+  },
   draw() {
     const wanted = search.trim().toLowerCase();
-    const found = (all ?? []).filter((each) => `${each.name} ${each.last_table ?? ""}`.toLowerCase().includes(wanted));
+    const answer = named?.name === search.trim() ? named : null;
+    const exact = answer?.devices ?? [];
+    const found = [...exact, ...(all ?? []).filter((each) =>
+      `${each.name} ${each.last_table ?? ""}`.toLowerCase().includes(wanted) && !exact.some(({ name }) => name === each.name))];
     return h("section.card.stack",
       h("h2", "Devices"),
       h("div.fields",
-        field("Search by name or table", search, "", (text) => { search = text; redraw(); }),
-        action({ key: "devices", label: "Refresh" }, load)),
-      h("p.small.muted", { role: "status" }, all ? summary(found) : "Loading…"),
+        field("Search by name, client, address or table", search, "", onSearch),
+        action({ key: "devices", label: "Refresh" }, async () => { await Promise.all([loadAll(), lookUp()]); })),
+      h("p.small.muted", { role: "status" }, all ? summary(found, answer) : "Loading…"),
       found.length > 0 && table([
         ["Device", "name", (row) => [foreign(row.name), h("p.small.muted", row.protocol, row.last_table && [" → ", foreign(row.last_table)])]],
         ["Last seen", "number", (row) => moment(row.last_seen)],
@@ -53,11 +77,11 @@ export const devices = {
   },
 };
 
-function summary(found) {
-  if (all.length === 0) return "No device has sent anything since the gateway started.";
-  if (found.length === 0) return "No such device has been heard since the gateway started. Check its address, port and network.";
+function summary(found, answer) {
+  if (found.length === 0 && answer) return [foreign(answer.message), answer.near?.length > 0 && [" Similar names: ", foreign(answer.near.join(", ")), "."]];
+  if (found.length === 0) return search.trim() ? "Searching…" : "No device has sent anything since the gateway started.";
   const cut = found.length > MAX_SHOWN ? ` The first ${MAX_SHOWN} are shown; search for the others.` : "";
-  return `${count(found.length)} of ${plural(all.length, "device")}, as of ${moment(loadedAt)}.${cut}`;
+  return `${count(found.length)} of ${plural(Math.max(all.length, found.length), "device")}, as of ${moment(loadedAt)}.${cut}`;
 }
 
 function leftOut(device) {
@@ -70,7 +94,7 @@ function diagnosis(device) {
   const event = (label, what) => what && !device.diagnosis.includes(what.text) &&
     h("p.small", state("warn", label), ` ${moment(what.time)}: `, foreign(what.text));
   return [
-    h("p", foreign(device.diagnosis)),
+    h("p", device.causes.length > 0 && [state("warn", "In trouble"), " "], foreign(device.diagnosis)),
     event("Last refusal", device.last_refusal),
     ...device.earlier_refusals.map((refusal) => event("Earlier refusal", refusal)),
     event("Clash of ids", device.clash),

@@ -8,19 +8,24 @@ import { clock } from "./format.js";
 import { letters } from "./letters.js";
 import { logs } from "./logs.js";
 import { overview } from "./overview.js";
+import { unrouted } from "./unrouted.js";
 import { notice, state, toast } from "./widgets.js";
 
 const POLL_MILLIS = 3000;
 
+// Loading a view again and again takes at most about a tenth of the gateway's time.
+const REST_FACTOR = 10;
+
 // A view has a title and draw(known). It may have load(), which is called when it opens and then
 // every `everyMillis` if it has that, and leave().
-const VIEWS = new Map(Object.entries({ overview, devices, capture, "dead-letters": letters, logs }));
+const VIEWS = new Map(Object.entries({ overview, devices, capture, unrouted, "dead-letters": letters, logs }));
 
 let view = overview;
 let known = null;
 let heardAt = null;
 let isLost = false;
 let loadedAt = null;
+let loadMillis = 0;
 let loadFailure = null;
 let isPolling = false;
 let pollAgain = false;
@@ -37,6 +42,8 @@ function draw() {
     render(part("view"));
     toast(null);
   }
+  // These have a notice of their own, and the failure would outlast them.
+  if (isLost || !session.signedIn) loadFailure = null;
   const name = known?.status.gateway_id;
   document.title = [isLost && "No connection", view.title, name, "Headwater"].filter(Boolean).join(" · ");
   document.body.classList.toggle("stale", isLost);
@@ -82,12 +89,14 @@ async function ask() {
 
 /** Loads the view's data apart from the polling, so that a slow view never hides a lost connection. */
 function loadView() {
-  const isDue = loadedAt === null || performance.now() - loadedAt >= (view.everyMillis ?? Infinity);
+  const isDue = loadedAt === null || performance.now() - loadedAt >= Math.max(view.everyMillis ?? Infinity, REST_FACTOR * loadMillis);
   if (!session.signedIn || !view.load || !isDue) return;
   const loading = view;
+  const began = performance.now();
   loadedAt = Infinity;
   loading.load().then(() => null, (error) => error.message).then((failure) => {
     if (view !== loading) return;
+    loadMillis = performance.now() - began;
     loadFailure = failure;
     loadedAt = failure ? null : performance.now();
     draw();
@@ -114,14 +123,15 @@ async function poll() {
 }
 
 function navigate() {
-  takeToken();
   draw();
   loadView();
   poll();
 }
 
-addEventListener("hashchange", navigate);
+// A new token means a new run of the gateway, so nothing that the page has kept is true.
+addEventListener("hashchange", () => (takeToken() ? location.reload() : navigate()));
 addEventListener("redraw", draw);
 addEventListener("refresh", poll);
 document.addEventListener("visibilitychange", poll);
+takeToken();
 navigate();

@@ -6,6 +6,9 @@ import { bytes, duration, plural, sentence, short } from "./format.js";
 export function outlook({ status, forecast }) {
   const { used_bytes: used, room_bytes: room } = status.queue;
   const [figure, basis] = disk(forecast);
+  const named = (name) => status.destinations.find((each) => each.name === name);
+  // A derived table is of interest here only while it is behind.
+  const backlogs = forecast.catch_up.filter((each) => named(each.destination) && !(named(each.destination).derived && each.state === "up_to_date"));
   return h("section.pair", { "aria-label": "Forecast" },
     h("div.card.stack.outlook",
       h("h3", "If the uplink stays down, the disk lasts"),
@@ -14,13 +17,12 @@ export function outlook({ status, forecast }) {
       h("p.small.muted", `${bytes(used)} used, ${bytes(Math.max(0, room))} left. ${basis}`)),
     h("div.card.stack.outlook",
       h("h3", "Catching up takes"),
-      forecast.catch_up.map((each) => {
-        const { health, last_error: hold } = status.destinations.find(({ name }) => name === each.destination);
+      backlogs.map((each) => {
+        const { health, last_error: hold } = named(each.destination);
         const [time, why] = health === "over_budget"
           ? ["As long as the budget needs", `${plural(each.queued, "record")} to send. ${hold}`]
           : catchUp(each);
-        const prefix = forecast.catch_up.length > 1 ? `${each.destination}: ` : "";
-        return [h("p.figure", prefix + time), h("p.small.muted", why)];
+        return [backlogs.length > 1 && h("strong.small", each.destination), h("p.figure", time), h("p.small.muted", why)];
       })));
 }
 

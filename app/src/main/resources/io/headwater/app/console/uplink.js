@@ -1,7 +1,8 @@
 // What a destination has taken of the uplink, and what its budget leaves.
 
 import { h } from "./dom.js";
-import { bytes } from "./format.js";
+import { bytes, duration } from "./format.js";
+import { totals } from "./widgets.js";
 
 export function uplink(destination) {
   const { uplink_month: month, uplink_bytes_month: used, budget } = destination;
@@ -11,8 +12,9 @@ export function uplink(destination) {
     ["Uplink in all", bytes(destination.uplink_bytes)],
     budget && ["Monthly budget", bytes(budget.monthly_bytes)],
     budget && ["Available now", bytes(budget.available_bytes)],
-  ].filter(Boolean);
-  return h("div.stack.uplink",
-    h("dl.totals", figures.map(([label, figure]) => h("div", h("dt", label), h("dd", figure)))),
+    budget?.wait_seconds > 0 && ["More goes in", duration(budget.wait_seconds)],
+  ];
+  return h("div.stack.figures",
+    totals(figures),
     budget && h("progress", { value: used, max: budget.monthly_bytes, "aria-label": "Monthly budget used" }));
 }

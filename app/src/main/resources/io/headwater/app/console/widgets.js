@@ -2,6 +2,7 @@
 
 import { h, render } from "./dom.js";
 import { sentence } from "./format.js";
+import { toneOf } from "./problems.js";
 
 const TOAST_MILLIS = 12_000;
 const running = new Set();
@@ -16,6 +17,9 @@ export const refresh = () => dispatchEvent(new Event("refresh"));
 /** A tone is good, warn, bad or idle. */
 export const state = (tone, text) => h(`span.state.${tone}`, text);
 
+/** The health of a destination or a table, or the state of a bridge or a source. */
+export const healthOf = (label) => state(toneOf(label), label === "ok" ? "OK" : sentence(label.replace("_", " ")));
+
 /** A sender's text, which cannot turn the direction of the text around it. */
 export const foreign = (text) => h("bdi", String(text ?? ""));
 
@@ -24,6 +28,16 @@ export function notice(tone, title, detail, fix) {
     h("h3", state(tone, title)),
     fix && h("p", h("strong", "What to do: "), fix),
     detail && h("p.small.muted", foreign(detail)));
+}
+
+/** A heading and its cards, unless there are none. */
+export function section(title, cards) {
+  return cards.length > 0 && h("section.stack", { "data-key": title }, h("h2", title), cards);
+}
+
+/** Each figure is [label, content], or false to leave it out. */
+export function totals(figures) {
+  return h("dl.totals", figures.filter(Boolean).map(([label, figure]) => h("div", h("dt", label), h("dd", figure))));
 }
 
 /** Each column is [title, class, row => content]. */
@@ -86,7 +100,7 @@ export function confirmed(title, text, yes) {
   });
 }
 
-export function payload(record) {
-  const text = record.payload ?? `base64: ${record.payload_base64}`;
-  return record.cut ? `${text}… (${record.payload_bytes} bytes in all)` : text;
+/** The start of a payload, which the gateway withholds if it cannot hide a credential in it. */
+export function sample({ text }) {
+  return text === null ? h("p.muted", "The payload is not shown, since it may hold a credential.") : h("pre", text);
 }

@@ -35,13 +35,19 @@ class LogSetupTest {
   }
 
   @Test
-  void onlyTheNewestLinesAreKept() {
-    IntStream.range(0, 400).forEach(i -> LOG.warn("line {}", i));
+  void onlyTheNewestLinesAndAFewEarlierFailuresAreKept() {
+    LOG.warn("Holding records: table={}", "main.iot.held");
+    LOG.info("Nothing is wrong");
+    IntStream.range(0, 1000).forEach(i -> LOG.warn("line {}", i));
+    IntStream.range(0, 1000)
+        .forEach(i -> LOG.warn("Holding records: table={}", "main.iot.flapping"));
+    IntStream.range(0, 300).forEach(i -> LOG.info("news {}", i));
     assertThat(RecentLogs.lines())
-        .hasSize(300)
+        .hasSize(400)
         .map(LogLine::message)
-        .contains("line 399")
-        .doesNotContain("line 0");
+        .contains("Holding records: table=main.iot.held", "line 999", "news 0")
+        .containsOnlyOnce("Holding records: table=main.iot.flapping")
+        .doesNotContain("line 0", "Nothing is wrong");
   }
 
   private static String logged(LogConfig.Style style) {

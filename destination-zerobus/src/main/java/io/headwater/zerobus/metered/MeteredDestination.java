@@ -158,6 +158,11 @@ public final class MeteredDestination implements Destination {
   }
 
   @Override
+  public CompletableFuture<Void> reachEndpoint() {
+    return sdk.reachEndpoint();
+  }
+
+  @Override
   public DestinationTraits traits() {
     return sdk.traits();
   }

@@ -145,6 +145,11 @@ public final class SdkDestination implements Destination {
     return answer;
   }
 
+  @Override
+  public CompletableFuture<Void> reachEndpoint() {
+    return new EndpointProbe(network, failures, openTimeout).connect();
+  }
+
   private void startOpening(Opening opening) {
     TableName table = opening.table();
     try {

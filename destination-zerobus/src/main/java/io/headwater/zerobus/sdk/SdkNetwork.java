@@ -62,10 +62,19 @@ public final class SdkNetwork {
         workspace.getScheme().equals("https") ? TOKEN_PROXY : PLAIN_TOKEN_PROXY;
     this.tokenProxy = proxyVariable(workspace, variables, TOKEN_EXEMPT);
     this.rowProxy = proxyVariable(settings.endpoint(), ROW_PROXY, ROW_EXEMPT);
+    this.egress = through(tokenProxy, meter);
+  }
+
+  private Egress through(@Nullable String proxyVariable, UplinkMeter meter) {
     Map<String, String> agreed = new HashMap<>(environment);
     agreed.keySet().removeIf(name -> name.toLowerCase(Locale.ROOT).endsWith("_proxy"));
-    agreed.put("https_proxy", value(tokenProxy));
-    this.egress = new Egress(agreed, meter);
+    agreed.put("https_proxy", value(proxyVariable));
+    return new Egress(agreed, meter);
+  }
+
+  /** A new way out to the endpoint: the proxy that the SDK uses for rows. */
+  Egress rowEgress() {
+    return through(rowProxy, egress.meter());
   }
 
   /** The way out for our own requests to the workspace: the proxy that the SDK uses for tokens. */

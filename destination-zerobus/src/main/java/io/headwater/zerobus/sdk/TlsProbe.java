@@ -4,8 +4,8 @@ import io.headwater.core.destination.DeliveryFailure;
 import io.headwater.core.egress.Egress;
 import io.headwater.zerobus.workspace.ZerobusFailures;
 import java.io.IOException;
-import java.net.HttpURLConnection;
 import java.net.URI;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +48,7 @@ final class TlsProbe {
 
   private DeliveryFailure probe(DeliveryFailure unreachable) {
     try {
-      handshake();
+      egress.handshake(workspaceUrl, Duration.ofMillis(TIMEOUT_MILLIS));
       // The link is up, so further attempts cost bytes, and are not retried as quickly.
       return new DeliveryFailure(
           DeliveryFailure.Problem.OTHER,
@@ -57,17 +57,6 @@ final class TlsProbe {
               + " ca-certificates), which the SDK uses.");
     } catch (IOException e) {
       return failures.noAnswer(e);
-    }
-  }
-
-  private void handshake() throws IOException {
-    HttpURLConnection connection = egress.connection(workspaceUrl);
-    connection.setConnectTimeout(TIMEOUT_MILLIS);
-    connection.setReadTimeout(TIMEOUT_MILLIS);
-    try {
-      connection.connect();
-    } finally {
-      connection.disconnect();
     }
   }
 }

@@ -56,7 +56,10 @@ public record ZerobusFailures(WorkspaceSettings settings) {
 
   /** Why the workspace gave no answer to a request of our own. */
   public DeliveryFailure noAnswer(IOException error) {
-    URI url = settings.workspaceUrl();
+    return noAnswer(settings.workspaceUrl(), error);
+  }
+
+  public DeliveryFailure noAnswer(URI url, IOException error) {
     if (error instanceof SSLException && error.getCause() instanceof CertificateException) {
       return of(Problem.TLS, "The certificate of " + url + " was refused: " + error.getMessage());
     }

@@ -17,6 +17,7 @@ import io.headwater.core.queue.FiledDeadLetter;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
+import io.headwater.core.text.Sizes;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Function;
@@ -25,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An operator's commands on dead letters: list, replay, purge. Thread-safe; calls block. */
 public final class DeadLetterOperations {
+  /** Trying a smaller dead letter takes too little memory to wait for the budget. */
+  private static final int UNBUDGETED_BYTES = 64 * Sizes.KB;
+
   private final RecordQueue queue;
   private final Rerouter rerouter;
   private final Shaper shaper;
@@ -92,23 +96,47 @@ public final class DeadLetterOperations {
   Replayed replay(
       Predicate<DeadLetter> filter, long last, ReplayCheck check, ResultSink<Long> progress)
       throws IOException, Refusal {
+    return replayThrough(last, filed -> filter.test(filed.letter()), check, progress);
+  }
+
+  /** Like {@link #replay}, for a choice that depends on a dead letter's destination. */
+  public Replayed replayChosen(Predicate<FiledDeadLetter> isChosen, ReplayCheck check)
+      throws IOException, Refusal {
+    return replayThrough(queue.lastDeadLetter(), isChosen, check, done -> {});
+  }
+
+  private Replayed replayThrough(
+      long last, Predicate<FiledDeadLetter> filter, ReplayCheck check, ResultSink<Long> progress)
+      throws IOException, Refusal {
     Replay replay = new Replay(check);
     changeEachPage(filter, last, replay::apply, progress);
     return new Replayed(replay.replayed, replay.left, replay.firstReason, replay.lastWithoutRoom);
+  }
+
+  /** Throws why a replay would leave the dead letter as it is. Nothing is written. */
+  public void tryReplay(FiledDeadLetter filed, ReplayCheck check) throws Refusal, UnfitException {
+    if (filed.letter().bytes() < UNBUDGETED_BYTES) {
+      reroute(filed, check);
+      return;
+    }
+    try (BudgetedWrite budget = rerouter.beginWrite()) {
+      budget.awaitRoom(filed.letter().bytes());
+      reroute(filed, check);
+    }
   }
 
   /** Discards the matching dead letters up to a number, counts them, and returns how many. */
   public long purge(Predicate<DeadLetter> filter, long throughNumber, ResultSink<Long> progress)
       throws IOException, Refusal {
     return changeEachPage(
-        filter,
+        filed -> filter.test(filed.letter()),
         throughNumber,
         page -> queue.writeAndWait(page.stream().<Change>map(Change.PurgeDeadLetter::new).toList()),
         progress);
   }
 
   private long changeEachPage(
-      Predicate<DeadLetter> filter, long last, PageAction action, ResultSink<Long> progress)
+      Predicate<FiledDeadLetter> filter, long last, PageAction action, ResultSink<Long> progress)
       throws IOException, Refusal {
     long matched = 0;
     long after = 0;
@@ -120,8 +148,7 @@ public final class DeadLetterOperations {
           return matched;
         }
         after = page.get(page.size() - 1).number();
-        List<FiledDeadLetter> matching =
-            page.stream().filter(filed -> filter.test(filed.letter())).toList();
+        List<FiledDeadLetter> matching = page.stream().filter(filter).toList();
         action.apply(matching);
         matched += matching.size();
       }
@@ -133,6 +160,37 @@ public final class DeadLetterOperations {
   private List<FiledDeadLetter> page(long after, long last) throws IOException {
     List<FiledDeadLetter> page = queue.deadLetters(after, PAGE_RECORDS, PAGE_BYTES);
     return page.stream().filter(filed -> filed.number() <= last).toList();
+  }
+
+  private Rerouted reroute(FiledDeadLetter filed, ReplayCheck check)
+      throws Refusal, UnfitException {
+    try {
+      Rerouted rerouted = rerouter.reroute(filed.letter());
+      Envelope own = filed.letter().envelope();
+      for (String route :
+          distinct(rerouted, record -> record.group().envelope().routing().route())) {
+        shaper.requireSameDrops(own, route);
+      }
+      for (TableName table : distinct(rerouted, Change.Enqueue::table)) {
+        requireSameSource(filed, table);
+        rerouter.requireTable(table, own);
+      }
+      check.requireWorthQueuing(filed, rerouted.records());
+      return rerouted;
+    } catch (RuntimeException | StackOverflowError fault) {
+      // Otherwise every pass would end here, and never reach the dead letters behind this one.
+      // The fault's message is left out, since it may quote a field that a route drops.
+      throw new UnfitException(
+          "the gateway failed while reading it, with " + fault.getClass().getName());
+    }
+  }
+
+  private void requireSameSource(FiledDeadLetter filed, TableName table) throws UnfitException {
+    TableName source = queue.derivedSources().get(TableName.parse(filed.destination()));
+    if (source != null && filed.letter().sequence() > 0 && !source.equals(table)) {
+      throw new UnfitException(
+          "it now goes to " + table + ", which " + filed.destination() + " does not read");
+    }
   }
 
   /** Queues a record for one destination only: the others delivered or dead-lettered it. */
@@ -196,18 +254,7 @@ public final class DeadLetterOperations {
     /** What the dead letter becomes, or null if it must stay as it is. */
     private @Nullable Rerouted rerouted(FiledDeadLetter filed) throws Refusal {
       try {
-        Rerouted rerouted = rerouter.reroute(filed.letter());
-        Envelope own = filed.letter().envelope();
-        for (String route :
-            distinct(rerouted, record -> record.group().envelope().routing().route())) {
-          shaper.requireSameDrops(own, route);
-        }
-        for (TableName table : distinct(rerouted, Change.Enqueue::table)) {
-          requireSameSource(filed, table);
-          rerouter.requireTable(table, own);
-        }
-        check.requireWorthQueuing(filed, rerouted.records());
-        return rerouted;
+        return reroute(filed, check);
       } catch (UnfitException why) {
         leave(why.reason());
       } catch (Refusal why) {
@@ -215,20 +262,8 @@ public final class DeadLetterOperations {
           throw why;
         }
         leave(why.reason());
-      } catch (RuntimeException | StackOverflowError fault) {
-        // Otherwise every pass would end here, and never reach the dead letters behind this one.
-        // The fault's message is left out, since it may quote a field that a route drops.
-        leave("the gateway failed while reading it, with " + fault.getClass().getName());
       }
       return null;
-    }
-
-    private void requireSameSource(FiledDeadLetter filed, TableName table) throws UnfitException {
-      TableName source = queue.derivedSources().get(TableName.parse(filed.destination()));
-      if (source != null && filed.letter().sequence() > 0 && !source.equals(table)) {
-        throw new UnfitException(
-            "it now goes to " + table + ", which " + filed.destination() + " does not read");
-      }
     }
 
     /** Records that are no larger than their dead letter replace it even in a full queue. */

@@ -36,6 +36,14 @@ public interface Destination extends AutoCloseable {
     return CompletableFuture.completedFuture(SchemaAnswer.of(TableSchema.growing(List.of())));
   }
 
+  /**
+   * Tests the way to where rows go, for a destination that reads schemas elsewhere. It needs no
+   * table. Fails with a {@link DeliveryFailure}.
+   */
+  default CompletableFuture<Void> reachEndpoint() {
+    return CompletableFuture.completedFuture(null);
+  }
+
   DestinationTraits traits();
 
   /** The bytes at which a batch should end while this many streams are open. */

@@ -84,6 +84,11 @@ public final class ReplaceableDestination implements Destination {
   }
 
   @Override
+  public CompletableFuture<Void> reachEndpoint() {
+    return current.reachEndpoint();
+  }
+
+  @Override
   public DestinationTraits traits() {
     return current.traits();
   }

@@ -1,5 +1,6 @@
 package io.headwater.core.egress;
 
+import com.google.common.primitives.Ints;
 import io.headwater.core.uplink.UplinkMeter;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -18,6 +19,7 @@ import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -83,6 +85,18 @@ public final class Egress {
       secure.setSSLSocketFactory(sockets());
     }
     return connection;
+  }
+
+  /** Connects, through the proxy and with TLS where they apply, and hangs up. Blocks. */
+  public void handshake(URI url, Duration timeout) throws IOException {
+    HttpURLConnection connection = connection(url);
+    connection.setConnectTimeout(Ints.saturatedCast(timeout.toMillis()));
+    connection.setReadTimeout(connection.getConnectTimeout());
+    try {
+      connection.connect();
+    } finally {
+      connection.disconnect();
+    }
   }
 
   /** The bytes of an answer's status line and headers. */

@@ -1,6 +1,5 @@
 package io.headwater.core.ingest;
 
-import io.headwater.core.watch.UnstoredMessage;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.auth.TableGrant;
 import io.headwater.core.clock.MachineClock;
@@ -19,6 +18,7 @@ import io.headwater.core.route.Router;
 import io.headwater.core.route.decode.PayloadDecoder;
 import io.headwater.core.route.decode.SortedMessage;
 import io.headwater.core.watch.DeviceRegistry;
+import io.headwater.core.watch.UnstoredMessage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;

@@ -1,6 +1,5 @@
 package io.headwater.core.ingest;
 
-import io.headwater.core.watch.UnstoredMessage;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.limits.ByteBudget;
 import io.headwater.core.model.DeadLetter;
@@ -26,9 +25,9 @@ import io.headwater.core.text.Sizes;
 import io.headwater.core.text.Text;
 import io.headwater.core.watch.DeviceRegistry;
 import io.headwater.core.watch.Omission;
+import io.headwater.core.watch.UnstoredMessage;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -277,7 +276,8 @@ public final class Intake {
       }
       sorted = routed.sort(ingest.decoder(), records, payload.length, null);
     } catch (Refusal why) {
-      return keepOrRefuse(routed.table(), envelope, payload, policy.withoutHiddenFields(why, envelope));
+      return keepOrRefuse(
+          routed.table(), envelope, payload, policy.withoutHiddenFields(why, envelope));
     }
     if (routed.target() instanceof RouteTarget.Conditional) {
       for (SortedMessage.Part part : sorted.parts()) {
@@ -413,7 +413,8 @@ public final class Intake {
     Envelope envelope = routed.envelope();
     byte[] payload = redacted(message, envelope);
     boolean hasNoTable = why.kind() == Kind.NO_TABLE;
-    ingest.show(new UnstoredMessage.Refused(envelope, routed.table(), payload, why.reason(), hasNoTable));
+    ingest.show(
+        new UnstoredMessage.Refused(envelope, routed.table(), payload, why.reason(), hasNoTable));
     return new Verdict.Refused(why);
   }
 

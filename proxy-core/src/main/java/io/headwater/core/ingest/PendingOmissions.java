@@ -1,14 +1,14 @@
 package io.headwater.core.ingest;
 
-import io.headwater.core.watch.UnstoredMessage.Omitted;
-import io.headwater.core.route.decode.SortedMessage;
-import io.headwater.core.model.TableName;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Origin;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.Sender;
+import io.headwater.core.model.TableName;
+import io.headwater.core.route.decode.SortedMessage;
 import io.headwater.core.watch.DeviceRegistry;
 import io.headwater.core.watch.Omission;
+import io.headwater.core.watch.UnstoredMessage.Omitted;
 import java.util.HashMap;
 import java.util.Map;
 

@@ -100,10 +100,9 @@ public final class Rerouter {
       throw Refusal.undecodable(sorted.undecided().get(0).reason());
     } else if (sorted.count() == 0) {
       String key = sorted.leftOut().isEmpty() ? "filter" : "where";
-      throw Refusal.undecodable(
-          sorted.countLeftOut() > 0
-              ? "its route's " + key + " takes it out"
-              : "it holds no record");
+      throw sorted.countLeftOut() > 0
+          ? new Refusal(Refusal.Kind.NO_TABLE, "its route's " + key + " takes it out")
+          : Refusal.undecodable("it holds no record");
     }
     for (SortedMessage.Part part : sorted.parts()) {
       requireAllowed(letter, part.table());

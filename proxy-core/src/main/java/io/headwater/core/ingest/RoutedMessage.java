@@ -1,12 +1,12 @@
 package io.headwater.core.ingest;
 
-import io.headwater.core.model.TableName;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Receipt;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Routing;
 import io.headwater.core.model.Sender;
+import io.headwater.core.model.TableName;
 import io.headwater.core.route.ReadRules;
 import io.headwater.core.route.RouteTarget;
 import io.headwater.core.route.Router;

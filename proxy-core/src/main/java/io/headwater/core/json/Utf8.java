@@ -2,12 +2,12 @@ package io.headwater.core.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import org.jspecify.annotations.Nullable;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CoderResult;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Checks that bytes are UTF-8, and finds where their text begins and ends. */
 public final class Utf8 {

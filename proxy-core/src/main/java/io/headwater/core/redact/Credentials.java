@@ -38,12 +38,20 @@ public final class Credentials {
   private static final Set<String> JOINED =
       NAMES.stream().map(name -> name.replace(" ", "")).collect(Collectors.toUnmodifiableSet());
 
+  private static final String ANY_NAME =
+      NAMES.stream()
+          .map(name -> name.replace(" ", "[" + SEPARATORS + "]?"))
+          .collect(Collectors.joining("|", "(?:token|", ")"));
+
   /** Matches a name anywhere, as firmware that omits the {@code ?} may glue it to the path. */
   private static final Pattern PAIR_IN_PATH =
+      Pattern.compile("(?i)(&?)" + ANY_NAME + "(?:=|%3D)[^&]*(&?)");
+
+  /** Matches a name, or a credential that its own form gives away: a JWT, or a URL's login. */
+  private static final Pattern MENTION =
       Pattern.compile(
-          NAMES.stream()
-              .map(name -> name.replace(" ", "[" + SEPARATORS + "]?"))
-              .collect(Collectors.joining("|", "(?i)(&?)(?:token|", ")(?:=|%3D)[^&]*(&?)")));
+          ANY_NAME + "|bearer |(?-i:eyJ[\\w-]{8})|://[^/@\\s:]{0,100}+:[^/@\\s]{1,200}+@",
+          Pattern.CASE_INSENSITIVE);
 
   /**
    * A value whose credentials have been taken out.
@@ -69,6 +77,11 @@ public final class Credentials {
       }
     }
     return JOINED.contains(letters.toString().toLowerCase(Locale.ROOT));
+  }
+
+  /** Whether a text of any format may hold a credential. It errs towards yes. */
+  public static boolean isMentionedIn(String text) {
+    return MENTION.matcher(text).find();
   }
 
   /** Whether a query's parameter of this name may hold the token that signs its sender in. */

@@ -1,9 +1,5 @@
 package io.headwater.core.watch;
 
-import io.headwater.core.watch.UnroutedSamples.Outcome;
-import io.headwater.core.watch.UnroutedSamples.Sample;
-import io.headwater.core.model.Routing;
-import io.headwater.core.model.RecordGroup;
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.fit.EventTime;
 import io.headwater.core.fit.ShapedRecord;
@@ -11,8 +7,12 @@ import io.headwater.core.forward.batch.ForwardObserver;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Origin;
+import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.Sender;
 import io.headwater.core.queue.Change;
+import io.headwater.core.route.Router;
+import io.headwater.core.watch.UnroutedSamples.Outcome;
+import io.headwater.core.watch.UnroutedSamples.Sample;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -63,8 +63,7 @@ public final class TrafficMonitor implements ForwardObserver {
   }
 
   private void sampleIfUnrouted(RecordGroup group) {
-    Routing routing = group.envelope().routing();
-    if (routing.route().isEmpty() && routing.namedTable().isEmpty() && routing.format().isRaw()) {
+    if (Router.wentToUnroutedTable(group.envelope().routing())) {
       byte[] first = new ByteReader(group.payloads()).sized();
       unrouted.add(new Sample(group.envelope(), first, Outcome.UNROUTED_TABLE));
     }

@@ -1,8 +1,5 @@
 package io.headwater.core.watch;
 
-import java.util.function.Predicate;
-import java.util.function.ObjIntConsumer;
-import java.util.function.Consumer;
 import io.headwater.core.disk.ByteReader;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
@@ -14,6 +11,9 @@ import io.headwater.core.text.Glob;
 import io.headwater.core.text.Sizes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -24,12 +24,18 @@ public sealed interface UnstoredMessage {
   String reason();
 
   /** The sender was turned away. */
-  record Refused(Envelope envelope, @Nullable TableName table, byte[] payload, String reason, boolean hasNoTable)
+  record Refused(
+      Envelope envelope,
+      @Nullable TableName table,
+      byte[] payload,
+      String reason,
+      boolean hasNoTable)
       implements UnstoredMessage {
     /** A refusal that came before any message was read, so the source and payload are empty. */
     public static Refused unread(Sender sender, Receipt now, String reason) {
       Routing none = new Routing("", "", RawFormat.RAW, List.of());
-      return new Refused(new Envelope(sender, "", List.of(), none, now), null, new byte[0], reason, false);
+      return new Refused(
+          new Envelope(sender, "", List.of(), none, now), null, new byte[0], reason, false);
     }
 
     @Override

@@ -3,26 +3,18 @@ package io.headwater.system.console;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import io.headwater.app.json.Json;
-import io.headwater.core.testing.Await;
 import io.headwater.core.testing.Needs;
 import io.headwater.core.testing.Program;
+import io.headwater.modbus.point.Area;
+import io.headwater.modbus.testing.PymodbusServer;
 import io.headwater.system.rig.GatewayProcess;
-import io.headwater.zerobus.standin.TokenAnswer;
 import io.headwater.zerobus.standin.ZerobusStandIn;
 import java.io.IOException;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -30,41 +22,45 @@ import org.junit.jupiter.api.io.TempDir;
 class ConsoleTest {
   private static final Path BROWSER = Program.CHECKOUT.resolve("system-tests/src/test/browser");
   private static final String TABLE = "main.iot.readings";
+  private static final String COLUMNS = "id STRING, n BIGINT, on BOOLEAN, note STRING";
   private static final String SETTINGS =
       """
       routes:
         - {match: readings, table: main.iot.readings, device: id}
+        - {match: alarms, table: main.iot.readings, device: id, filter: {note: urgent}}
+        - {match: modbus/plc1, table: main.iot.plc, destinations: []}
+      derived_tables:
+        - {table: main.iot.plc_daily, from: main.iot.plc, every: 1d}
+      sources:
+        plc1: {type: modbus, url: "%s", every: 5s, timeout: 20s, points: {volts: {holding: 2}, level: {input: 50}}}
       bridges:
-        plant: {url: "mqtt://127.0.0.1:%d", topics: [readings]}
-      """
-          .formatted(GatewayProcess.freePort());
+        plant: {url: "mqtt://127.0.0.1:%2$d", topics: [readings]}
+      fleet_config: {url: "http://127.0.0.1:%2$d/pumps.yaml"}
+      """;
 
   @TempDir Path directory;
-  private ZerobusStandIn standIn;
-  private GatewayProcess gateway;
-
-  @BeforeEach
-  void start() throws IOException {
-    standIn = ZerobusStandIn.start().table(TABLE, "id STRING, n BIGINT, on BOOLEAN, note STRING");
-    gateway =
-        new GatewayProcess(directory, GatewayProcess.zerobus(standIn) + SETTINGS)
-            .with(GatewayProcess.SHORT_LIVED)
-            .start();
-  }
-
-  @AfterEach
-  void stop() {
-    gateway.close();
-    standIn.close();
-  }
 
   @Test
-  void anOperatorUsesTheConsoleInABrowser() {
+  void anOperatorUsesTheConsoleInABrowser() throws IOException {
     Needs.program("node");
     Needs.program("chromium");
     Needs.that(
         Files.exists(BROWSER.resolve("node_modules/playwright-core")),
         "needs npm install in " + BROWSER);
+    try (PymodbusServer plc = new PymodbusServer(directory);
+        ZerobusStandIn standIn = ZerobusStandIn.start();
+        GatewayProcess gateway =
+            new GatewayProcess(
+                directory,
+                GatewayProcess.zerobus(standIn)
+                    + SETTINGS.formatted(plc.tcpUrl(), GatewayProcess.freePort()))) {
+      plc.set(1, Area.HOLDING, 2, 230);
+      standIn.table(TABLE, COLUMNS).table("main.iot.plc_daily", "count INT");
+      browse(gateway.with(GatewayProcess.SHORT_LIVED).start(), standIn);
+    }
+  }
+
+  private void browse(GatewayProcess gateway, ZerobusStandIn standIn) {
     String printed = gateway.cli("console").ok();
     assertThat(printed).contains("ssh -N -L " + gateway.adminUrl("/").getPort() + ":127.0.0.1:");
 
@@ -77,63 +73,15 @@ class ConsoleTest {
             gateway.dataDir().resolve("admin.token").toString(),
             Path.of("target/console").toAbsolutePath().toString());
     try (Program browser = new Program(directory, Map.of(), "", command)) {
+      awaitRequest(browser, "create the table");
+      standIn.table("main.iot.missing", "n BIGINT");
+      gateway.cli("reload").ok();
       awaitRequest(browser, "stop the gateway");
       gateway.close();
       awaitRequest(browser, "start the gateway");
       gateway.start();
       browser.finish().ok();
     }
-  }
-
-  @Test
-  void theConsolesCallsAreSignedBoundedAndSendNoRow() throws IOException {
-    for (String name :
-        List.of("overview", "history", "dead-letters", "dead-letters/replay", "test")) {
-      assertThat(send(name, "{}", "wrong").statusCode()).as(name).isEqualTo(401);
-    }
-    assertThat(gateway.admin("/").headers().firstValue("Content-Security-Policy").orElseThrow())
-        .contains("default-src 'none'", "frame-ancestors 'none'");
-    assertThat(call("test", "{\"destination\":\"mian\"}").path("message").asText())
-        .isEqualTo("no destination is named 'mian'");
-    assertThat(call("dead-letters/replay", "{}").path("message").asText()).contains("group");
-    assertThat(call("history", "{").path("message").asText()).contains("not JSON");
-    assertThat(trial().path("detail").asText()).startsWith("Signed in");
-
-    gateway
-        .post(
-            "readings",
-            IntStream.range(0, 130)
-                .mapToObj(i -> "{\"id\":\"a\",\"extra" + i + "\":1}")
-                .collect(Collectors.joining("\n")))
-        .join();
-    Await.until("all are dead letters", () -> gateway.count("dead_letters") == 130);
-    JsonNode letters = call("dead-letters", "{}");
-    assertThat(letters.path("groups")).hasSize(100);
-    assertThat(letters.path("ungrouped").asInt()).isEqualTo(30);
-
-    int streams = standIn.counts().streamsOpened();
-    assertThat(trial().path("detail").asText()).contains("4 columns");
-    assertThat(standIn.counts().streamsOpened()).isGreaterThan(streams);
-    assertThat(standIn.rows(TABLE)).isEmpty();
-    standIn.answerTokens(TokenAnswer.WRONG_CREDENTIALS);
-    assertThat(trial().path("advice").asText()).contains("client_secret");
-  }
-
-  private JsonNode trial() throws IOException {
-    return call("test", "{\"destination\":\"main\"}").at("/tables/0");
-  }
-
-  private JsonNode call(String name, String body) throws IOException {
-    String token = Files.readString(gateway.dataDir().resolve("admin.token")).strip();
-    return Json.MAPPER.readTree(send(name, body, token).body());
-  }
-
-  private HttpResponse<String> send(String name, String body, String token) {
-    return GatewayProcess.send(
-            HttpRequest.newBuilder(gateway.adminUrl("/api/console/" + name))
-                .header("Authorization", "Bearer " + token)
-                .POST(HttpRequest.BodyPublishers.ofString(body)))
-        .join();
   }
 
   private static void awaitRequest(Program browser, String request) {

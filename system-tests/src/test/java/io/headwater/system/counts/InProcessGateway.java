@@ -23,12 +23,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A whole gateway in this process, with listeners of each protocol on free ports. */
-final class InProcessGateway implements AutoCloseable {
-  final Gateway running;
+public final class InProcessGateway implements AutoCloseable {
+  public final Gateway running;
   private final Path file;
 
   /** Each of {@code listenerKeys} gives one listener for each protocol. */
-  InProcessGateway(Path directory, String settings, String... listenerKeys)
+  public InProcessGateway(Path directory, String settings, String... listenerKeys)
       throws IOException, ConfigException {
     String listeners =
         Stream.of(listenerKeys)
@@ -70,7 +70,7 @@ final class InProcessGateway implements AutoCloseable {
   }
 
   /** The whole reply to a request on the first HTTP listener. A char stands for a byte. */
-  String http(String methodAndUrl, String body, String... headers) throws IOException {
+  public String http(String methodAndUrl, String body, String... headers) throws IOException {
     try (Socket socket = connect(0, Protocol.HTTP)) {
       socket.getOutputStream().write(request(methodAndUrl, body, headers).getBytes(ISO_8859_1));
       return new String(socket.getInputStream().readAllBytes(), ISO_8859_1);
@@ -87,7 +87,7 @@ final class InProcessGateway implements AutoCloseable {
   }
 
   /** All that a command prints. */
-  String cli(String... arguments) {
+  public String cli(String... arguments) {
     return Commands.run(
         Stream.concat(Stream.of(arguments), Stream.of("--config", file.toString()))
             .toArray(String[]::new));

@@ -15,6 +15,7 @@ import io.headwater.core.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -110,7 +111,7 @@ public final class StoreAccess implements AutoCloseable {
   private StoreContext open() throws IOException {
     try {
       stopped = stopped == null ? OpenStore.open(cli.config()) : stopped;
-      return new StoreContext(stopped, () -> {});
+      return new StoreContext(stopped, List.of(), () -> {});
     } catch (ConfigException e) {
       throw new IOException(e.getMessage(), e);
     }

@@ -1,6 +1,5 @@
 package io.headwater.app.cli.observe;
 
-import java.util.Locale;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.CommandOutput;
 import io.headwater.app.api.TailApi;
@@ -10,6 +9,7 @@ import io.headwater.core.config.ConfigException;
 import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -29,7 +29,10 @@ public final class TailCommand extends CliCommand implements Callable<Integer> {
   @Option(names = "--device", paramLabel = "GLOB", description = "Only devices that match.")
   @Nullable String device;
 
-  @Option(names = "--source", paramLabel = "GLOB", description = "Only topics or paths that match; plant/+/# works too.")
+  @Option(
+      names = "--source",
+      paramLabel = "GLOB",
+      description = "Only topics or paths that match; plant/+/# works too.")
   @Nullable String source;
 
   @Option(

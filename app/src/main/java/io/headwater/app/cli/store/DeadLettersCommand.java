@@ -1,6 +1,7 @@
 package io.headwater.app.cli.store;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.api.DeadLetterApi;
 import io.headwater.app.api.DeadLetterApi.Filter;
 import io.headwater.app.api.DeadLetterApi.ListRequest;
@@ -61,7 +62,7 @@ public final class DeadLettersCommand extends CliCommand {
         return;
       }
       List<JsonNode> deadLetters = new ArrayList<>();
-      store.run(DeadLetterApi.LIST, request, deadLetters::add);
+      store.run(DeadLetterApi.LIST, request, one -> deadLetters.add(withPresentReason(one)));
       if (!deadLetters.isEmpty()) {
         TextTable.printFields(out, COLUMNS, deadLetters);
       }
@@ -69,6 +70,14 @@ public final class DeadLettersCommand extends CliCommand {
       String part = count > deadLetters.size() ? "The first " + deadLetters.size() + " of " : "";
       out.println(part + count + " dead letters.");
     }
+  }
+
+  private static JsonNode withPresentReason(JsonNode letter) {
+    JsonNode now = letter.get(DeadLetterApi.REASON_NOW);
+    String first = letter.path("reason").asText();
+    return now == null
+        ? letter
+        : ((ObjectNode) letter).put("reason", now.asText() + " (at first: " + first + ")");
   }
 
   @Command(name = "show", description = "Shows one dead letter whole.")

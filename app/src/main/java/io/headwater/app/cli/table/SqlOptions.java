@@ -3,15 +3,12 @@ package io.headwater.app.cli.table;
 import io.headwater.app.cli.context.CliCommand;
 import io.headwater.app.cli.context.DestinationTypeNames;
 import io.headwater.app.config.Config;
-import io.headwater.core.ddl.SqlDialect;
 import io.headwater.core.ddl.TableSql;
 import io.headwater.core.destination.type.DestinationConfig;
 import io.headwater.core.destination.type.DestinationType;
-import io.headwater.core.route.Route;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -45,16 +42,5 @@ final class SqlOptions {
         .min(Comparator.comparing(target -> target.type().isLocal()))
         .map(target -> new Target(target.type(), target.tableSql()))
         .orElseGet(() -> new Target(Objects.requireNonNull(type), type.exampleSql()));
-  }
-
-  /** The {@code catalog.schema} of the config's tables, for a table that it does not name. */
-  static String usualSchema(Config config, SqlDialect dialect) {
-    return Stream.concat(
-            config.routes().stream().map(Route::fixedTable), Stream.of(config.unroutedTable()))
-        .filter(Objects::nonNull)
-        .map(name -> String.join(".", name.parts().subList(0, 2)))
-        .filter(name -> !name.startsWith("local."))
-        .findFirst()
-        .orElse(dialect.exampleSchema());
   }
 }

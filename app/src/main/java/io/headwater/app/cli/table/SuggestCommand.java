@@ -76,8 +76,7 @@ final class SuggestCommand extends CliCommand implements Callable<Integer> {
     Config config = config();
     requireValidOptions();
     SqlOptions.Target target = sqlOptions.choose(config, this);
-    String newSchema =
-        schema != null ? schema : SqlOptions.usualSchema(config, target.sql().dialect());
+    String newSchema = schema != null ? schema : config.usualSchema(target.sql().dialect());
     Suggestion.Options options =
         new Suggestion.Options(config.routes(), config.limits(), target.sql(), newSchema, zone);
     SampleSearch search = new SampleSearch(config, source, limit);

@@ -66,7 +66,7 @@ public final class TableCommand extends CliCommand {
       }
       mentionOtherClouds(config);
     }
-    String schema = SqlOptions.usualSchema(config, sql.dialect());
+    String schema = config.usualSchema(sql.dialect());
     for (Kind kind : kinds == null ? List.of(Kind.values()) : kinds) {
       out()
           .print(

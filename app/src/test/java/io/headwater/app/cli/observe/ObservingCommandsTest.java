@@ -1,6 +1,7 @@
 package io.headwater.app.cli.observe;
 
 import static io.headwater.app.testing.LiveGateway.until;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,6 +19,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.eclipse.paho.client.mqttv3.MqttClient;
 import org.eclipse.paho.client.mqttv3.MqttException;
 import org.eclipse.paho.client.mqttv3.persist.MemoryPersistence;
@@ -43,6 +45,8 @@ class ObservingCommandsTest {
             health_interval: 1s
             routes:
               - {match: "timed/#", table: main.iot.timed, time_field: at}
+              - {match: "plant/noise", ignore: true}
+              - {match: "plant/alarms", table: main.iot.alarms, filter: {level: high}}
             """);
   }
 
@@ -125,6 +129,36 @@ class ObservingCommandsTest {
         .contains("DEAD LETTER", "\\u001b[2J")
         .doesNotContain("\033", "valve");
     assertThat(live.cli("devices", "pump-1")).doesNotContain("\033");
+  }
+
+  @Test
+  void tailAllShowsWhatIsNotStoredWithItsReason() throws MqttException {
+    LiveGateway.Run all = live.launch("tail", "--all", "--source", "plant/#", "-n", "5");
+    LiveGateway.Run stored = live.launch("tail", "--source", "plant/+", "-n", "1");
+    LiveGateway.Run unread = live.launch("tail", "--all", "--device", "127.0.0.1", "-n", "2");
+    Stream.of(all, stored, unread)
+        .forEach(run -> until(() -> run.err().toString().contains("Waiting")));
+    publish("horn", "other/noise", "");
+    publish("horn", "plant/noise", "user=a&password=hunter2");
+    publish("horn", "plant/alarms", "{\"level\":\"low\"}");
+    publish("horn", "plant/alarms", "");
+    live.post("plant/alarms", "{\"cut");
+    live.post("plant/alarms", "");
+    try (MqttClient client = client("horn")) {
+      client.connect();
+      client.publish("plant/alarms", "{\"unit\":\"°C\"}".getBytes(ISO_8859_1), 1, false);
+      client.disconnect();
+    }
+    assertThat(all.exits(0).lines())
+        .satisfiesExactly(
+            line ->
+                assertThat(line).contains("IGNORED (a route", "user=a").doesNotContain("hunter2"),
+            line -> assertThat(line).contains("alarms  FILTERED (a route's filter", "low"),
+            line -> assertThat(line).contains("EMPTY"),
+            line -> assertThat(line).contains("alarms  REFUSED (", "{\"cut"),
+            line -> assertThat(line).contains("DEAD LETTER", "{\"unit\":\"\\xB0C\"}"));
+    assertThat(stored.exits(0)).contains("DEAD LETTER");
+    assertThat(unread.exits(0)).contains("REFUSED (the body is empty");
   }
 
   @Test

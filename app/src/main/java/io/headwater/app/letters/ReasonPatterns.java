@@ -1,4 +1,4 @@
-package io.headwater.app.console;
+package io.headwater.app.letters;
 
 import io.headwater.core.text.Text;
 import java.util.regex.Matcher;
@@ -28,9 +28,12 @@ final class ReasonPatterns {
         .replaceAll(
             found -> {
               boolean isName = found.group(1) != null;
-              return isName
-                  ? Matcher.quoteReplacement(INDEX.matcher(found.group()).replaceAll("[…]"))
-                  : "…";
+              return isName ? Matcher.quoteReplacement(withoutIndexes(found.group())) : "…";
             });
+  }
+
+  /** A field's path without its positions in arrays. */
+  static String withoutIndexes(String path) {
+    return INDEX.matcher(path).replaceAll("[…]");
   }
 }

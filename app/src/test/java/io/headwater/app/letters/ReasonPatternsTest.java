@@ -1,4 +1,4 @@
-package io.headwater.app.console;
+package io.headwater.app.letters;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
