@@ -70,6 +70,29 @@ class SharedLineTest {
   }
 
   @Test
+  void silentUnitsDoNotTakeTheirTimeoutsInARow() throws Exception {
+    PLANT.server.set(1, HOLDING, 0, 11);
+    ModbusConnector healthy = start(Wire.TCP, 1, "20s");
+    List<ModbusConnector> silent = new ArrayList<>();
+    for (int unit = 2; unit <= 5; unit++) {
+      silent.add(start(Wire.TCP, unit, "300ms", "40ms"));
+    }
+    Await.until("all have failed", () -> silent.stream().allMatch(one -> one.status().gaps() > 0));
+    long stored = healthy.status().stored();
+    Await.until("the server has caught up", () -> healthy.status().stored() > stored + 2);
+    PLANT.server.takeRequests();
+
+    StringBuilder units = new StringBuilder();
+    Await.until(
+        "each is tried again",
+        () -> {
+          PLANT.server.takeRequests().forEach(request -> units.append(request.unit()));
+          return units.chars().distinct().count() == 5;
+        });
+    assertThat(units).doesNotContainPattern("[2-5]{2}");
+  }
+
+  @Test
   void unitsBehindOneGatewayShareAConnectionThatTheLastToStopCloses() throws Exception {
     PLANT.server.set(1, HOLDING, 0, 11);
     PLANT.server.set(2, HOLDING, 0, 22);
@@ -86,11 +109,16 @@ class SharedLineTest {
   }
 
   private ModbusConnector start(Wire wire, int unit, String timeout) throws ConfigException {
+    return start(wire, unit, "10ms", timeout);
+  }
+
+  private ModbusConnector start(Wire wire, int unit, String every, String timeout)
+      throws ConfigException {
     String yaml =
-        "sources: {unit%d: {type: modbus, url: '%s', unit: %1$d, every: 10ms, timeout: %s, points:"
+        "sources: {unit%d: {type: modbus, url: '%s', unit: %1$d, every: %s, timeout: %s, points:"
             + " {a: {holding: 0}}}}";
     ModbusConfig config =
-        Sources.read(yaml.formatted(unit, wire.url(PLANT.server), timeout)).get(0);
+        Sources.read(yaml.formatted(unit, wire.url(PLANT.server), every, timeout)).get(0);
     Line line = lines.at(config.endpoint());
     Poller poller = new Poller(config, config.polling(), line.link(), ingest, System.nanoTime());
     ModbusConnector source = new ModbusConnector(line, poller);

@@ -25,9 +25,13 @@ public final class Line {
   private final Map<Poller, Future<?>> nextPolls = new HashMap<>();
   private long usedNanos;
 
+  /** When the last poll of a silent unit ended. Only the line's thread uses it. */
+  private long silenceEndNanos;
+
   Line(Endpoint endpoint, MachineClock clock) {
     this.link = new Link(endpoint, clock);
     this.clock = clock;
+    this.silenceEndNanos = clock.nanos();
     thread.setRemoveOnCancelPolicy(true);
     thread.setKeepAliveTime(IDLE_THREAD_SECONDS, TimeUnit.SECONDS);
     thread.allowCoreThreadTimeOut(true);
@@ -69,13 +73,22 @@ public final class Line {
   private synchronized void schedule(Poller poller, long dueNanos) {
     if (!poller.isStopped()) {
       long delayNanos = dueNanos - clock.nanos();
-      nextPolls.put(poller, thread.schedule(() -> run(poller), delayNanos, TimeUnit.NANOSECONDS));
+      nextPolls.put(poller, thread.schedule(() -> run(poller, dueNanos), delayNanos, TimeUnit.NANOSECONDS));
     }
   }
 
-  private void run(Poller poller) {
+  private void run(Poller poller, long dueNanos) {
+    if (poller.hasFailed() && dueNanos - silenceEndNanos < 0) {
+      // Those that fell due during one timeout go before the next, or they would miss a period.
+      schedule(poller, silenceEndNanos);
+      return;
+    }
     try {
-      schedule(poller, poller.runOnce(clock.nanos(), isShared()));
+      long nextNanos = poller.runOnce(clock.nanos(), isShared());
+      if (poller.wasSilent()) {
+        silenceEndNanos = clock.nanos();
+      }
+      schedule(poller, nextNanos);
     } catch (RuntimeException | Error e) {
       // The executor would keep this to itself, and the source would never poll again.
       FatalErrors.report(e);

@@ -35,6 +35,7 @@ public final class Poller {
   private long dueNanos;
   private long runs;
   private boolean hasFailed;
+  private boolean wasSilent;
   private long backoffNanos;
   private long retryNanos;
   private volatile boolean isStopped;
@@ -65,6 +66,16 @@ public final class Poller {
     return isStopped;
   }
 
+  /** Whether the last poll that was tried failed whole. */
+  boolean hasFailed() {
+    return hasFailed;
+  }
+
+  /** Whether the last run waited in vain for the unit. */
+  boolean wasSilent() {
+    return wasSilent;
+  }
+
   /**
    * Runs the poll that is due, and returns when the next one is. Blocks.
    *
@@ -81,6 +92,7 @@ public final class Poller {
       monitor.count(Count.GAPS, missed, OVERRUN);
     }
     runs++;
+    wasSilent = false;
     if (hasFailed && nowNanos - retryNanos < 0) {
       monitor.count(Count.GAPS, 1);
     } else {
@@ -124,11 +136,11 @@ public final class Poller {
     monitor.count(Count.GAPS, 1);
     monitor.disconnected(failure.problem());
     monitor.setFailing(Map.of());
+    wasSilent = failure.kind() == Kind.SILENT;
     if (hasFailed) {
       long timeoutNanos = settings.unit().timeout().toNanos();
-      boolean holdsOthersUp = isLineShared && failure.kind() == Kind.SILENT;
       backoffNanos =
-          holdsOthersUp
+          isLineShared && wasSilent
               ? Backoff.doubled(
                   backoffNanos, 4 * timeoutNanos, SHARED_BACKOFF_TIMEOUTS * timeoutNanos)
               : Backoff.doubled(backoffNanos, FIRST_BACKOFF.toNanos(), LONGEST_BACKOFF.toNanos());
