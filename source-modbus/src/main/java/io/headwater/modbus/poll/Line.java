@@ -73,7 +73,8 @@ public final class Line {
   private synchronized void schedule(Poller poller, long dueNanos) {
     if (!poller.isStopped()) {
       long delayNanos = dueNanos - clock.nanos();
-      nextPolls.put(poller, thread.schedule(() -> run(poller, dueNanos), delayNanos, TimeUnit.NANOSECONDS));
+      nextPolls.put(
+          poller, thread.schedule(() -> run(poller, dueNanos), delayNanos, TimeUnit.NANOSECONDS));
     }
   }
 
