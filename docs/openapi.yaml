@@ -430,14 +430,30 @@ paths:
             application/x-ndjson:
               schema: {$ref: '#/components/schemas/OperationLine'}
         default: {$ref: '#/components/responses/Error'}
-  /api/queue/list:
+  /api/dead-letters/import:
     post:
-      operationId: queueList
-      summary: Lists the tables' backlogs.
+      operationId: deadLettersImport
+      summary: Takes exported dead letters.
       requestBody:
         content:
           application/json:
-            schema: {type: object, properties: {table: {type: string}, destination: {type: string}}, unevaluatedProperties: false}
+            schema: {type: object, required: [letters], properties: {letters: {type: array, items: {$ref: '#/components/schemas/Record'}}, destination: {type: string}}, unevaluatedProperties: false}
+            example: {letters: []}
+      responses:
+        '200':
+          description: The result has count, and try_again if the queue cannot take them now.
+          content:
+            application/x-ndjson:
+              schema: {$ref: '#/components/schemas/OperationLine'}
+        default: {$ref: '#/components/responses/Error'}
+  /api/queue/list:
+    post:
+      operationId: queueList
+      summary: Lists the tables' backlogs. With through, it counts only those tables, each up to its sequence.
+      requestBody:
+        content:
+          application/json:
+            schema: {type: object, properties: {table: {type: string}, destination: {type: string}, through: {type: object, additionalProperties: {type: integer}}}, unevaluatedProperties: false}
             example: {table: '*'}
       responses:
         '200':

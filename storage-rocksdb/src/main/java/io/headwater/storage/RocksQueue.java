@@ -174,6 +174,11 @@ public final class RocksQueue implements RecordQueue, AutoCloseable {
     return directory.id();
   }
 
+  /** Whether the store has held what the release of format 2 would misread. */
+  public boolean isFormat3() {
+    return directory.isFormat3();
+  }
+
   /** The disk space that the store's files take, counted in whole blocks. */
   public long usedBytes() {
     return space.usedBytes();

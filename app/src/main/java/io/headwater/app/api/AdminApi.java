@@ -36,6 +36,7 @@ public final class AdminApi {
           DeadLetterApi.COUNT,
           DeadLetterApi.REPLAY,
           DeadLetterApi.PURGE,
+          DeadLetterApi.IMPORT,
           QueueApi.LIST,
           QueueApi.EXPORT,
           QueueApi.IMPORT,

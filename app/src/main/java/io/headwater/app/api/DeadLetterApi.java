@@ -4,8 +4,10 @@ import static io.headwater.app.api.StoreContext.command;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.app.admin.AdminCommand;
 import io.headwater.app.admin.CommandOutput;
+import io.headwater.app.api.QueueApi.Imported;
 import io.headwater.app.api.StoreContext.Count;
 import io.headwater.app.json.RecordJson;
 import io.headwater.app.letters.LetterReview;
@@ -15,8 +17,11 @@ import io.headwater.core.backlog.ResultSink;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.queue.FiledDeadLetter;
 import io.headwater.core.text.Glob;
+import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +38,9 @@ public final class DeadLetterApi {
       command("dead-letters/replay", Filter.class, Replayed.class, DeadLetterApi::replay);
   public static final AdminCommand<StoreContext, PurgeRequest, Count> PURGE =
       command("dead-letters/purge", PurgeRequest.class, Count.class, DeadLetterApi::purge);
+  public static final AdminCommand<StoreContext, ImportRequest, Imported> IMPORT =
+      command(
+          "dead-letters/import", ImportRequest.class, Imported.class, DeadLetterApi::importPart);
 
   /** The field for a letter's reason by today's routes and schemas, if that is another. */
   public static final String REASON_NOW = "reason_now";
@@ -73,6 +81,9 @@ public final class DeadLetterApi {
   /** How many dead letters were queued again, how many stay, and why the first of those stays. */
   public record Replayed(long count, long left, @Nullable String firstReason) {}
 
+  /** Some exported dead letters, and a destination to take the place of the one that each names. */
+  public record ImportRequest(List<JsonNode> letters, @Nullable String destination) {}
+
   private DeadLetterApi() {}
 
   private static Count list(StoreContext context, ListRequest request, CommandOutput output)
@@ -105,6 +116,32 @@ public final class DeadLetterApi {
         deadLetters.replay(filter.parse(), DeadLetterOperations.ReplayCheck.ANY, output::progress);
     context.retryDeliveries().run();
     return new Replayed(result.replayed(), result.left(), result.firstReason());
+  }
+
+  private static Imported importPart(
+      StoreContext context, ImportRequest request, CommandOutput output)
+      throws IOException, Refusal {
+    List<FiledDeadLetter> letters = new ArrayList<>();
+    for (JsonNode line : request.letters()) {
+      FiledDeadLetter filed = RecordJson.parseDeadLetter(line);
+      String route = filed.letter().envelope().routing().route();
+      // Without its route, the fields that it drops could reach a table or the dead-letter table.
+      if (!route.isEmpty() && !context.store().shaper().knows(route)) {
+        throw new IOException(
+            "a dead letter came by the route "
+                + Text.quote(route)
+                + ", which this gateway does not know. Add that route, or first import the other"
+                + " gateway's `queue export`, which has its routes.");
+      }
+      String destination = Objects.requireNonNullElse(request.destination(), filed.destination());
+      letters.add(new FiledDeadLetter(filed.number(), destination, filed.letter()));
+    }
+    try {
+      context.backlog(null).importDeadLetters(letters);
+      return new Imported(letters.size(), null);
+    } catch (Refusal why) {
+      return Imported.refused(why);
+    }
   }
 
   private static Count purge(StoreContext context, PurgeRequest request, CommandOutput output)

@@ -30,8 +30,8 @@ import org.slf4j.LoggerFactory;
 
 /** The commands on the backlog. */
 public final class QueueApi {
-  public static final AdminCommand<StoreContext, Selection, BacklogSize> LIST =
-      command("queue/list", Selection.class, BacklogSize.class, QueueApi::list);
+  public static final AdminCommand<StoreContext, ListRequest, BacklogSize> LIST =
+      command("queue/list", ListRequest.class, BacklogSize.class, QueueApi::list);
 
   /** Answers with a {@link StoreInspection} if it reads a stopped store, and else with nothing. */
   public static final AdminCommand<StoreContext, Selection, JsonNode> EXPORT =
@@ -51,6 +51,10 @@ public final class QueueApi {
   /** The tables that match a glob, for one destination or for all. */
   public record Selection(@Nullable String table, @Nullable String destination) {}
 
+  /** A selection. With {@code through}, only those tables count, each up to that sequence. */
+  public record ListRequest(
+      @Nullable String table, @Nullable String destination, @Nullable Map<String, Long> through) {}
+
   /** An item of {@link #LIST}: a table's queued records, and the sequence of its newest. */
   public record TableBacklog(long count, String table, long through) {}
 
@@ -61,9 +65,17 @@ public final class QueueApi {
   public record ImportRequest(
       @Nullable List<JsonNode> records, @Nullable JsonNode routes, @Nullable String destination) {}
 
-  /** How many records were queued, or in {@code tryAgain} the passing reason why none was. */
+  /** How many records were taken, or in {@code tryAgain} the passing reason why none was. */
   public record Imported(
-      long count, @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String tryAgain) {}
+      long count, @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String tryAgain) {
+    /** The answer to a refusal that may pass. Any other is thrown. */
+    static Imported refused(Refusal why) throws Refusal {
+      if (!why.kind().isRetriable()) {
+        throw why;
+      }
+      return new Imported(0, why.reason());
+    }
+  }
 
   /** The table whose backlog moves, and the table that gets it. */
   public record MoveRequest(String from, String to) {}
@@ -73,13 +85,22 @@ public final class QueueApi {
 
   private QueueApi() {}
 
-  private static BacklogSize list(StoreContext context, Selection request, CommandOutput output)
-      throws IOException {
+  private static BacklogSize list(StoreContext context, ListRequest request, CommandOutput output)
+      throws IOException, Refusal {
     long queued = 0;
-    for (TableProgress table : matching(context, request)) {
+    for (TableProgress table :
+        matching(context, new Selection(request.table(), request.destination()))) {
+      TableName name = Objects.requireNonNull(table.table());
+      long through = table.lastSequence();
       long count = table.counts().queued();
-      output.item(new TableBacklog(count, String.valueOf(table.table()), table.lastSequence()));
-      queued += count;
+      if (request.through() != null) {
+        through = Objects.requireNonNullElse(request.through().get(name.name()), 0L);
+        count = context.backlog(request.destination()).count(name, through);
+      }
+      if (count > 0) {
+        output.item(new TableBacklog(count, name.name(), through));
+        queued += count;
+      }
     }
     return new BacklogSize(queued, context.store().queue().id().toString());
   }
@@ -87,7 +108,7 @@ public final class QueueApi {
   private static JsonNode export(StoreContext context, Selection request, CommandOutput output)
       throws IOException, Refusal {
     RocksQueue queue = context.store().queue();
-    output.item(ExportFile.header(queue.id(), Shaper.definitionsIn(queue)));
+    output.item(ExportFile.header(queue.id(), queue.isFormat3(), Shaper.definitionsIn(queue)));
     for (TableProgress table : matching(context, request)) {
       TableName name = Objects.requireNonNull(table.table());
       context.backlog(null).export(name, one -> output.item(RecordJson.of(one)));
@@ -106,10 +127,7 @@ public final class QueueApi {
       context.backlog(request.destination()).importAll(records);
       return new Imported(records.size(), null);
     } catch (Refusal why) {
-      if (!why.kind().isRetriable()) {
-        throw why;
-      }
-      return new Imported(0, why.reason());
+      return Imported.refused(why);
     }
   }
 

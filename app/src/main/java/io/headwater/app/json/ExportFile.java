@@ -28,8 +28,8 @@ public final class ExportFile {
   /** The definitions that give a record its shape on a gateway that lacks its route. */
   private static final String ROUTES = "routes";
 
-  private static final String VERSION_FIELD = "headwater_export";
-  private static final int VERSION = 1;
+  static final String VERSION_FIELD = "headwater_export";
+  private static final int VERSION = 2;
   private static final String END = "end_of_export";
 
   private final CRC32C checksum = new CRC32C();
@@ -37,8 +37,10 @@ public final class ExportFile {
   private JsonNode header = Json.MAPPER.missingNode();
   private long records;
 
-  public static ObjectNode header(UUID store, Map<String, byte[]> routes) {
-    ObjectNode header = Json.MAPPER.createObjectNode().put(VERSION_FIELD, VERSION);
+  /** A release that would refuse the store refuses its export too, by the version here. */
+  public static ObjectNode header(UUID store, boolean isFormat3, Map<String, byte[]> routes) {
+    int version = isFormat3 ? VERSION : 1;
+    ObjectNode header = Json.MAPPER.createObjectNode().put(VERSION_FIELD, version);
     ObjectNode definitions = header.put("store_id", store.toString()).putObject(ROUTES);
     routes.forEach((key, bytes) -> definitions.put(key, Base64.getEncoder().encodeToString(bytes)));
     return header;
@@ -122,7 +124,8 @@ public final class ExportFile {
 
   private static void requireHeader(Path file, JsonNode line) throws IOException {
     if (!line.has(VERSION_FIELD)) {
-      throw new IOException(file + " was not written by `headwater queue export`");
+      String advice = line.has("cause") ? "; use `headwater dead-letters import`" : "";
+      throw new IOException(file + " was not written by `headwater queue export`" + advice);
     }
     if (line.path(VERSION_FIELD).asInt() > VERSION) {
       throw new IOException(file + " was written by a newer Headwater; import it with that one");

@@ -68,6 +68,20 @@ public final class RecordJson {
     return new TableRecord(table, new QueuedRecord(sequence, id, envelope, bytes(json, "payload")));
   }
 
+  /** Reads what {@link #of(FiledDeadLetter)} wrote, or throws IllegalArgumentException. */
+  public static FiledDeadLetter parseDeadLetter(JsonNode json) {
+    DeadLetter letter =
+        new DeadLetter(
+            RecordId.parse(text(json, "id")),
+            envelope(json),
+            json.path("table").isNull() ? null : new TableName(text(json, "table")),
+            json.path("sequence").asLong(),
+            bytes(json, "payload"),
+            DeadLetter.Cause.valueOf(text(json, "cause").toUpperCase(Locale.ROOT)),
+            text(json, "reason"));
+    return new FiledDeadLetter(0, text(json, "destination"), letter);
+  }
+
   private static Envelope envelope(JsonNode json) {
     List<Header> headers =
         json.path("headers")

@@ -53,7 +53,7 @@ class ExportFileTest {
     List<JsonNode> lines =
         new ArrayList<>(
             List.of(
-                ExportFile.header(new UUID(5, 6), Map.of()),
+                ExportFile.header(new UUID(5, 6), false, Map.of()),
                 RecordJson.of(RECORD),
                 RecordJson.of(RECORD)));
     lines.forEach(export::add);
@@ -86,7 +86,7 @@ class ExportFileTest {
         .hasMessageContaining("changed or damaged");
     assertThatThrownBy(() -> read(text.replace("°C", "°F"), false))
         .hasMessageContaining("changed or damaged");
-    assertThatThrownBy(() -> read(text.replace("export\":1", "export\":2"), true))
+    assertThatThrownBy(() -> read(text.replace("export\":1", "export\":3"), true))
         .hasMessageContaining("newer Headwater");
   }
 

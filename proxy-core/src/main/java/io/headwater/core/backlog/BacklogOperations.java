@@ -3,14 +3,17 @@ package io.headwater.core.backlog;
 import com.google.common.collect.Maps;
 import io.headwater.core.ingest.BudgetedWrite;
 import io.headwater.core.ingest.Rerouter;
+import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.RecordGroup;
 import io.headwater.core.model.Refusal;
 import io.headwater.core.model.Routing;
+import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Change;
 import io.headwater.core.queue.DiscardReason;
+import io.headwater.core.queue.FiledDeadLetter;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.TableProgress;
@@ -126,19 +129,63 @@ public final class BacklogOperations {
         });
   }
 
+  /** Counts a table's queued records up to a sequence, by reading them. */
+  public long count(TableName table, long throughSequence) throws IOException, Refusal {
+    AtomicLong count = new AtomicLong();
+    eachPage(
+        table,
+        throughSequence,
+        page ->
+            count.addAndGet(
+                page.records().stream().filter(one -> !waitingFor(one, page).isEmpty()).count()));
+    return count.get();
+  }
+
   /** Queues records from elsewhere, all or none. They keep their ids and get new sequences. */
   public void importAll(List<TableRecord> records) throws Refusal {
     try (BudgetedWrite write = rerouter.beginWrite()) {
       write.awaitRoom(records.stream().mapToLong(one -> one.record().payload().length).sum());
       long bytes = 0;
       for (TableRecord imported : records) {
-        QueuedRecord record = imported.record();
-        rerouter.requireRecord(record.envelope().routing(), record.payload());
-        Envelope envelope = record.envelope().toOnly(importKeys(imported));
-        Change change = enqueue(imported.table(), record, envelope);
-        bytes += change.bytes();
-        queue.admit(imported.table(), envelope, bytes);
-        write.add(change);
+        bytes += importRecord(imported, bytes, write);
+      }
+      write.commit();
+    }
+  }
+
+  /**
+   * Takes dead letters from elsewhere, all or none, each for its own destination alone. One that
+   * had been queued is queued again, since its sequence belongs to the other store; if it still
+   * does not fit, it becomes a dead letter here.
+   */
+  public void importDeadLetters(List<FiledDeadLetter> letters) throws Refusal {
+    try (BudgetedWrite write = rerouter.beginWrite()) {
+      write.awaitRoom(letters.stream().mapToLong(one -> one.letter().bytes()).sum());
+      Map<Sender, Long> keptBytes = new HashMap<>();
+      long queuedBytes = 0;
+      for (FiledDeadLetter filed : letters) {
+        DeadLetter letter = filed.letter();
+        BacklogOperations own = of(filed.destination());
+        TableName table = letter.table();
+        if (table != null && letter.sequence() > 0) {
+          QueuedRecord record =
+              new QueuedRecord(letter.sequence(), letter.id(), letter.envelope(), letter.payload());
+          queuedBytes += own.importRecord(new TableRecord(table, record), queuedBytes, write);
+        } else {
+          Sender sender = letter.envelope().sender();
+          queue.admitDeadLetter(table, sender, keptBytes.merge(sender, letter.bytes(), Long::sum));
+          Envelope envelope = letter.envelope().toOnly(List.of(keyOf(filed.destination(), table)));
+          write.add(
+              new Change.AddDeadLetter(
+                  new DeadLetter(
+                      letter.id(),
+                      envelope,
+                      table,
+                      0,
+                      letter.payload(),
+                      letter.cause(),
+                      letter.reason())));
+        }
       }
       write.commit();
     }
@@ -216,21 +263,34 @@ public final class BacklogOperations {
   private QueuedRecord forExport(TableName table, QueuedRecord record) {
     boolean isCounted =
         readersOf(table).stream().anyMatch(one -> queue.progress(one, table).hasPassed(record));
-    Envelope marked = record.envelope().toOnly(List.of(Routing.NOT_DERIVED));
-    return isCounted
-        ? new QueuedRecord(record.sequence(), record.id(), marked, record.payload())
-        : record;
+    return isCounted ? record.notDerivedAgain() : record;
+  }
+
+  /** Adds a record to a write that has {@code bytesBefore} of them, and returns its size. */
+  private long importRecord(TableRecord imported, long bytesBefore, BudgetedWrite write)
+      throws Refusal {
+    QueuedRecord record = imported.record();
+    rerouter.requireRecord(record.envelope().routing(), record.payload());
+    Envelope envelope = record.envelope().toOnly(importKeys(imported));
+    Change change = enqueue(imported.table(), record, envelope);
+    queue.admit(imported.table(), envelope, bytesBefore + change.bytes());
+    write.add(change);
+    return change.bytes();
+  }
+
+  /** The key of a destination, or of a derived table that reads the table. */
+  private String keyOf(String name, @Nullable TableName table) {
+    if (!allDestinations.contains(name) && (table == null || !readersOf(table).contains(name))) {
+      throw new IllegalArgumentException(name + " does not read " + table);
+    }
+    return queue.destinationKey(name);
   }
 
   private List<String> importKeys(TableRecord imported) {
     Envelope envelope = imported.record().envelope();
     List<String> readers = readersOf(imported.table());
     if (chosen != null) {
-      String name = chosen.get(0);
-      if (!allDestinations.contains(name) && !readers.contains(name)) {
-        throw new IllegalArgumentException(name + " does not read " + imported.table());
-      }
-      List<String> keys = List.of(queue.destinationKey(name));
+      List<String> keys = List.of(keyOf(chosen.get(0), imported.table()));
       return readers.isEmpty() ? keys : Routing.notDerived(keys);
     }
     List<String> keys = keysOfDerived.apply(imported.table());

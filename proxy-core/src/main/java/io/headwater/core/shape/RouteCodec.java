@@ -129,6 +129,17 @@ final class RouteCodec {
     }
   }
 
+  /** Whether a stored route has where, compute or lookup. Unreadable bytes may have them. */
+  static boolean hasExpressions(byte[] encoded) {
+    try {
+      ByteReader in = new ByteReader(encoded);
+      return in.varint() == TAGGED
+          && tagged(in).keySet().stream().anyMatch(field -> field.tag >= Field.WHERE.tag);
+    } catch (BufferUnderflowException | IllegalArgumentException e) {
+      return true;
+    }
+  }
+
   /** A hash of the routes and shapes. It is stored, so only their values may go into it. */
   static String fingerprint(List<Route> routes, Map<String, RouteShape> shapes) {
     ByteWriter out = new ByteWriter(256).varint(routes.size());

@@ -48,6 +48,10 @@ public final class Shaper {
   /** Among exported definitions, marks a lookup table's digest. No route's id can begin so. */
   private static final String TABLE_PREFIX = "#lookup/";
 
+  /** The side state that is exported: each namespace, and what its keys get before them. */
+  public static final Map<String, String> DEFINITION_PREFIXES =
+      Map.of(NAMESPACE, "", StoredRoutes.LOOKUPS, TABLE_PREFIX);
+
   private final @Nullable StoredRoutes storedRoutes;
   private final FlatColumnOwners owners;
   private volatile RouteSet routeSet;
@@ -110,11 +114,25 @@ public final class Shaper {
 
   /** The stored routes and their lookup tables, for another gateway to {@link #adopt}. Blocks. */
   public static Map<String, byte[]> definitionsIn(RecordQueue queue) throws IOException {
-    Map<String, byte[]> definitions = new HashMap<>(queue.state(NAMESPACE));
-    queue
-        .state(StoredRoutes.LOOKUPS)
-        .forEach((digest, table) -> definitions.put(TABLE_PREFIX + digest, table));
+    Map<String, byte[]> definitions = new HashMap<>();
+    for (Map.Entry<String, String> part : DEFINITION_PREFIXES.entrySet()) {
+      queue
+          .state(part.getKey())
+          .forEach((key, value) -> definitions.put(part.getValue() + key, value));
+    }
     return definitions;
+  }
+
+  /** Whether a stored route has {@code where}, {@code compute} or {@code lookup}. */
+  public static boolean hasExpressions(byte[] definition) {
+    return RouteCodec.hasExpressions(definition);
+  }
+
+  /** Whether the config has this route, or its last definition is stored. */
+  public boolean knows(String route) {
+    RouteSet now = routeSet;
+    return now.shapes().containsKey(route)
+        || now.routes().stream().anyMatch(one -> one.id().equals(route));
   }
 
   /**

@@ -1,5 +1,7 @@
 package io.headwater.storage.commit;
 
+import io.headwater.core.shape.PolledRecords;
+import io.headwater.core.shape.Shaper;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.queue.Change;
 import io.headwater.storage.ledger.DestinationSlots;
@@ -20,8 +22,7 @@ final class Format2Check {
     }
     for (List<Change> changes : writes) {
       for (Change change : changes) {
-        if ((change instanceof Change.Enqueue records && !fits(records.group().envelope()))
-            || (change instanceof Change.AddDeadLetter keep && !fits(keep.letter().envelope()))) {
+        if (!fits(change)) {
           return false;
         }
       }
@@ -29,7 +30,22 @@ final class Format2Check {
     return true;
   }
 
+  private static boolean fits(Change change) {
+    if (change instanceof Change.Enqueue records) {
+      return fits(records.group().envelope());
+    } else if (change instanceof Change.AddDeadLetter keep) {
+      return fits(keep.letter().envelope());
+    }
+    // That release would deliver such a route's backlog without its expressions.
+    return !(change instanceof Change.SetState state
+        && state.namespace().equals(Shaper.NAMESPACE)
+        && state.value() != null
+        && Shaper.hasExpressions(state.value()));
+  }
+
   private static boolean fits(Envelope envelope) {
-    return PAYLOAD_FORMATS.contains(envelope.routing().format().name());
+    // It would take a poll's time for a plain number.
+    return PAYLOAD_FORMATS.contains(envelope.routing().format().name())
+        && !envelope.headers().contains(PolledRecords.HEADER);
   }
 }

@@ -4,6 +4,8 @@ import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.queue.SequenceSet;
+import io.headwater.core.queue.TableProgress;
+import io.headwater.storage.format.StoreKeys;
 import io.headwater.storage.ledger.Ledger;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -92,6 +94,17 @@ final class ReadableRanges {
     // With no ledger, it is unknown which records were delivered, so all count as waiting.
     return record ->
         ledger == null || slots().stream().anyMatch(slot -> whole.waitsFor(slot, record));
+  }
+
+  /** A test of whether a derived table has had a record. */
+  Predicate<QueuedRecord> isDerivedFrom() {
+    Ledger whole = ledger(slots());
+    List<TableProgress> readers =
+        slots().stream()
+            .filter(slot -> slot >= StoreKeys.FIRST_DERIVED_SLOT)
+            .map(whole::progress)
+            .toList();
+    return record -> readers.stream().anyMatch(reader -> reader.hasPassed(record));
   }
 
   /** The sequences that are waited for and not readable. */

@@ -25,8 +25,8 @@ public final class StoreInspector {
   public interface Sink {
     void accept(TableName table, QueuedRecord record) throws IOException;
 
-    /** Called before any record, with the store's id and the routes that shape its records. */
-    default void begin(UUID id, Map<String, byte[]> routes) throws IOException {}
+    /** Called before any record, with the store's id, its format, and its records' routes. */
+    default void begin(UUID id, boolean isFormat3, Map<String, byte[]> routes) throws IOException {}
   }
 
   /**
@@ -45,7 +45,8 @@ public final class StoreInspector {
   public static StoreReport readBacklog(Path path, Sink sink) throws IOException {
     try (StoreDirectory directory = StoreDirectory.openExisting(path)) {
       StoreScan scan = scan(directory, StoreReport.ProgressListener.NONE);
-      sink.begin(directory.id(), scan.routes());
+      // A damaged store.properties may have said 3.
+      sink.begin(directory.id(), directory.isFormat3() || directory.isIdentityDamaged(), scan.routes());
       for (ReadableRanges table : scan.tables()) {
         readBacklog(scan, table, sink);
       }
@@ -69,6 +70,7 @@ public final class StoreInspector {
     TableName table = ranges.table();
     SequenceSet waiting = ranges.waiting();
     Predicate<QueuedRecord> isWaitedFor = ranges.isWaitedFor();
+    Predicate<QueuedRecord> isDerivedFrom = ranges.isDerivedFrom();
     long next = 1;
     for (ReadableRanges.Stretch stretch : ranges.stretches()) {
       long last = stretch.range().last();
@@ -90,7 +92,7 @@ public final class StoreInspector {
             for (QueuedRecord record : records) {
               wanted.set(record.sequence() + 1);
               if (isWaitedFor.test(record)) {
-                sink.accept(table, record);
+                sink.accept(table, isDerivedFrom.test(record) ? record.notDerivedAgain() : record);
               }
             }
           });

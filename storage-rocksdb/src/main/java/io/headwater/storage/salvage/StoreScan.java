@@ -1,5 +1,7 @@
 package io.headwater.storage.salvage;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.SequenceSet;
 import io.headwater.core.shape.Shaper;
@@ -97,7 +99,7 @@ public final class StoreScan {
     return ledgers.values().stream().map(Versioned::ledger).toList();
   }
 
-  /** The newest readable definition of each route. */
+  /** The newest readable definition of each route and lookup table. */
   Map<String, byte[]> routes() {
     return routes;
   }
@@ -207,6 +209,7 @@ public final class StoreScan {
   private void take(Path file, FileEntry entry) throws DamagedValueException {
     byte[] value = entry.value();
     if (value == null) {
+      offerDefinition(entry.key(), entry.version(), null);
       return;
     }
     values++;
@@ -217,11 +220,24 @@ public final class StoreScan {
       offer(Ledger.decode(value), entry.version());
     } else if (entry.kind() == ValueFrame.STATE) {
       StoredState state = StoredState.decode(value);
-      if (state.namespace().equals(Shaper.NAMESPACE)
-          && routeVersions.merge(state.key(), entry.version(), Math::max) == entry.version()) {
-        routes.put(state.key(), state.value());
-      }
+      offerDefinition(
+          StoreKeys.state(state.namespace(), state.key()), entry.version(), state.value());
     }
+  }
+
+  /** Keeps the newest version of a route or a lookup table. A null value is its deletion. */
+  private void offerDefinition(byte[] key, long version, byte @Nullable [] value) {
+    String text = new String(key, UTF_8);
+    Shaper.DEFINITION_PREFIXES.forEach(
+        (namespace, prefix) -> {
+          String start = new String(StoreKeys.state(namespace, ""), UTF_8);
+          if (text.startsWith(start)) {
+            String name = prefix + text.substring(start.length());
+            if (routeVersions.merge(name, version, Math::max) == version) {
+              routes.compute(name, (same, older) -> value);
+            }
+          }
+        });
   }
 
   private void offer(Ledger ledger, long version) {

@@ -5,6 +5,7 @@ import io.headwater.app.admin.AdminClient;
 import io.headwater.app.admin.AdminClient.NotRunningException;
 import io.headwater.app.admin.AdminCommand;
 import io.headwater.app.admin.CommandOutput;
+import io.headwater.app.api.DeadLetterApi;
 import io.headwater.app.api.QueueApi;
 import io.headwater.app.api.StoreContext;
 import io.headwater.app.config.GatewayLocation;
@@ -69,7 +70,8 @@ public final class StoreAccess implements AutoCloseable {
       try {
         return new AdminClient(location).call(command, request, output);
       } catch (NotRunningException notRunning) {
-        if (!command.equals(QueueApi.IMPORT) && !Files.isDirectory(location.queueDir())) {
+        boolean isImport = command.equals(QueueApi.IMPORT) || command.equals(DeadLetterApi.IMPORT);
+        if (!isImport && !Files.isDirectory(location.queueDir())) {
           String missing = "there is no queue in " + location.queueDir();
           throw new IOException(missing + ", and " + notRunning.getMessage(), notRunning);
         }

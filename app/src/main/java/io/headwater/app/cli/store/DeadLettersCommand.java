@@ -32,7 +32,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "dead-letters",
-    description = "Shows, replays, exports or purges the messages that could not be delivered.")
+    description =
+        "Shows, replays, exports, imports or purges the messages that could not be delivered.")
 public final class DeadLettersCommand extends CliCommand {
   private static final List<String> COLUMNS =
       List.of("id", "received_at", "table", "source", "device", "reason");
@@ -142,6 +143,29 @@ public final class DeadLettersCommand extends CliCommand {
       long exported = store.run(DeadLetterApi.LIST, request, file::write).count();
       file.finish();
       err().println("Exported " + exported + " dead letters.");
+    }
+  }
+
+  @Command(
+      name = "import",
+      description = "Takes the dead letters of an export. They keep their ids.")
+  void importFile(
+      @Parameters(paramLabel = "FILE") Path path,
+      @Option(
+              names = "--skip",
+              paramLabel = "N",
+              description = "Leaves out the first N, to go on after an interruption.")
+          long skip,
+      @Option(
+              names = "--destination",
+              paramLabel = "NAME",
+              description = "For this destination. Default: the one that each names.")
+          @Nullable String destination)
+      throws ConfigException, IOException {
+    try (StoreAccess store = new StoreAccess(this)) {
+      long imported = new Importer(store, err(), skip).deadLetters(path, destination);
+      String note = "`dead-letters replay --all` tries them with this gateway's routes.";
+      out().println("Imported " + imported + " dead letters. " + note);
     }
   }
 

@@ -104,7 +104,7 @@ public final class QueueCommand extends CliCommand {
           @Nullable String destination)
       throws ConfigException, IOException {
     try (StoreAccess store = new StoreAccess(this)) {
-      long imported = new Importer(store, err(), skip, destination).run(path, partial);
+      long imported = new Importer(store, err(), skip).backlog(path, partial, destination);
       out().println("Imported " + imported + " records.");
     }
   }
@@ -138,25 +138,24 @@ public final class QueueCommand extends CliCommand {
       @Mixin Confirmation confirmation)
       throws ConfigException, IOException {
     try (StoreAccess store = new StoreAccess(this)) {
+      ExportFile export = exported == null ? null : ExportFile.read(exported, false, line -> {});
       List<TableBacklog> tables = new ArrayList<>();
       QueueApi.BacklogSize backlog =
           store.run(
               QueueApi.LIST,
-              new QueueApi.Selection(table, destination),
+              new QueueApi.ListRequest(
+                  table, destination, export == null ? null : export.through()),
               item -> tables.add(Json.MAPPER.treeToValue(item, TableBacklog.class)));
       // Clear only up to these sequences, to spare records that arrive while the question is open.
       Map<String, Long> through = new LinkedHashMap<>();
       tables.forEach(one -> through.put(one.table(), one.through()));
       String what = backlog.count() + " queued records";
-      if (exported != null) {
-        ExportFile export = ExportFile.read(exported, false, line -> {});
+      if (export != null) {
         if (!export.header().path("store_id").asText().equals(backlog.storeId())) {
           throw new IOException(
               exported + " was exported from another store; nothing was discarded");
         }
-        through.keySet().retainAll(export.through().keySet());
-        through.replaceAll((name, newest) -> export.through().get(name));
-        what = "those of the " + what + " that are in " + exported;
+        what = "the " + what + " that are in " + exported;
       }
       if (!through.isEmpty()) {
         TextTable.printFields(err(), List.of("table", "count"), tables);
