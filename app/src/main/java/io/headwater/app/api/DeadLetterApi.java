@@ -3,8 +3,8 @@ package io.headwater.app.api;
 import static io.headwater.app.api.StoreContext.command;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.headwater.app.admin.AdminCommand;
 import io.headwater.app.admin.CommandOutput;
 import io.headwater.app.api.QueueApi.Imported;

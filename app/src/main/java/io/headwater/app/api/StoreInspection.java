@@ -40,7 +40,8 @@ public record StoreInspection(
     StoreInspector.Sink sink =
         new StoreInspector.Sink() {
           @Override
-          public void begin(UUID id, boolean isFormat3, Map<String, byte[]> routes) throws IOException {
+          public void begin(UUID id, boolean isFormat3, Map<String, byte[]> routes)
+              throws IOException {
             output.item(ExportFile.header(id, isFormat3, routes));
           }
 

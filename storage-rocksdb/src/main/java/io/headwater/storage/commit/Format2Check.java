@@ -1,9 +1,9 @@
 package io.headwater.storage.commit;
 
-import io.headwater.core.shape.PolledRecords;
-import io.headwater.core.shape.Shaper;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.queue.Change;
+import io.headwater.core.shape.PolledRecords;
+import io.headwater.core.shape.Shaper;
 import io.headwater.storage.ledger.DestinationSlots;
 import java.util.List;
 import java.util.Set;

@@ -46,7 +46,8 @@ public final class StoreInspector {
     try (StoreDirectory directory = StoreDirectory.openExisting(path)) {
       StoreScan scan = scan(directory, StoreReport.ProgressListener.NONE);
       // A damaged store.properties may have said 3.
-      sink.begin(directory.id(), directory.isFormat3() || directory.isIdentityDamaged(), scan.routes());
+      sink.begin(
+          directory.id(), directory.isFormat3() || directory.isIdentityDamaged(), scan.routes());
       for (ReadableRanges table : scan.tables()) {
         readBacklog(scan, table, sink);
       }
