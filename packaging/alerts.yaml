@@ -103,6 +103,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} has a clock that is not set"
           description: "Check the machine's time service."
+      - alert: HeadwaterProblem
+        expr: headwater_problems{kind=~"backlog_growing|certificate_expiring|damage|derived_overflowing|fleet_config_.*|near_budget|silent_devices|source_.*"} > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has the problem {{ $labels.kind }}"
+          description: "Run `headwater status` for its cause and its fix."
       - alert: HeadwaterCardWear
         expr: increase(headwater_disk_written_bytes_total[1d]) > 20e9
         labels: {severity: info}
