@@ -22,6 +22,7 @@ sources:
       psi: {input: 3, scale: 0.1}
       running: {coil: 0}
       tripped: {holding: 10, bit: 3}
+      high_level: {holding: 10, bit: 4}
 
 destinations:
   main:
@@ -41,7 +42,6 @@ routes:
     compute:
       bar: "ROUND(psi * 0.0689476, 2)"
       duty: "NUMBER(running)"    # 1 or 0, so its mean is the share of the minute that the pump ran
-      high_level: "level > 4.5"
     drop: [psi, running]
 
 derived_tables:

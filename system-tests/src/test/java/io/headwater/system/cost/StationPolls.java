@@ -18,7 +18,7 @@ final class StationPolls {
     long second = time.getEpochSecond();
     Random noise = new Random(second * 0x9E3779B97F4A7C15L);
     long centimetres = Math.round(250 + 100 * Math.sin(second / 300.0)) + noise.nextInt(5);
-    return "{\"time\":\"%s\",\"level\":%s,\"flow\":%s,\"psi\":%s,\"running\":true,\"tripped\":%s}"
+    return "{\"time\":\"%s\",\"level\":%s,\"flow\":%s,\"psi\":%s,\"running\":true,\"tripped\":%s,\"high_level\":false}"
         .formatted(
             time,
             centimetres / 100.0,

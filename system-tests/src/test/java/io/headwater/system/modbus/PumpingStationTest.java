@@ -32,13 +32,14 @@ class PumpingStationTest {
       plc.set(1, HOLDING, 10, 0);
       gateway.with(GatewayProcess.SHORT_LIVED).start();
       Await.until("the first state", () -> rows(cloud, "alarms").size() == 1);
-      assertThat(gateway.cli("check", "--connect").ok()).contains("Source north", "5 of 5");
+      assertThat(gateway.cli("check", "--connect").ok()).contains("Source north", "6 of 6");
       plc.set(1, HOLDING, 10, 1 << 3);
       Await.until("the trip", () -> rows(cloud, "alarms").size() == 2);
       assertThat(gateway.cli("status").ok()).contains("Source north", "connected");
 
       gateway.close();
       plc.set(1, INPUT, 0, 460);
+      plc.set(1, HOLDING, 10, 1 << 3 | 1 << 4);
       gateway.start();
       Await.until("the high level", () -> alarms(cloud).size() == 3);
       gateway.cli("drain").ok();
