@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 class WallClockTest {
   /** These read it only to stamp a record or to show a time. */
   private static final String STAMPERS =
-      ".*\\.(SystemClock|DeadLetterOptions|StatusCommand|RequestFlattener|GoogleTokens|MessagePreview|HoldTracker|BadRowReporters|ZerobusFailures|Salvage)(\\$.*)?";
+      ".*\\.(SystemClock|DeadLetterOptions|StatusCommand|RequestFlattener|GoogleTokens|MessagePreview|HoldTracker|BadRowReporters|ZerobusFailures|Salvage|FleetState|PullFailures)(\\$.*)?";
 
   /** Whatever reads the wall clock, or waits by it. */
   private static final Pattern WALL_CLOCK =
