@@ -171,6 +171,41 @@ paths:
           content:
             application/json:
               schema: {type: object, required: [error], properties: {error: {type: string}, error_description: {type: string}}}
+  /api/2.1/unity-catalog/tables/{table}:
+    servers: [{url: 'http://127.0.0.1:8080', description: The http listener}]
+    get:
+      operationId: tableColumns
+      summary: A table's columns, as Unity Catalog gives them, for a client that may write it.
+      security: [{client: []}, {clientToken: []}]
+      parameters:
+        - {name: table, in: path, required: true, schema: {type: string}, example: main.iot.readings}
+      responses:
+        '200':
+          description: The table.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [name, catalog_name, schema_name, full_name, columns, headwater_schema]
+                properties:
+                  columns: {type: array, items: {type: object, required: [name, type_name, type_text, type_json, position, nullable]}}
+                  headwater_schema: {const: known}
+        default: {$ref: '#/components/responses/NoColumns'}
+  /api/2.1/unity-catalog/entity-tag-assignments/columns/{column}/tags:
+    servers: [{url: 'http://127.0.0.1:8080', description: The http listener}]
+    get:
+      operationId: columnTags
+      summary: The tag zerobus-rescue, if this is the table's rescue column.
+      security: [{client: []}, {clientToken: []}]
+      parameters:
+        - {name: column, in: path, required: true, schema: {type: string}, example: main.iot.readings.rest}
+      responses:
+        '200':
+          description: The column's tags.
+          content:
+            application/json:
+              schema: {type: object, required: [tag_assignments], properties: {tag_assignments: {type: array, items: {type: object, required: [tag_key]}}}}
+        default: {$ref: '#/components/responses/NoColumns'}
 
   /healthz:
     get:
@@ -642,6 +677,11 @@ components:
         application/json:
           schema: {type: object, required: [message], properties: {code: {type: integer}, message: {type: string}}}
         application/x-protobuf: {}
+    NoColumns:
+      description: Refused, or with headwater_schema, there are no columns to show (see reference/zerobus-stream.md).
+      content:
+        application/json:
+          schema: {type: object, required: [error_code, message], properties: {error_code: {type: string}, message: {type: string}, headwater_schema: {enum: [growing, hidden, unknown]}}}
     Error:
       description: Refused. The message names the cause.
       content:

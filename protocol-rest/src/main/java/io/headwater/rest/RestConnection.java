@@ -320,7 +320,9 @@ final class RestConnection implements ConnectionHandler.Http {
       account.hold(0);
       HttpServerResponse response = whole.route().response();
       return Future.fromCompletionStage(
-              shared.catalog().answer(whole.head().source(), ingest.begin(sender, principal)),
+              shared
+                  .catalog()
+                  .answer(whole.head().source(), principal, ingest.begin(sender, principal)),
               shared.eventLoop())
           .recover(refused -> Future.failedFuture(HttpError.from(refused)))
           .onSuccess(answer -> response.setStatusCode(answer.status()))

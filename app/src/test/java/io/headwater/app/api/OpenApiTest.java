@@ -47,6 +47,15 @@ class OpenApiTest {
       return !item.has("servers");
     }
 
+    /** The examples are sent with no credentials. */
+    boolean needsAClient() {
+      return !isAdmin() && !operation.at("/security/0").isEmpty();
+    }
+
+    int success() {
+      return operation.path("responses").has("204") ? 204 : 200;
+    }
+
     @Override
     public String toString() {
       return method + " " + path;
@@ -135,7 +144,7 @@ class OpenApiTest {
       HttpRequest.Builder request = request(call, example(call));
       assertThat(check(call, call.isAdmin() ? signed(request) : request))
           .as("%s", call)
-          .isEqualTo(call.operation().path("responses").has("204") ? 204 : 200);
+          .isEqualTo(call.needsAClient() ? 403 : call.success());
     }
     assertThat(live.post("main.iot.readings", "{\"t\":1}")).isEqualTo(503);
   }

@@ -77,7 +77,8 @@ public final class ZerobusService implements GrpcService {
 
   @Override
   public CallHandler open(String method, String table, String client) {
-    boolean isGateway = gatewayClients.stream().anyMatch(glob -> glob.matches(client));
+    boolean isGateway =
+        !client.isEmpty() && gatewayClients.stream().anyMatch(glob -> glob.matches(client));
     List<Header> headers = isGateway ? List.of(RelayedColumns.HEADER) : List.of();
     return method.equals(ARROW_METHOD)
         ? new ArrowStream(this, table, headers)

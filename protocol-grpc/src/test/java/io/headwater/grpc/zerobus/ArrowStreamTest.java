@@ -9,9 +9,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.headwater.core.arrow.FlightData;
+import io.headwater.core.auth.TableGrant;
+import io.headwater.core.fit.RelayedColumns;
+import io.headwater.core.ingest.Intake;
 import io.headwater.core.limits.Limits;
 import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Header;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.Sender;
 import io.headwater.core.protobuf.ProtoWriter;
 import io.headwater.core.testing.MemoryFixture;
 import io.headwater.core.testing.TestGateway;
@@ -19,6 +24,7 @@ import io.headwater.core.testing.TestLimits;
 import io.headwater.core.text.Sizes;
 import io.headwater.grpc.arrow.ArrowBatches;
 import io.headwater.grpc.arrow.RawBatch;
+import io.headwater.grpc.server.GrpcService;
 import io.vertx.core.Future;
 import java.io.IOException;
 import java.time.Duration;
@@ -195,6 +201,32 @@ class ArrowStreamTest {
     assertThat(gateway.store().records(TABLE))
         .extracting(record -> record.envelope().headers().stream().map(Header::name).toList())
         .containsExactly(List.of(), List.of(":types"));
+  }
+
+  @Test
+  void noPatternTrustsAnAnonymousSenderAsAGateway() throws Exception {
+    ZerobusService service = new ZerobusService(LIMITS, TableGrant.ALL, List.of("*"));
+    for (String client : List.of("site", "")) {
+      Intake intake = gateway.ingest().begin(new Sender(Protocol.GRPC, "anybody"));
+      GrpcService.CallHandler call = service.open(ZerobusService.ARROW_METHOD, TABLE, client);
+      call.add(NUMBERS.schema(), intake);
+      call.add(NUMBERS.batch(values(1)).at(0), intake);
+      intake.commit().join();
+    }
+    assertThat(gateway.store().records(TABLE))
+        .extracting(record -> record.envelope().headers())
+        .containsExactly(List.of(RelayedColumns.HEADER), List.of());
+  }
+
+  @Test
+  void aQueueThatFillsWithinABatchHasExactlyTheRowsOfTheLastAck() {
+    RawCall call = open(WORDY);
+    sendLongBatchUntilTheBudgetIsSpent(call, 0);
+    gateway.store().fill();
+    gateway.store().gate().release();
+    assertThat(call.status()).startsWith("8 offset 0, row ");
+    assertThat(gateway.stored().size()).isBetween(1, LONG_ROWS - 1);
+    assertThat(call.replies).endsWith("ack -1/" + gateway.stored().size());
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.headwater.rest.catalog;
 
+import io.headwater.core.auth.Principal;
 import io.headwater.core.destination.Destination.SchemaAnswer;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
@@ -24,9 +25,9 @@ public record CatalogEndpoint(TableSchemas schemas) {
    * Answers a GET, on any thread, or fails with a {@link Refusal}.
    *
    * @param path decoded, and below {@link CatalogApi#TABLES} or {@link CatalogApi#COLUMNS}
-   * @param intake the sender's, which is only asked for its permissions
+   * @param intake the principal's, which is only asked for its permissions
    */
-  public CompletableFuture<Answer> answer(String path, Intake intake) {
+  public CompletableFuture<Answer> answer(String path, Principal principal, Intake intake) {
     boolean isForTags = path.startsWith(CatalogApi.COLUMNS);
     String name = path.substring((isForTags ? CatalogApi.COLUMNS : CatalogApi.TABLES).length());
     List<String> parts = List.of(name.split("\\.", 4));
@@ -41,6 +42,11 @@ public record CatalogEndpoint(TableSchemas schemas) {
       intake.requireAllowed(new Message(table.name(), table.name(), List.of(), new byte[0]));
     } catch (Refusal why) {
       return CompletableFuture.failedFuture(why);
+    }
+    if (principal.isAnonymous()) {
+      // Anybody may write here, which is no leave to read with the gateway's credentials.
+      String why = "only a client that has signed in is shown a table's columns";
+      return CompletableFuture.completedFuture(error(403, "PERMISSION_DENIED", why, "hidden"));
     }
     return schemas
         .of(table)

@@ -2,8 +2,12 @@ package io.headwater.rest.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.core.auth.Principal;
 import io.headwater.core.destination.Destination.SchemaAnswer;
+import io.headwater.core.ingest.Intake;
 import io.headwater.core.limits.Limits;
+import io.headwater.core.model.Protocol;
+import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
 import io.headwater.core.schema.CatalogApi;
 import io.headwater.core.schema.Column;
@@ -111,6 +115,18 @@ class CatalogEndpointTest {
   @Test
   void showsNothingWithoutASignIn() throws Exception {
     assertThat(get(CatalogApi.TABLES + "main.iot.t", false).statusCode()).isEqualTo(401);
+  }
+
+  @Test
+  void showsNothingWhereAnybodyMayWrite() {
+    Intake intake = gateway.ingest().begin(new Sender(Protocol.HTTP, "anybody"));
+    for (String path : List.of(CatalogApi.TABLES + "a.b.c", CatalogApi.COLUMNS + "a.b.c.id/tags")) {
+      CatalogEndpoint.Answer answer =
+          new CatalogEndpoint(this::schemaOf).answer(path, Principal.ANONYMOUS, intake).join();
+      assertThat(answer.status() + " " + answer.body())
+          .startsWith("403 ")
+          .contains("signed in", "\"headwater_schema\":\"hidden\"");
+    }
   }
 
   private CompletableFuture<SchemaAnswer> schemaOf(TableName table) {
