@@ -76,6 +76,9 @@ class ArrowRefusalsTest {
             "'v' is a shredded VARIANT",
             new Field("v", new FieldType(true, STRUCT, null, marker), List.of(NUMBER))),
         schema("has a name of over 1024 bytes", field("n".repeat(1025), INT)),
+        schema(
+            "the schema's fields take over 2",
+            IntStream.range(0, 12_000).mapToObj(i -> field("c" + i, INT)).toArray(Field[]::new)),
         schema("nests deeper than 128 levels", deep));
   }
 
