@@ -1,6 +1,7 @@
 package io.headwater.zerobus.arrow;
 
 import io.headwater.core.arrow.FlightData;
+import io.headwater.core.destination.RelayedTimes;
 import io.headwater.core.destination.Row;
 import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType;
@@ -14,17 +15,18 @@ final class JsonRowMessages {
 
   private JsonRowMessages() {}
 
-  static List<ArrowMessage> of(List<Row> rows) {
+  static List<ArrowMessage> of(List<Row> plain) {
+    List<byte[]> rows = plain.stream().map(RelayedTimes::write).toList();
     List<ArrowMessage> messages = new ArrayList<>();
     for (int next = 0; next < rows.size(); ) {
       LittleEndianBuffer offsets = new LittleEndianBuffer().add(0, Long.BYTES);
       LittleEndianBuffer text = new LittleEndianBuffer();
       int first = next;
       do {
-        byte[] json = rows.get(next++).json();
+        byte[] json = rows.get(next++);
         offsets.add(text.add(json, 0, json.length).size(), Long.BYTES);
       } while (next < rows.size()
-          && offsets.size() + text.size() + Long.BYTES + rows.get(next).json().length
+          && offsets.size() + text.size() + Long.BYTES + rows.get(next).length
               <= MessageSize.MAX_MESSAGE_BYTES);
       try (RecordBatchWriter writer = new RecordBatchWriter(offsets.size() + text.size())) {
         writer.nodeWithoutNulls(next - first);

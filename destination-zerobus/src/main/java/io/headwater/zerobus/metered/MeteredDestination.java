@@ -74,7 +74,7 @@ public final class MeteredDestination implements Destination {
       return CompletableFuture.failedFuture(ZerobusFailures.closed());
     }
     // Another gateway needs no columns, since it takes rows as JSON text in Arrow.
-    TableSchema schema = shown == null && sdk.isGateway() ? TableSchema.growing(List.of()) : shown;
+    TableSchema schema = shown == null && isGateway(null) ? TableSchema.growing(List.of()) : shown;
     TableState known = use(table);
     TransportChoice choice = known.choice();
     if (schema == null) {
@@ -160,6 +160,11 @@ public final class MeteredDestination implements Destination {
   @Override
   public CompletableFuture<Void> reachEndpoint() {
     return sdk.reachEndpoint();
+  }
+
+  @Override
+  public boolean isGateway(@Nullable TableSchema schema) {
+    return sdk.isGateway(schema);
   }
 
   @Override

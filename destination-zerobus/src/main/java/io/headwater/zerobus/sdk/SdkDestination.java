@@ -96,7 +96,28 @@ public final class SdkDestination implements Destination {
   }
 
   @Override
-  public synchronized CompletableFuture<TableStream> open(TableName table) {
+  public CompletableFuture<TableStream> open(TableName table) {
+    return open(table, null);
+  }
+
+  @Override
+  public CompletableFuture<TableStream> open(TableName table, @Nullable TableSchema schema) {
+    if (!isGateway(schema)) {
+      return openJson(table);
+    }
+    CompletableFuture<TableStream> opened = new CompletableFuture<>();
+    Completions.whenDone(
+        openJson(table),
+        stream -> {
+          if (!opened.complete(new GatewayStream(stream, schema))) {
+            stream.close();
+          }
+        },
+        opened::completeExceptionally);
+    return opened;
+  }
+
+  private synchronized CompletableFuture<TableStream> openJson(TableName table) {
     if (closed) {
       return CompletableFuture.failedFuture(ZerobusFailures.closed());
     }
@@ -111,25 +132,8 @@ public final class SdkDestination implements Destination {
   }
 
   @Override
-  public CompletableFuture<TableStream> open(TableName table, @Nullable TableSchema schema) {
-    if (schema == null || !schema.isFixed() || !isGateway()) {
-      return open(table);
-    }
-    CompletableFuture<TableStream> opened = new CompletableFuture<>();
-    Completions.whenDone(
-        open(table),
-        stream -> {
-          if (!opened.complete(new GatewayStream(stream, schema))) {
-            stream.close();
-          }
-        },
-        opened::completeExceptionally);
-    return opened;
-  }
-
-  /** Whether the server has said that it is another gateway. */
-  public boolean isGateway() {
-    return catalog.isGateway();
+  public boolean isGateway(@Nullable TableSchema schema) {
+    return catalog.isGateway(schema);
   }
 
   @Override

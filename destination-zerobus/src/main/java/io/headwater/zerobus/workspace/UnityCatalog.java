@@ -18,9 +18,11 @@ import io.vertx.core.json.JsonObject;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
 
 /** Reads tables' columns and rescue tags from Unity Catalog, on threads of its own. Thread-safe. */
 public final class UnityCatalog implements AutoCloseable {
@@ -39,7 +41,9 @@ public final class UnityCatalog implements AutoCloseable {
   private final ZerobusFailures failures;
   private final ExecutorService threads =
       DaemonThreads.pool("zerobus-catalog", THREADS, MAX_WAITING);
-  private volatile boolean isGateway;
+
+  /** Null until the workspace has answered. */
+  private volatile @Nullable Boolean isGateway;
 
   public UnityCatalog(WorkspaceSettings settings, Egress egress, Duration timeout) {
     this.workspace = new WorkspaceClient(settings, egress, timeout);
@@ -50,9 +54,9 @@ public final class UnityCatalog implements AutoCloseable {
     return workspace.traffic();
   }
 
-  /** Whether the workspace has said that it is another gateway. */
-  public boolean isGateway() {
-    return isGateway;
+  /** Whether the workspace is another gateway. Until it answers, a kept schema tells. */
+  public boolean isGateway(@Nullable TableSchema kept) {
+    return Objects.requireNonNullElse(isGateway, kept != null && kept.isGateways());
   }
 
   public CompletableFuture<SchemaAnswer> schema(TableName table) {
@@ -84,13 +88,16 @@ public final class UnityCatalog implements AutoCloseable {
     if (error != null && error.getValue(CatalogApi.GATEWAY_STATE) instanceof String state) {
       isGateway = true;
       return state.equals(CatalogApi.GROWING)
-          ? SchemaAnswer.of(TableSchema.growing(List.of()))
+          ? SchemaAnswer.of(TableSchema.growing(List.of()).asGateways())
           : SchemaAnswer.REFUSED;
     } else if (reply.status() == 403 && error != null) {
+      // A gateway also answers so, for a table that its client may not write.
+      isGateway = Objects.requireNonNullElse(isGateway, false);
       return SchemaAnswer.REFUSED;
     }
     JsonObject described = body(table, reply);
-    isGateway = described.containsKey(CatalogApi.GATEWAY_STATE);
+    boolean saysGateway = described.containsKey(CatalogApi.GATEWAY_STATE);
+    isGateway = saysGateway;
     List<Column> columns = CatalogTypes.columns(described.getJsonArray("columns", new JsonArray()));
     if (columns.isEmpty()) {
       // A principal that may only browse the table is shown its name alone.
@@ -99,6 +106,13 @@ public final class UnityCatalog implements AutoCloseable {
       }
       throw failures.notTheWorkspace(SCHEMA);
     }
+    SchemaAnswer answer = withRescueColumn(table, columns);
+    TableSchema schema = Objects.requireNonNull(answer.schema());
+    return saysGateway ? new SchemaAnswer(schema.asGateways(), answer.refused()) : answer;
+  }
+
+  private SchemaAnswer withRescueColumn(TableName table, List<Column> columns)
+      throws DeliveryFailure {
     boolean refused = false;
     for (Column column : columns) {
       boolean canRescue = column.nullable() && column.type() == ColumnType.Scalar.VARIANT;

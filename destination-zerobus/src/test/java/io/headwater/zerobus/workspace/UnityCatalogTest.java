@@ -20,10 +20,12 @@ import java.nio.file.Path;
 import java.security.KeyStore;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -96,6 +98,11 @@ class UnityCatalogTest {
     vertx.close().await();
   }
 
+  @BeforeEach
+  void forgetTokens() {
+    TOKENS.set(0);
+  }
+
   private static void answer(HttpServerRequest request) {
     if (!"gzip".equals(request.getHeader("accept-encoding"))) {
       request.response().setStatusCode(406).end("{}");
@@ -105,6 +112,10 @@ class UnityCatalogTest {
       request.response().setStatusCode(401).end("{}");
     } else if (request.path().endsWith(".padded")) {
       request.response().end(COLUMNS + " ".repeat(5 * Sizes.MB));
+    } else if (request.path().endsWith(".hub")) {
+      request.response().end("{\"headwater_schema\":\"known\"," + COLUMNS.substring(1));
+    } else if (request.path().endsWith(".hidden")) {
+      request.response().setStatusCode(403).end("{}");
     } else if (!request.path().endsWith("/tags")) {
       request.response().end(COLUMNS);
     } else if (request.getParam("page_token") == null) {
@@ -126,6 +137,25 @@ class UnityCatalogTest {
           .as("a reply that is small until it is inflated")
           .hasMessageContaining("more than 4MB");
       assertThat(TOKENS).hasValue(2);
+    }
+  }
+
+  /** After a restart, rows that fit a kept schema go although the catalog has not answered. */
+  @Test
+  void aKeptSchemaTellsOfAGatewayUntilTheWorkspaceAnswers() {
+    Map<String, String> trusting = Map.of("SSL_CERT_FILE", authority.toString());
+    TableSchema kept;
+    try (UnityCatalog catalog = catalog(trusting)) {
+      TableSchema shown = catalog.schema(new TableName("main.iot.hub")).join().schema();
+      kept = TableSchema.fromBytes(shown.toBytes());
+    }
+    for (TableName ofDatabricks : List.of(TABLE, new TableName("main.iot.hidden"))) {
+      try (UnityCatalog restarted = catalog(trusting)) {
+        assertThat(restarted.isGateway(kept)).isTrue();
+        assertThat(restarted.isGateway(null)).isFalse();
+        restarted.schema(ofDatabricks).join();
+        assertThat(restarted.isGateway(kept)).isFalse();
+      }
     }
   }
 

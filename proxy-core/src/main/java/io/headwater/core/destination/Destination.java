@@ -44,6 +44,15 @@ public interface Destination extends AutoCloseable {
     return CompletableFuture.completedFuture(null);
   }
 
+  /**
+   * Whether rows go to another gateway. Thread-safe.
+   *
+   * @param schema the table's, which may have been kept from before the start
+   */
+  default boolean isGateway(@Nullable TableSchema schema) {
+    return false;
+  }
+
   DestinationTraits traits();
 
   /** The bytes at which a batch should end while this many streams are open. */

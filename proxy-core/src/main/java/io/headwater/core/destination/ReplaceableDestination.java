@@ -89,6 +89,11 @@ public final class ReplaceableDestination implements Destination {
   }
 
   @Override
+  public boolean isGateway(@Nullable TableSchema schema) {
+    return current.isGateway(schema);
+  }
+
+  @Override
   public DestinationTraits traits() {
     return current.traits();
   }

@@ -59,10 +59,15 @@ public final class DeclaredTypes {
     byte[] json = shaped.row().json();
     if (table == null) {
       FitContext context = FitContext.of(shaped, declared, /* tolerant= */ true);
-      return shaped.withRow(new Row(RowFitter.row(json, context, Set.of()).json(), Set.of()));
+      Set<String> times = new HashSet<>(shaped.row().timestampFields());
+      declared.columns().stream()
+          .filter(column -> column.type() == Scalar.TIMESTAMP)
+          .forEach(column -> times.add(column.name()));
+      return shaped.withRow(new Row(RowFitter.row(json, context, Set.of()).json(), times));
     }
     try (JsonParser parser = JsonParsers.CHECKED.createParser(json)) {
       DeclaredTypes walk = new DeclaredTypes(parser, json);
+      walk.timeFields.addAll(shaped.row().timestampFields());
       parser.nextToken();
       walk.members(declared.row(), true);
       return shaped.withRow(new Row(walk.editor.result(), walk.timeFields));

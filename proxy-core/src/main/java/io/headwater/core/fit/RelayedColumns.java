@@ -4,12 +4,16 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.headwater.core.destination.Row;
 import io.headwater.core.json.JsonParsers;
+import io.headwater.core.json.JsonSlice;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Header;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.shape.UnfitException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.EnumSet;
+import java.util.Optional;
 import java.util.Set;
 
 /** Keeps the system columns that another gateway has filled, if the config trusts that gateway. */
@@ -18,6 +22,22 @@ public final class RelayedColumns {
   public static final Header HEADER = Header.of(":relayed", "");
 
   private RelayedColumns() {}
+
+  /**
+   * The system columns that a row's sender gave it. A gateway replaces these before it writes to
+   * another, which would trust them as that gateway's own.
+   */
+  public static Set<SystemColumn> sentIn(Row row) throws UnfitException {
+    Set<SystemColumn> sent = EnumSet.noneOf(SystemColumn.class);
+    try {
+      JsonSlice.of(row.json())
+          .forEach(
+              (name, value) -> Optional.ofNullable(SystemColumn.named(name)).ifPresent(sent::add));
+    } catch (UncheckedIOException e) {
+      throw new UnfitException("the row is not valid JSON");
+    }
+    return sent;
+  }
 
   /** Takes the columns that a relayed row has already out of {@code toFill}. */
   static ShapedRecord keep(ShapedRecord shaped, Set<SystemColumn> toFill) throws UnfitException {

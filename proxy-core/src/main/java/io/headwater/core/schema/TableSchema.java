@@ -21,17 +21,24 @@ import org.jspecify.annotations.Nullable;
 public final class TableSchema {
   private static final int FINGERPRINT_DIGITS = 24;
 
+  // The flags of the form on disk.
+  private static final int FIXED = 1;
+  private static final int OF_GATEWAY = 2;
+
   private final ColumnType.Struct row;
   private final @Nullable String rescueColumn;
   private final boolean fixed;
+  private final boolean ofGateway;
   private final Map<SystemColumn, Column> systemColumns;
   private final byte[][] sendersKeys;
   private final Supplier<String> fingerprint = Suppliers.memoize(this::digest);
 
-  private TableSchema(List<Column> columns, @Nullable String rescueColumn, boolean fixed) {
+  private TableSchema(
+      List<Column> columns, @Nullable String rescueColumn, boolean fixed, boolean ofGateway) {
     this.row = new ColumnType.Struct(columns);
     this.rescueColumn = rescueColumn;
     this.fixed = fixed;
+    this.ofGateway = ofGateway;
     Map<SystemColumn, Column> found = new EnumMap<>(SystemColumn.class);
     for (SystemColumn column : SystemColumn.values()) {
       int position = row.positionOf(column.column());
@@ -57,7 +64,7 @@ public final class TableSchema {
    * @param rescueColumn the column in which the destination keeps what fits no other, if any
    */
   public static TableSchema fixed(List<Column> columns, @Nullable String rescueColumn) {
-    return new TableSchema(columns, rescueColumn, true);
+    return new TableSchema(columns, rescueColumn, true, false);
   }
 
   /** A table that grows to hold any row. Of its columns, only the system columns matter. */
@@ -69,7 +76,7 @@ public final class TableSchema {
         columns.add(new Column(name, typeOf(system), true));
       }
     }
-    return new TableSchema(columns, null, false);
+    return new TableSchema(columns, null, false, false);
   }
 
   /** The type that a system column is meant to have. */
@@ -95,7 +102,16 @@ public final class TableSchema {
 
   /** The same table, with its rescue column as an ordinary one. */
   public TableSchema withoutRescue() {
-    return new TableSchema(columns(), null, fixed);
+    return new TableSchema(columns(), null, fixed, ofGateway);
+  }
+
+  /** The same table, marked as shown by another gateway. */
+  public TableSchema asGateways() {
+    return new TableSchema(columns(), rescueColumn, fixed, true);
+  }
+
+  public boolean isGateways() {
+    return ofGateway;
   }
 
   public boolean isFixed() {
@@ -127,7 +143,7 @@ public final class TableSchema {
 
   /** The form that is kept on disk. */
   public byte[] toBytes() {
-    ByteWriter out = new ByteWriter(256).varint(fixed ? 1 : 0);
+    ByteWriter out = new ByteWriter(256).varint((fixed ? FIXED : 0) | (ofGateway ? OF_GATEWAY : 0));
     out.text(Objects.requireNonNullElse(rescueColumn, ""));
     TypeCodec.writeFields(out, columns());
     return out.toArray();
@@ -136,22 +152,27 @@ public final class TableSchema {
   /** Reads a schema that {@link #toBytes} wrote. */
   public static TableSchema fromBytes(byte[] bytes) {
     ByteReader in = new ByteReader(bytes);
-    boolean fixed = in.varint() == 1;
+    long flags = in.varint();
     String rescue = in.text();
-    return new TableSchema(TypeCodec.readFields(in), rescue.isEmpty() ? null : rescue, fixed);
+    return new TableSchema(
+        TypeCodec.readFields(in),
+        rescue.isEmpty() ? null : rescue,
+        (flags & FIXED) != 0,
+        (flags & OF_GATEWAY) != 0);
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof TableSchema that
         && fixed == that.fixed
+        && ofGateway == that.ofGateway
         && row.equals(that.row)
         && Objects.equals(rescueColumn, that.rescueColumn);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(row, rescueColumn, fixed);
+    return Objects.hash(row, rescueColumn, fixed, ofGateway);
   }
 
   @Override

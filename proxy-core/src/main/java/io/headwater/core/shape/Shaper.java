@@ -1,5 +1,6 @@
 package io.headwater.core.shape;
 
+import io.headwater.core.destination.RelayedTimes;
 import io.headwater.core.destination.Row;
 import io.headwater.core.format.AlternateReadings;
 import io.headwater.core.format.raw.RawFormat;
@@ -8,6 +9,7 @@ import io.headwater.core.model.DeadLetter;
 import io.headwater.core.model.Envelope;
 import io.headwater.core.model.Format;
 import io.headwater.core.model.Header;
+import io.headwater.core.model.Protocol;
 import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordQueue;
@@ -304,6 +306,9 @@ public final class Shaper {
             : format.withReceipt(record.payload(), record.envelope().receipt());
     byte[] fields = AlternateReadings.strip(payload);
     Row row = new Row(fields, format.timestampFields());
+    if (record.envelope().sender().protocol().equals(Protocol.GRPC)) {
+      row = RelayedTimes.read(row);
+    }
     return fields == payload ? row : row.withAlternateReadings(AlternateReadings.of(payload));
   }
 

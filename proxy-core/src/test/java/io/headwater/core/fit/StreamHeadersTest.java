@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.headwater.core.clock.ClockHistory;
 import io.headwater.core.clock.MachineClock;
+import io.headwater.core.destination.RelayedTimes;
 import io.headwater.core.destination.Row;
 import io.headwater.core.ingest.Intake;
 import io.headwater.core.ingest.Message;
@@ -71,6 +72,23 @@ class StreamHeadersTest {
     Row row = row(Protocol.GRPC, RelayedColumns.HEADER, RELAYED, GROWING, wanted);
     assertThat(text(row)).isEqualTo("{'HW_GATEWAY':'edge','hw_received_at':5,'hw_route':''}");
     assertThat(row.timestampFields()).containsExactly("hw_received_at");
+  }
+
+  @Test
+  void aGatewaysTimesArriveAsTimesInMicroseconds() throws Exception {
+    Header any = Header.of("h", "");
+    byte[] json = json(" {'ts':1200000000}").getBytes(UTF_8);
+    String sent = new String(RelayedTimes.write(new Row(json, Set.of("ts"))), UTF_8);
+    TableSchema fixed = TableSchema.fixed(List.of(column("ts", Scalar.TIMESTAMP)), null);
+    assertThat(text(row(Protocol.GRPC, any, sent, fixed))).isEqualTo("{'ts':1200000000}");
+    assertThat(row(Protocol.GRPC, any, sent, GROWING).timestampFields()).containsExactly("ts");
+    assertThat(text(row(Protocol.KAFKA, any, sent, GROWING))).startsWith("{':times':['ts'],");
+
+    byte[] empty = RelayedTimes.write(new Row(json("{ }").getBytes(UTF_8), Set.of("ts")));
+    assertThat(text(RelayedTimes.read(new Row(empty, Set.of())))).isEqualTo("{ }");
+    for (String other : List.of("{':times':[1]}", "{'n':1,':times':['n']}")) {
+      assertThat(text(row(Protocol.GRPC, any, other, GROWING))).isEqualTo(other);
+    }
   }
 
   @Test

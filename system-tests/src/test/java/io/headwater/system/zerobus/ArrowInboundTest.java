@@ -77,8 +77,10 @@ class ArrowInboundTest {
       {"n":"9007199254740993","d":0.1,"s":"Zoë \\"🌡\\"","raw":"AP8","day":"2026-03-04",\
       "ts":1772608509123,"wall":"2026-03-04 07:15","v":{"a":[1,2.50,null]},"parts":[{"ok":true}]}
       {"d":"NaN","ts":"1970-01-01T00:20:00Z","v":"123","parts":[{"at":"1970-01-20T00:00:00Z"}]}
-      {}
+      {"hw_gateway":"forged"}
       """;
+  private static final List<String> TIMES =
+      List.of("2026-03-04T07:15:09.123Z", "1970-01-01T00:20:00Z");
 
   @AutoClose private final ZerobusStandIn zerobus = ZerobusStandIn.start();
   @AutoClose private final BigQueryStandIn bigQuery = BigQueryStandIn.start();
@@ -103,7 +105,6 @@ class ArrowInboundTest {
     hub =
         new GatewayProcess(directory.resolve("hub"), hubSettings).with(GatewayProcess.SHORT_LIVED);
     hub.with(Map.of("GOOGLE_APPLICATION_CREDENTIALS", key.toString(), "NO_GCE_CHECK", "true"));
-    hub.start();
     String printed = onHub("client add site-1 --tables acme.iot.*");
     String secret = printed.lines().filter(line -> line.matches("\\S+")).findAny().orElseThrow();
     URI endpoint = URI.create("http://127.0.0.1:" + hub.port(Protocol.GRPC));
@@ -122,12 +123,14 @@ class ArrowInboundTest {
     for (String name : List.of("same", "unlike", "grown")) {
       for (String way : WAYS) {
         edgeSettings +=
-            "  - {match: %1$s/%2$s, table: acme.iot.%2$s_%1$s, destinations: [%1$s]}\n"
-                .formatted(way, name);
+            "  - {match: %1$s/%2$s, table: acme.iot.%2$s_%1$s, destinations: [%1$s],"
+                    .formatted(way, name)
+                + " time_field: ts}\n";
       }
     }
     edge = new GatewayProcess(directory.resolve("edge"), edgeSettings);
     edge.with(GatewayProcess.SHORT_LIVED).launch();
+    hub.start();
     outcomes = nativeClient(directory).send(endpoint, URI.create(hub.url("")));
     hub.awaitDrained();
     Await.until(
@@ -185,7 +188,7 @@ class ArrowInboundTest {
   }
 
   @Test
-  void aMeteredGatewaySendsTheRowsThatJsonWouldAndItsOwnSystemColumns() {
+  void aMeteredGatewaySendsTheRowsThatJsonWouldAndItsOwnSystemColumns() throws Exception {
     sendBothWays("same", RECORDS, "known");
 
     assertThat(zerobus.values("acme.iot.same_arrow"))
@@ -194,11 +197,15 @@ class ArrowInboundTest {
     assertThat(zerobus.rows("acme.iot.same_json").get(1).json())
         .contains("\"ts\":" + EARLY + ",", "\"at\":1641600000000}", "\"hw_gateway\":\"edge\"");
     assertThat(bigQuery.rows("acme.iot.same_arrow")).hasSize(3);
+    assertThat(query("SELECT ts FROM acme.iot.same_json WHERE ts IS NOT NULL")).isEqualTo(TIMES);
   }
 
   @Test
   void itSendsArrowAlsoWhereTheDestinationsDiffer() {
-    sendBothWays("unlike", "{\"n\":1}\n{\"n\":2}", "hidden");
+    String records = "{'n':1,'ts':'1970-01-01T00:20:00Z','HW_GATEWAY':'forged'}\n{'n':2}";
+    sendBothWays("unlike", records.replace('\'', '"'), "hidden");
+    assertThat(zerobus.rows("acme.iot.unlike_json").get(0).json())
+        .contains("\"ts\":" + EARLY + ",", "\"hw_gateway\":\"edge\"");
 
     assertThat(zerobus.values("acme.iot.unlike_arrow"))
         .hasSize(2)
@@ -215,6 +222,8 @@ class ArrowInboundTest {
     assertThat(query("FROM acme.iot.grown_arrow"))
         .hasSize(3)
         .isEqualTo(query("FROM acme.iot.grown_json"));
+    assertThat(query("SELECT ts FROM acme.iot.grown_json WHERE ts IS NOT NULL")).isEqualTo(TIMES);
+    assertThat(query("SELECT max(hw_gateway) FROM acme.iot.grown_json")).containsExactly("edge");
   }
 
   private void sendBothWays(String name, String records, String schema) {
@@ -242,8 +251,8 @@ class ArrowInboundTest {
     createTable(SPLIT, "text STRING");
     for (String way : WAYS) {
       createTable("acme.iot.same_" + way, COLUMNS);
-      zerobus.table("acme.iot.unlike_" + way, "n INT");
-      bigQuery.table("acme.iot.unlike_" + way, "n INT64");
+      zerobus.table("acme.iot.unlike_" + way, "n INT, ts TIMESTAMP, hw_gateway STRING");
+      bigQuery.table("acme.iot.unlike_" + way, "n INT64, ts TIMESTAMP, hw_gateway STRING");
     }
   }
 

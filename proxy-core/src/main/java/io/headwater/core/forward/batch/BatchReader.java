@@ -1,7 +1,10 @@
 package io.headwater.core.forward.batch;
 
+import com.google.common.collect.Sets;
+import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.Row;
 import io.headwater.core.fit.FittedRow;
+import io.headwater.core.fit.RelayedColumns;
 import io.headwater.core.fit.RowMaker;
 import io.headwater.core.fit.ShapedRecord;
 import io.headwater.core.forward.context.ForwardContext;
@@ -44,6 +47,7 @@ public final class BatchReader {
   private static final int PAGE_BYTES = 128 * Sizes.KB;
 
   private final RecordQueue queue;
+  private final Destination destination;
   private final String destinationKey;
   private final RowMaker rowMaker;
   private final int maxRowBytes;
@@ -55,6 +59,7 @@ public final class BatchReader {
 
   public BatchReader(ForwardContext context, RowMaker rowMaker, ForwardObserver observer) {
     this.queue = context.queue();
+    this.destination = context.destination();
     this.destinationKey = queue.destinationKey(context.name());
     this.rowMaker = rowMaker;
     this.maxRowBytes = context.destination().traits().maxBatchBytes();
@@ -127,6 +132,9 @@ public final class BatchReader {
     if (schema != null && !fixed) {
       alsoFill = grown.computeIfAbsent(table, unused -> EnumSet.noneOf(SystemColumn.class));
       alsoFill.addAll(draft.rules().systemColumns());
+    }
+    if (destination.isGateway(schema)) {
+      alsoFill = Sets.union(alsoFill, RelayedColumns.sentIn(draft.row()));
     }
     FittedRow fitted;
     try {
