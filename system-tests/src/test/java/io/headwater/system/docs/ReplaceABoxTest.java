@@ -50,11 +50,9 @@ class ReplaceABoxTest {
       awaitRows("1@1");
       cli("pause");
       post(PUMP, "{\"n\":2}");
-      String queuedId =
-          Json.MAPPER
-              .readTree(guide.shell("headwater queue export - | sed -n 2p").ok())
-              .path("id")
-              .asText();
+      cli("queue", "export", guide.path("queued.jsonl").toString());
+      String queued = Files.readAllLines(guide.path("queued.jsonl")).get(1);
+      String queuedId = Json.MAPPER.readTree(queued).required("id").asText();
 
       guide.run("Back up");
       assertThat(Files.getPosixFilePermissions(guide.path("backup.tar.gz")))
