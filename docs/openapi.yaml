@@ -520,7 +520,7 @@ paths:
       requestBody:
         content:
           application/json:
-            schema: {type: object, properties: {table: {type: string}, source: {type: string}, limit: {type: integer}}, unevaluatedProperties: false}
+            schema: {type: object, properties: {table: {type: string}, source: {type: string}, limit: {type: integer}, derived: {type: boolean}}, unevaluatedProperties: false}
             example: {limit: 100}
       responses:
         '200':
@@ -629,6 +629,18 @@ paths:
             application/x-ndjson:
               schema: {$ref: '#/components/schemas/OperationLine'}
         default: {$ref: '#/components/responses/Error'}
+  /api/retry:
+    post:
+      operationId: retry
+      summary: Reads the tables' schemas again, and ends every wait for a retry.
+      responses:
+        '200':
+          description: Done.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Message'}
+        default: {$ref: '#/components/responses/Error'}
+
   /api/drain:
     post:
       operationId: drain

@@ -3,28 +3,45 @@ package io.headwater.bigquery;
 import io.headwater.core.ddl.NewTable;
 import io.headwater.core.ddl.SqlDialect;
 import io.headwater.core.model.TableName;
+import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType;
 import io.headwater.core.schema.ColumnType.Scalar;
+import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Writes tables and grants in GoogleSQL. */
 final class BigQueryDialect implements SqlDialect {
+  static final String ROLE = "roles/bigquery.dataEditor";
+
   private static final int NUMERIC_SCALE = 9;
   private static final Pattern COLUMN_NAME =
       Pattern.compile(
           "(?i)(?!_partition|_table_|_file_|_row_timestamp|__root__|_colidentifier)"
               + "[\\p{L}\\p{M}\\p{N}_ &%=+:<>#|-]{1,300}");
 
-  /** Makes no partitions: BigQuery refuses a row whose partitioning time is far from today. */
   @Override
   public String create(NewTable table, String principal) {
+    return createTable(table, false) + ";\n" + grant(table.name(), principal) + ";\n";
+  }
+
+  /** Makes no partitions: BigQuery refuses a row whose partitioning time is far from today. */
+  String createTable(NewTable table, boolean ifMissing) {
     String clusterBy = table.kind().clusterBy();
-    return createHead(table, false)
-        + (clusterBy.isEmpty() ? ");\n" : ")\nCLUSTER BY " + clusterBy + ";\n")
-        + "GRANT `roles/bigquery.dataEditor` ON TABLE %s TO \"serviceAccount:%s\";\n"
-            .formatted(
-                table(table.name(), true), principal.replace("\\", "\\\\").replace("\"", "\\\""));
+    return createHead(table, ifMissing, false)
+        + (clusterBy.isEmpty() ? ")" : ")\nCLUSTER BY " + clusterBy);
+  }
+
+  String grant(TableName table, String account) {
+    return "GRANT `%s` ON TABLE %s TO \"serviceAccount:%s\""
+        .formatted(ROLE, table(table, true), account.replace("\\", "\\\\").replace("\"", "\\\""));
+  }
+
+  @Override
+  public String addColumns(TableName table, List<Column> columns) {
+    return columns.stream()
+        .map(column -> "\n  ADD COLUMN IF NOT EXISTS " + column(column, true))
+        .collect(Collectors.joining(",", "ALTER TABLE " + table(table, true), ""));
   }
 
   @Override

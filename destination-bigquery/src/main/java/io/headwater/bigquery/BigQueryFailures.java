@@ -138,6 +138,10 @@ final class BigQueryFailures {
   }
 
   private static DeliveryFailure failure(Problem problem, String detail, String advice) {
-    return new DeliveryFailure(problem, TOKEN.matcher(detail).replaceAll("[token]"), advice);
+    return new DeliveryFailure(problem, withoutTokens(detail), advice);
+  }
+
+  static String withoutTokens(String text) {
+    return TOKEN.matcher(text).replaceAll("[token]");
   }
 }

@@ -1,5 +1,7 @@
 package io.headwater.bigquery;
 
+import io.headwater.core.ddl.AdminException;
+import io.headwater.core.ddl.TableAdmin;
 import io.headwater.core.ddl.TableSql;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.type.DestinationContext;
@@ -72,6 +74,19 @@ public record BigQuerySettings(
             ? List.of()
             : List.of(new Column(timeColumn, ColumnType.Scalar.TIMESTAMP, true));
     return new TableSql(new BigQueryDialect(), principal, added);
+  }
+
+  @Override
+  public TableAdmin tableAdmin(TableAdmin.Options options) throws AdminException {
+    return new BigQueryTables(this, options);
+  }
+
+  /** The REST API beside the Storage API, also at a regional or private endpoint of Google's. */
+  URI restEndpoint() {
+    return URI.create(
+        endpoint
+            .toString()
+            .replaceFirst("bigquerystorage(?=[\\w.-]*\\.googleapis\\.com:)", "bigquery"));
   }
 
   boolean isPlaintext() {

@@ -1,6 +1,6 @@
   main:
     # Tables are named project.dataset.table.
-    # docs/guides/deliver-to-bigquery.md shows how to make one and its grant.
+    # docs/guides/deliver-to-bigquery.md shows how to make them.
     type: bigquery
     # A service account's key. Without one, Application Default Credentials are used.
     # credentials_file: key.json

@@ -2,9 +2,40 @@ package io.headwater.zerobus;
 
 import io.headwater.core.ddl.NewTable;
 import io.headwater.core.ddl.SqlDialect;
+import io.headwater.core.model.TableName;
+import io.headwater.core.schema.CatalogApi;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Writes tables and grants for Unity Catalog. */
 final class DatabricksDialect implements SqlDialect {
+  /** The privileges that a writer needs on a table, or on what holds it. */
+  enum Securable {
+    CATALOG("USE CATALOG"),
+    SCHEMA("USE SCHEMA"),
+    TABLE("SELECT, MODIFY");
+
+    private final String privileges;
+
+    Securable(String privileges) {
+      this.privileges = privileges;
+    }
+
+    /** As the permissions API spells them. */
+    List<String> privileges() {
+      return List.of(privileges.replace(", ", ",").replace(' ', '_').split(",", -1));
+    }
+
+    List<String> partsOf(TableName table) {
+      return table.parts().subList(0, List.of(values()).indexOf(this) + 1);
+    }
+  }
+
+  @Override
+  public boolean hasRescueColumn() {
+    return true;
+  }
+
   @Override
   public boolean takesColumn(String name) {
     return SqlDialect.super.takesColumn(name) && !name.equalsIgnoreCase(NewTable.RESCUE_COLUMN);
@@ -12,35 +43,46 @@ final class DatabricksDialect implements SqlDialect {
 
   @Override
   public String create(NewTable table, String principal) {
-    boolean quoteAll = table.quotesAll();
-    String name = table(table.name(), quoteAll);
+    List<String> statements = new ArrayList<>(List.of(createTable(table, false)));
+    if (table.kind() == NewTable.Kind.SUGGESTED) {
+      statements.add(tagRescueColumn(table.name()));
+    }
+    for (Securable on : Securable.values()) {
+      statements.add(grant(on, table.name(), table.quotesAll(), principal));
+    }
+    return String.join(";\n", statements) + ";\n";
+  }
+
+  String createTable(NewTable table, boolean ifMissing) {
     String end =
         switch (table.kind()) {
-          case REPORT -> ");\n";
+          case REPORT -> ")";
           case SUGGESTED ->
-              """
-                `%2$s` VARIANT -- takes the fields that fit no other column
-              );
-              ALTER TABLE %1$s ALTER COLUMN `%2$s` SET TAGS ('zerobus-rescue');
-              """
-                  .formatted(name, NewTable.RESCUE_COLUMN);
+              "  `%s` VARIANT -- takes the fields that fit no other column\n)"
+                  .formatted(NewTable.RESCUE_COLUMN);
           case OTLP, OTLP_SPANS ->
               """
               )
               CLUSTER BY (%s)
-              TBLPROPERTIES ('otel.schemaVersion' = 'v2', 'delta.checkpointPolicy' = 'classic');
+              TBLPROPERTIES ('otel.schemaVersion' = 'v2', 'delta.checkpointPolicy' = 'classic')\
               """
                   .formatted(table.kind().clusterBy());
         };
-    String catalog = name(table.name().parts().get(0), quoteAll);
-    String schema = name(table.name().parts().get(1), quoteAll);
-    return createHead(table, table.kind() == NewTable.Kind.SUGGESTED)
-        + end
-        + """
-        GRANT USE CATALOG ON CATALOG %1$s TO %4$s;
-        GRANT USE SCHEMA ON SCHEMA %1$s.%2$s TO %4$s;
-        GRANT SELECT, MODIFY ON TABLE %3$s TO %4$s;
-        """
-            .formatted(catalog, schema, name, quoted(principal));
+    return createHead(table, ifMissing, table.kind() == NewTable.Kind.SUGGESTED) + end;
+  }
+
+  String tagRescueColumn(TableName table) {
+    return "ALTER TABLE %s ALTER COLUMN `%s` SET TAGS ('%s')"
+        .formatted(table(table, true), NewTable.RESCUE_COLUMN, CatalogApi.RESCUE_TAG);
+  }
+
+  String grant(Securable on, TableName table, boolean quoteAll, String principal) {
+    return "GRANT %s ON %s %s TO %s"
+        .formatted(on.privileges, on, nameOf(on, table, quoteAll), quoted(principal));
+  }
+
+  String nameOf(Securable securable, TableName table, boolean quoteAll) {
+    return String.join(
+        ".", securable.partsOf(table).stream().map(part -> name(part, quoteAll)).toList());
   }
 }

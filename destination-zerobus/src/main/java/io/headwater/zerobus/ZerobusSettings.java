@@ -1,5 +1,7 @@
 package io.headwater.zerobus;
 
+import io.headwater.core.ddl.AdminException;
+import io.headwater.core.ddl.TableAdmin;
 import io.headwater.core.ddl.TableSql;
 import io.headwater.core.destination.Destination;
 import io.headwater.core.destination.type.DestinationContext;
@@ -31,6 +33,11 @@ public record ZerobusSettings(WorkspaceSettings workspace) implements Destinatio
   @Override
   public TableSql tableSql() {
     return new TableSql(new DatabricksDialect(), workspace.clientId(), List.of());
+  }
+
+  @Override
+  public TableAdmin tableAdmin(TableAdmin.Options options) throws AdminException {
+    return new DatabricksTables(workspace, options);
   }
 
   @Override

@@ -20,13 +20,16 @@ listeners:
 queue:
   max_size: 5GB
 
+# `table suggest --write` puts its routes here.
+include: [routes.d/*.yaml]
+
 destinations:
   main:
     # DuckDB, in the data directory. Query it with `sudo headwater sql`. It holds the only copy,
     # so no row is deleted unless you set retention or max_size here.
     type: local
-    # For Databricks, put these in place of the line above, and the two variables
-    # in /etc/headwater/environment.
+    # For Databricks: sudo headwater init --ask --replace --config /etc/headwater/headwater.yaml
+    # Or put these in place of the line above, and the two variables in /etc/headwater/environment.
     # type: zerobus
     # workspace_url: https://dbc-1234abcd-5e6f.cloud.databricks.com
     # endpoint: 1234567890.zerobus.us-west-2.cloud.databricks.com

@@ -1,14 +1,20 @@
 package io.headwater.modbus;
 
 import io.headwater.core.clock.MachineClock;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.json.JsonObjectWriter;
+import io.headwater.core.json.JsonSlice;
+import io.headwater.core.shape.PolledRecords;
 import io.headwater.core.source.Connector;
 import io.headwater.core.source.SourceContext;
 import io.headwater.core.source.plant.PlantSourceConfig;
+import io.headwater.core.source.plant.PlantSourceConfig.Probe;
 import io.headwater.core.source.plant.SourceException;
 import io.headwater.core.source.plant.SourceProblem;
 import io.headwater.modbus.link.Endpoint;
 import io.headwater.modbus.link.Link;
 import io.headwater.modbus.link.ReadFailure;
+import io.headwater.modbus.point.Decoding;
 import io.headwater.modbus.point.Point;
 import io.headwater.modbus.poll.Line;
 import io.headwater.modbus.poll.Lines;
@@ -48,6 +54,24 @@ record ModbusConfig(String name, Endpoint endpoint, PollSettings polling)
     long nowNanos = context.clock().nanos();
     return new ModbusConnector(
         line, new Poller(this, polling, line.link(), context.ingest(), nowNanos));
+  }
+
+  @Override
+  public Message example() {
+    JsonObjectWriter record = new JsonObjectWriter().add(PolledRecords.TIME, JsonSlice.ofLong(0));
+    polling.points().forEach(point -> record.add(point.name(), exampleOf(point.decoding())));
+    return new Message(topic(), null, List.of(PolledRecords.HEADER), record.finish().toBytes());
+  }
+
+  private static JsonSlice exampleOf(Decoding decoding) {
+    if (decoding instanceof Decoding.Flag) {
+      return JsonSlice.of("true");
+    } else if (decoding instanceof Decoding.Characters) {
+      return JsonSlice.string("text");
+    }
+    // A counter of 64 bits can outgrow a DOUBLE, however small it is today.
+    boolean isWide = decoding instanceof Decoding.Whole whole && whole.width() > Integer.SIZE;
+    return JsonSlice.ofLong(isWide ? Long.MAX_VALUE : 1);
   }
 
   @Override

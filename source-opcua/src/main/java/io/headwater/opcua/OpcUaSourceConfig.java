@@ -1,10 +1,18 @@
 package io.headwater.opcua;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.core.format.opcua.OpcUaFormat;
+import io.headwater.core.ingest.Message;
+import io.headwater.core.model.Envelope;
+import io.headwater.core.model.Header;
 import io.headwater.core.net.CertificateEnd;
 import io.headwater.core.net.PemFiles;
 import io.headwater.core.source.Connector;
 import io.headwater.core.source.SourceContext;
 import io.headwater.core.source.plant.PlantSourceConfig;
+import io.headwater.core.source.plant.PlantSourceConfig.Probe;
+import io.headwater.core.source.plant.PlantSourceConfig.ServerCertificate;
 import io.headwater.core.source.plant.SourceException;
 import io.headwater.opcua.config.OpcUaSettings;
 import io.headwater.opcua.config.SecuritySettings;
@@ -59,6 +67,13 @@ record OpcUaSourceConfig(OpcUaSettings settings) implements PlantSourceConfig {
   @Override
   public Connector create(SourceContext context) {
     return new OpcUaSource(this, settings, context.ingest(), context.clock());
+  }
+
+  /** The format has the other columns. */
+  @Override
+  public Message example() {
+    Header type = Header.of(Envelope.CONTENT_TYPE_HEADER, OpcUaFormat.MEDIA_TYPE);
+    return new Message(topic(), null, List.of(type), "{\"time\":0}".getBytes(UTF_8));
   }
 
   @Override

@@ -27,6 +27,7 @@ public final class AdminApi {
           ControlApi.RELOAD_CLIENTS,
           ControlApi.ROTATIONS,
           ControlApi.DRAIN,
+          ControlApi.RETRY,
           ControlApi.PAUSE,
           ControlApi.RESUME,
           ControlApi.LOGS);

@@ -27,6 +27,14 @@ public final class ControlApi {
               gateway.store().clientList().load() + " clients are on the list.");
   public static final AdminCommand<Gateway, NoArguments, Outcome> DRAIN =
       steering("drain", NoArguments.class, (gateway, none, output) -> gateway.drain());
+  public static final AdminCommand<Gateway, NoArguments, Outcome> RETRY =
+      steering(
+          "retry",
+          NoArguments.class,
+          (gateway, none, output) -> {
+            gateway.retryNow();
+            return "The gateway is reading its tables again, and delivers what now fits.";
+          });
   public static final AdminCommand<Gateway, PauseRequest, Outcome> PAUSE =
       steering(
           "pause",

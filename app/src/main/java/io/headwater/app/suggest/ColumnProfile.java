@@ -75,6 +75,15 @@ final class ColumnProfile {
     return kinds.equals(Set.of(Kind.NUMBER)) ? numberType() : Scalar.STRING;
   }
 
+  boolean hasNested() {
+    return kinds.contains(Kind.NESTED);
+  }
+
+  /** Whether numbers or booleans came with values of another type. */
+  boolean isMixed() {
+    return kinds.size() > 1 && (kinds.contains(Kind.NUMBER) || kinds.contains(Kind.BOOLEAN));
+  }
+
   boolean isSendersTime() {
     return unit() != null
         || (!kinds.isEmpty() && Set.of(Kind.ZONED_TIME, Kind.LOCAL_TIME).containsAll(kinds));

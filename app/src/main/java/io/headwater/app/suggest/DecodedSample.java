@@ -1,8 +1,11 @@
 package io.headwater.app.suggest;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.headwater.core.format.AlternateReadings;
 import io.headwater.core.format.PayloadFormat;
 import io.headwater.core.format.PayloadFormat.Resemblance;
+import io.headwater.core.format.csv.CsvFormat;
 import io.headwater.core.format.json.JsonFormat;
 import io.headwater.core.format.raw.RawFormat;
 import io.headwater.core.format.registry.Formats;
@@ -21,6 +24,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +38,13 @@ record DecodedSample(
 
   private static final TableTemplate ANY_TABLE = new TableTemplate("any.any.any");
   private static final int MAX_RECORDS = 1000;
+
+  /**
+   * Several lines that are not JSON or XML, with no control character, in any charset of single
+   * bytes.
+   */
+  private static final Pattern LINES =
+      Pattern.compile("(?!\\s*+[{\\[<])[\\t -\\xff]*+[\\r\\n]++[\\t\\r\\n -\\xff]++");
 
   static DecodedSample of(SampledMessage sample, Limits limits) {
     PayloadFormat known = sample.decodedFrom();
@@ -93,12 +105,39 @@ record DecodedSample(
 
   /** Decodes a sample's records, or returns null if its payload is not in that format. */
   static @Nullable List<byte[]> decode(SampledMessage sample, ReadRules reading, Limits limits) {
-    Route any = new Route(new SourcePattern("#"), ANY_TABLE, reading, ShapeRules.NONE);
     try {
-      List<QueuedRecord> records = sample.preview(any, limits);
+      List<QueuedRecord> records = read(sample, reading, limits);
       return records.stream().limit(MAX_RECORDS).map(QueuedRecord::payload).toList();
     } catch (Refusal otherFormat) {
       return null;
     }
+  }
+
+  /** Why the likeliest format refused the sample, or null if it resembles none. */
+  @Nullable String whyRaw(Limits limits) {
+    List<PayloadFormat> likely = candidates(sample);
+    boolean hasLines = LINES.matcher(new String(sample.payload(), ISO_8859_1)).matches();
+    PayloadFormat tried = likely.isEmpty() || hasLines ? CsvFormat.CSV : likely.get(0);
+    try {
+      if (hasLines || !likely.isEmpty()) {
+        read(sample, ReadRules.of(tried), limits);
+      }
+      return null;
+    } catch (Refusal refusal) {
+      return "they cannot be read as " + tried.label() + ": " + refusal.getMessage();
+    }
+  }
+
+  /** The paths of its fields, whatever their types. */
+  Set<String> fields() {
+    return shape.stream()
+        .map(path -> path.replaceFirst("^value (true|false)$", "value"))
+        .collect(Collectors.toSet());
+  }
+
+  private static List<QueuedRecord> read(SampledMessage sample, ReadRules reading, Limits limits)
+      throws Refusal {
+    Route any = new Route(new SourcePattern("#"), ANY_TABLE, reading, ShapeRules.NONE);
+    return sample.preview(any, limits);
   }
 }

@@ -1,5 +1,12 @@
 package io.headwater.app.suggest;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.headwater.core.clock.ClockHistory;
+import io.headwater.core.clock.MachineClock;
+import io.headwater.core.expression.RouteExpression;
+import io.headwater.core.fit.GatewayIdentity;
+import io.headwater.core.fit.RowMaker;
 import io.headwater.core.format.FormatOptions;
 import io.headwater.core.format.PayloadFormat;
 import io.headwater.core.format.influx.InfluxFormat;
@@ -20,14 +27,19 @@ import io.headwater.core.route.SourcePattern;
 import io.headwater.core.route.TableTemplate;
 import io.headwater.core.route.TimeRules;
 import io.headwater.core.schema.Column;
+import io.headwater.core.schema.TableSchema;
 import io.headwater.core.shape.Shaper;
+import io.headwater.core.shape.UnfitException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -95,16 +107,20 @@ record RoutePlan(
         options.dialect().growsTables() ? Set.copyOf(Suggestion.SYSTEM_COLUMNS) : Set.of();
     TableTemplate name = new TableTemplate(table.name());
     Map<String, String> none = Map.of();
-    Function<TimeRules, ShapeRules> shaping =
-        times -> new ShapeRules("", none, flatten, drop, rename, none, none, times, false, system);
-    Route untimed = new Route(match, name, reading, shaping.apply(TimeRules.NONE));
+    BiFunction<TimeRules, Map<String, RouteExpression>, ShapeRules> shaping =
+        (times, computed) ->
+            new ShapeRules(
+                "", none, flatten, drop, rename, none, none, times, false, system, computed, null);
+    Route untimed = new Route(match, name, reading, shaping.apply(TimeRules.NONE, Map.of()));
     TableProfile profile = new TableProfile();
     profile.addRows(Shaper.of(List.of(untimed)), records);
     TimeRules time = profile.timeRules(options.zone());
     if (!format.eventTimeField().isEmpty()) {
       time = new TimeRules(null, null, null, time.zone());
     }
-    Route route = new Route(match, name, reading, shaping.apply(time));
+    Map<String, RouteExpression> values =
+        format.hasFixedColumns() ? Map.of() : ValueColumns.of(profile, TopicTrees.isTree(match));
+    Route route = new Route(match, name, reading, shaping.apply(time, values));
     return new RoutePlan(route, true, table, format, records, samples.size(), unread);
   }
 
@@ -162,13 +178,63 @@ record RoutePlan(
         route, false, table, route.format(), own.isEmpty() ? others : own, samples.size(), unread);
   }
 
+  /** A plan with no sample, whose one empty record shows the columns that the route itself adds. */
+  static RoutePlan blank(Route route, TableName table) {
+    String source = route.match().text().replaceAll("\\{[^}]*}|[+#]", "x");
+    byte[] empty = "{}".getBytes(UTF_8);
+    QueuedRecord record =
+        SampledMessage.of(source, empty).queued(route.id(), route.format(), empty);
+    return new RoutePlan(route, false, table, route.format(), List.of(record), 0, 0);
+  }
+
+  /** The same for records that nobody sent, and that only show their types. */
+  RoutePlan asExample() {
+    return new RoutePlan(route, isNew, table, format, records, 0, 0);
+  }
+
+  /** The same without its records, if the route drops the fields that a table lacks. */
+  RoutePlan withoutDroppable() {
+    return route != null && route.shaping().dropUnknown() ? blank(route, table) : this;
+  }
+
+  /** Adds a warning for the samples that would not become rows of this table. */
+  void tryOut(TableSchema schema, List<String> warnings) {
+    GatewayIdentity identity = new GatewayIdentity("gateway", () -> new UUID(0, 0), Set.of());
+    ClockHistory clock = ClockHistory.unsaved(MachineClock.system());
+    RowMaker maker = new RowMaker(shaper(), clock, identity, /* timeColumn= */ null);
+    int unfit = 0;
+    String firstReason = "";
+    for (QueuedRecord record : records) {
+      try {
+        maker.make(record, schema);
+      } catch (UnfitException e) {
+        firstReason = unfit++ == 0 ? e.reason() : firstReason;
+      }
+    }
+    if (unread > 0) {
+      warnings.add(
+          "%s: %d of %d samples cannot be read as %s; `check --sample` says why"
+              .formatted(table, unread, samples, format.label()));
+    }
+    if (unfit > 0) {
+      warnings.add(
+          "%s: %d of %d records would not fit; the first because %s"
+              .formatted(table, unfit, records.size(), firstReason));
+    }
+  }
+
   /** The columns whose type the format or an expression shows, even if no sample fills them. */
   List<Column> knownColumns() {
-    List<Column> columns = new ArrayList<>(format.fixedColumns());
+    Set<Column> columns = new LinkedHashSet<>(format.fixedColumns());
+    for (QueuedRecord record : records) {
+      if (record.envelope().routing().format() instanceof PayloadFormat declared) {
+        columns.addAll(declared.fixedColumns());
+      }
+    }
     if (route != null) {
       columns.addAll(RouteColumns.computedBy(route));
     }
-    return columns;
+    return List.copyOf(columns);
   }
 
   Shaper shaper() {

@@ -45,6 +45,10 @@ final class RouteYaml {
           .rename()
           .forEach((from, to) -> lines.add("  " + text(from, ForeignSyntax.IN_PATH) + ": " + to));
     }
+    if (!shaping.computed().isEmpty()) {
+      lines.add("compute:");
+      shaping.computed().forEach((to, how) -> lines.add("  " + to + ": " + quote(how.text())));
+    }
     if (time.field() != null) {
       lines.add("time_field: " + text(time.field(), ForeignSyntax.IN_PATH));
     }

@@ -24,6 +24,14 @@ public record SampleField(String path, String flatName, JsonToken token, String 
     return read(object, true);
   }
 
+  /** A hash of the paths of an object's values that are not null. */
+  public static int shapeOf(byte[] object) {
+    return leaves(object).stream()
+        .filter(field -> field.token() != JsonToken.VALUE_NULL)
+        .mapToInt(field -> field.path().hashCode())
+        .sum();
+  }
+
   public static List<SampleField> topLevel(byte[] object) {
     return read(object, false);
   }

@@ -13,6 +13,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,7 @@ final class SampleGrouping {
   private final Map<Configured, List<DecodedSample>> configured = new LinkedHashMap<>();
   private final List<DecodedSample> unrouted = new ArrayList<>();
   private final List<RoutePlan> plans = new ArrayList<>();
-
+  private final List<String> whyRaw = new ArrayList<>();
   private final Set<String> tableNames = new HashSet<>();
 
   /** A table, and the config's route into it unless the sender names it. */
@@ -48,6 +49,11 @@ final class SampleGrouping {
 
   List<RoutePlan> plans() {
     return plans;
+  }
+
+  /** For each new raw route whose samples resemble a format, why they could not be read. */
+  List<String> whyRaw() {
+    return whyRaw;
   }
 
   /** How many samples got no route, because the limit on patterns was reached. */
@@ -99,10 +105,23 @@ final class SampleGrouping {
       plans.add(RoutePlan.keepAmong(route, key.table(), samples, options));
       return;
     }
-    plans.add(
-        route != null && isBare(route)
-            ? RoutePlan.propose(route.match(), key.table(), samples, options)
-            : RoutePlan.keep(route, key.table(), samples, options.limits()));
+    if (route != null && isBare(route) && !options.keepsRoutes()) {
+      propose(route.match(), key.table(), samples);
+    } else {
+      plans.add(RoutePlan.keep(route, key.table(), samples, options.limits()));
+    }
+  }
+
+  private void propose(SourcePattern match, TableName table, List<DecodedSample> samples) {
+    RoutePlan plan = RoutePlan.propose(match, table, samples, options);
+    plans.add(plan);
+    if (plan.format().isRaw()) {
+      samples.stream()
+          .map(sample -> sample.whyRaw(options.limits()))
+          .filter(Objects::nonNull)
+          .findFirst()
+          .ifPresent(why -> whyRaw.add(table + ": the samples are kept raw, since " + why));
+    }
   }
 
   /** Whether a route has only a match and a table. Any other route is kept as it is. */
@@ -118,7 +137,7 @@ final class SampleGrouping {
       if (unrouted.removeIf(matches)) {
         String wanted = String.join("_", SourcePatterns.literals(pattern));
         String name = options.schema() + "." + LegalNames.claim(wanted, "messages", tableNames);
-        plans.add(RoutePlan.propose(pattern, new TableName(name), taken, options));
+        propose(pattern, new TableName(name), taken);
       }
     }
   }

@@ -51,6 +51,11 @@ public record SampledMessage(
     return new SampledMessage(source, payload, List.of(), null, null, false);
   }
 
+  static SampledMessage of(Message message) {
+    return new SampledMessage(
+        message.source(), message.payload(), message.headers(), null, null, false);
+  }
+
   /**
    * Reads an exported record or dead letter, or a raw row.
    *

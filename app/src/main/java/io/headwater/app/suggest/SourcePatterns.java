@@ -107,8 +107,12 @@ final class SourcePatterns {
   /** The patterns for some samples. The narrowest come first, so that none hides another. */
   static List<SourcePattern> of(List<DecodedSample> samples) {
     SourcePatterns found = new SourcePatterns();
-    samples.forEach(found::add);
-    return Stream.concat(found.conventional.stream(), found.clusters.stream().map(Cluster::pattern))
+    TopicTrees trees = new TopicTrees(samples.stream().filter(SourcePatterns::isFreeForm).toList());
+    samples.stream().filter(sample -> !trees.has(sample)).forEach(found::add);
+    Stream<String> clustered = found.clusters.stream().map(Cluster::pattern);
+    return Stream.of(found.conventional.stream(), clustered, trees.patterns())
+        .flatMap(patterns -> patterns)
+        .limit(MAX_PATTERNS)
         .distinct()
         .map(SourcePattern::new)
         .sorted(
@@ -120,6 +124,14 @@ final class SourcePatterns {
   /** The levels that are neither captures nor wildcards. */
   static List<String> literals(SourcePattern pattern) {
     return Stream.of(pattern.text().split("/", -1)).filter(LITERAL.asMatchPredicate()).toList();
+  }
+
+  /** Whether a sample follows no convention, and its first level can begin a pattern. */
+  private static boolean isFreeForm(DecodedSample decoded) {
+    String source = decoded.sample().source();
+    return decoded.format() != InfluxFormat.INFLUX
+        && LITERAL.matcher(source.split("/", 2)[0]).matches()
+        && CONVENTIONS.stream().noneMatch(convention -> convention.matches(source));
   }
 
   private void add(DecodedSample decoded) {

@@ -1,33 +1,20 @@
 package io.headwater.app.suggest;
 
-import io.headwater.core.clock.ClockHistory;
-import io.headwater.core.clock.MachineClock;
 import io.headwater.core.ddl.NewTable;
 import io.headwater.core.ddl.SqlDialect;
 import io.headwater.core.ddl.TableSql;
-import io.headwater.core.fit.GatewayIdentity;
-import io.headwater.core.fit.RowMaker;
 import io.headwater.core.limits.Limits;
-import io.headwater.core.model.QueuedRecord;
 import io.headwater.core.model.SystemColumn;
 import io.headwater.core.model.TableName;
 import io.headwater.core.route.Route;
-import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.SourcePattern;
 import io.headwater.core.schema.Column;
-import io.headwater.core.schema.ColumnType;
-import io.headwater.core.schema.ColumnType.Scalar;
 import io.headwater.core.schema.TableSchema;
-import io.headwater.core.shape.UnfitException;
 import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
-import java.util.UUID;
 
 /**
  * Routes and tables for some samples, tried on those samples.
@@ -53,12 +40,37 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
    * @param routes those of the config
    * @param schema the {@code catalog.schema} of new tables
    * @param zone of times that have none
+   * @param keepsRoutes whether even a route with only a match and a table stays as it is
+   * @param known the tables that are known to exist
    */
   public record Options(
-      List<Route> routes, Limits limits, TableSql sql, String schema, ZoneId zone) {
+      List<Route> routes,
+      Limits limits,
+      TableSql sql,
+      String schema,
+      ZoneId zone,
+      boolean keepsRoutes,
+      Map<TableName, TableSchema> known) {
+    public Options(List<Route> routes, Limits limits, TableSql sql, String schema, ZoneId zone) {
+      this(routes, limits, sql, schema, zone, false, Map.of());
+    }
+
+    public Options keepingRoutes() {
+      return new Options(routes, limits, sql, schema, zone, true, known);
+    }
+
+    public Options knowing(Map<TableName, TableSchema> tables) {
+      return new Options(routes, limits, sql, schema, zone, keepsRoutes, tables);
+    }
+
     SqlDialect dialect() {
       return sql.dialect();
     }
+  }
+
+  /** Whether {@link #routes} has any route, and not only remarks on those of the config. */
+  public boolean hasNewRoutes() {
+    return routes.contains("\n  - ");
   }
 
   public static Suggestion of(List<SampledMessage> samples, Options options) {
@@ -79,6 +91,7 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
       routes.append(describe(plan, options));
       tables.computeIfAbsent(plan.table(), table -> new ArrayList<>()).add(plan);
     }
+    warnings.addAll(grouping.whyRaw());
     List<String> sql = new ArrayList<>();
     tables.forEach((table, plans) -> sql.add(table(table, plans, options, warnings)));
     return new Suggestion(routes.toString(), String.join("\n", sql), warnings);
@@ -102,71 +115,21 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
 
   private static String table(
       TableName table, List<RoutePlan> plans, Options options, List<String> warnings) {
-    TableProfile profile = new TableProfile();
-    plans.forEach(plan -> profile.addRows(plan.shaper(), plan.records()));
-    for (RoutePlan plan : plans) {
-      if (plan.route() != null) {
-        plan.shaper().forEachLookupRow(plan.route().id(), profile::add);
-      }
+    TableSchema present = options.known().get(table);
+    if (present != null) {
+      NeededTable needed = NeededTable.sampled(table, options.sql(), plans, "");
+      List<Column> missing = needed.missingFrom(present);
+      warnings.addAll(needed.faults(present));
+      return missing.isEmpty()
+          ? "-- " + table + " needs no further column.\n"
+          : options.dialect().addColumns(table, missing) + ";\n";
     }
-    Map<String, ColumnType> types = new LinkedHashMap<>();
-    Set<String> onlyNull = new HashSet<>();
-    List<ShapeRules> shapings =
-        plans.stream().map(RoutePlan::route).filter(Objects::nonNull).map(Route::shaping).toList();
-    boolean zoned = shapings.stream().anyMatch(shaping -> shaping.time().zone() != null);
-    for (ColumnProfile column : profile.columns()) {
-      if (options.dialect().takesColumn(column.name())) {
-        types.put(column.name(), column.needsZone() && !zoned ? Scalar.STRING : column.type());
-        if (column.count() == 0) {
-          onlyNull.add(column.name());
-        }
-      }
-    }
-    for (RoutePlan plan : plans) {
-      for (Column column : plan.knownColumns()) {
-        if (onlyNull.remove(column.name()) || !types.containsKey(column.name())) {
-          types.put(column.name(), column.type());
-        }
-      }
-    }
-    SYSTEM_COLUMNS.forEach(column -> types.put(column.column(), TableSchema.typeOf(column)));
-    shapings.stream()
-        .flatMap(shaping -> shaping.systemColumns().stream())
-        .sorted()
-        .forEach(column -> types.put(column.column(), TableSchema.typeOf(column)));
-    List<Column> columns = new ArrayList<>();
-    types.forEach((name, type) -> columns.add(new Column(name, type, true)));
-    NewTable created = new NewTable(table, NewTable.Kind.SUGGESTED, columns, onlyNull);
+    NewTable created = InferredColumns.of(plans, List.of(), options.dialect()).suggested(table);
     TableSchema schema =
         options.dialect().growsTables()
             ? TableSchema.growing(List.of())
             : TableSchema.fixed(options.sql().columnsOf(created), null);
-    plans.forEach(plan -> tryOut(plan, schema, warnings));
+    plans.forEach(plan -> plan.tryOut(schema, warnings));
     return options.sql().create(created);
-  }
-
-  private static void tryOut(RoutePlan plan, TableSchema schema, List<String> warnings) {
-    GatewayIdentity identity = new GatewayIdentity("gateway", () -> new UUID(0, 0), Set.of());
-    ClockHistory clock = ClockHistory.unsaved(MachineClock.system());
-    RowMaker maker = new RowMaker(plan.shaper(), clock, identity, /* timeColumn= */ null);
-    int unfit = 0;
-    String firstReason = "";
-    for (QueuedRecord record : plan.records()) {
-      try {
-        maker.make(record, schema);
-      } catch (UnfitException e) {
-        firstReason = unfit++ == 0 ? e.reason() : firstReason;
-      }
-    }
-    if (plan.unread() > 0) {
-      warnings.add(
-          "%s: %d of %d samples cannot be read as %s; `check --sample` says why"
-              .formatted(plan.table(), plan.unread(), plan.samples(), plan.format().label()));
-    }
-    if (unfit > 0) {
-      warnings.add(
-          "%s: %d of %d records would not fit; the first because %s"
-              .formatted(plan.table(), unfit, plan.records().size(), firstReason));
-    }
   }
 }

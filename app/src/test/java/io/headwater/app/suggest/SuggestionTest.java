@@ -101,6 +101,35 @@ class SuggestionTest {
   }
 
   @Test
+  void aUnifiedNamespaceGetsOneTableWithItsPathAndAColumnForEachType()
+      throws IOException, ConfigException {
+    String tag = "{\"value\":%s,\"timestamp\":1772608509000}";
+    Suggestion suggestion =
+        suggest(
+            sample("acme/berlin/press/line1/speed", tag.formatted("1.5")),
+            sample("acme/berlin/press/line1/mode", tag.formatted("\"AUTO\"")),
+            sample("acme/berlin/press/line1/m2/running", tag.formatted("true")),
+            sample("acme/berlin/weather", "{\"wind\":3}"));
+    assertThat(load(suggestion))
+        .extracting(route -> route.match() + " " + route.table())
+        .containsExactly(
+            "acme/berlin/weather main.iot.acme_berlin_weather", "acme/{path...} main.iot.acme");
+    assertThat(suggestion.sql())
+        .contains(
+            "`path` STRING", "`value` DOUBLE", "`string_value` STRING", "`bool_value` BOOLEAN")
+        .contains("`timestamp` TIMESTAMP");
+    assertThat(suggestion.warnings()).isEmpty();
+  }
+
+  @Test
+  void aCsvThatCannotBeReadStaysRawWithTheReason() {
+    Suggestion suggestion =
+        suggest(SampledMessage.of("logger", "unit;t\n°C;21\n°F;70\n".getBytes(ISO_8859_1)));
+    assertThat(suggestion.routes()).contains("format: raw");
+    assertThat(suggestion.warnings()).singleElement().asString().contains("as csv: ", "charset");
+  }
+
+  @Test
   void formsAndDeclaredCharsetsAreRead() throws IOException, ConfigException {
     Suggestion suggestion =
         suggest(

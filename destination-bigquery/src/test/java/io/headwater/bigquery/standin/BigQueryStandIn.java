@@ -1,5 +1,6 @@
 package io.headwater.bigquery.standin;
 
+import com.google.cloud.bigquery.storage.v1.TableFieldSchema;
 import io.headwater.bigquery.BigQuerySettings;
 import io.headwater.bigquery.ServiceAccountKey;
 import io.headwater.core.testing.Certificates;
@@ -27,9 +28,9 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
- * BigQuery's Storage Write API and Google's token endpoint on one loopback port, for the real
- * client to talk to. It follows Google's documentation and has not been compared with the live
- * service.
+ * BigQuery's Storage Write API, its tables API and Google's token endpoint on one loopback port,
+ * for the real client to talk to. It follows Google's documentation and has not been compared with
+ * the live service.
  *
  * <p>All state belongs to one event loop. Each method runs there and has taken effect when it
  * returns. A fault lasts until {@link #heal}.
@@ -56,6 +57,7 @@ public final class BigQueryStandIn implements AutoCloseable {
   private final Context loop = vertx.getOrCreateContext();
   private final WriteService service = new WriteService(vertx);
   private final TokenService tokens = new TokenService();
+  private final TablesApi tablesApi = new TablesApi(service.tables);
   private final GrpcServer grpc = service.handler();
   private final KeyCertOptions certificate;
   private final LoopbackServer port;
@@ -126,6 +128,14 @@ public final class BigQueryStandIn implements AutoCloseable {
   public BigQueryStandIn table(String name, String columns) {
     run(() -> service.tables.put(name, StandInColumns.parse(columns)));
     return this;
+  }
+
+  public TablesApi tablesApi() {
+    return tablesApi;
+  }
+
+  public List<String> columns(String table) {
+    return get(() -> service.tables.get(table).stream().map(TableFieldSchema::getName).toList());
   }
 
   /** Its rows stay readable. */
@@ -252,6 +262,8 @@ public final class BigQueryStandIn implements AutoCloseable {
   private void answer(HttpServerRequest request) {
     if (request.path().equals("/token")) {
       tokens.answer(request);
+    } else if (request.path().startsWith(TablesApi.PREFIX)) {
+      tablesApi.answer(request);
     } else {
       grpc.handle(request);
     }

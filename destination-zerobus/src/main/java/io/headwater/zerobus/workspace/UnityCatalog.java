@@ -46,7 +46,11 @@ public final class UnityCatalog implements AutoCloseable {
   private volatile @Nullable Boolean isGateway;
 
   public UnityCatalog(WorkspaceSettings settings, Egress egress, Duration timeout) {
-    this.workspace = new WorkspaceClient(settings, egress, timeout);
+    this(settings, new WorkspaceClient(settings, egress, timeout));
+  }
+
+  UnityCatalog(WorkspaceSettings settings, WorkspaceClient workspace) {
+    this.workspace = workspace;
     this.failures = new ZerobusFailures(settings);
   }
 
@@ -74,7 +78,8 @@ public final class UnityCatalog implements AutoCloseable {
     threads.shutdownNow();
   }
 
-  private SchemaAnswer answer(TableName table) throws DeliveryFailure {
+  /** Reads a schema on the caller's thread. Blocks. */
+  SchemaAnswer answer(TableName table) throws DeliveryFailure {
     try {
       return read(table);
     } catch (RuntimeException otherLayout) {
@@ -157,7 +162,7 @@ public final class UnityCatalog implements AutoCloseable {
     return json;
   }
 
-  private static String encode(String text) {
+  static String encode(String text) {
     return URLEncoder.encode(text, UTF_8).replace("+", "%20");
   }
 }

@@ -30,6 +30,8 @@ public final class WorkspaceClient {
   /** The largest reply, which is enough for a table of 2,000 columns. */
   private static final int MAX_REPLY_BYTES = 4 * Sizes.MB;
 
+  private static final String JSON = "application/json";
+  private static final String FORM = "application/x-www-form-urlencoded";
   private static final int CHUNK_BYTES = 8 * Sizes.KB;
   private static final long MAX_TOKEN_SECONDS = 3600;
   private static final Pattern TOKEN = Pattern.compile("[\\w.~+/=-]+");
@@ -48,6 +50,10 @@ public final class WorkspaceClient {
         return null;
       }
     }
+
+    boolean refusesToken() {
+      return status == 401 || (status == 403 && EXPIRED.matcher(body).find());
+    }
   }
 
   private final WorkspaceSettings settings;
@@ -55,9 +61,17 @@ public final class WorkspaceClient {
   private final Egress egress;
   private final WorkspaceTraffic traffic;
   private final Duration timeout;
+  private final @Nullable String givenToken;
   private @Nullable Token<String> token;
 
   public WorkspaceClient(WorkspaceSettings settings, Egress egress, Duration timeout) {
+    this(settings, egress, timeout, null);
+  }
+
+  /** With a {@code givenToken}, it mints none for the workspace's APIs. */
+  WorkspaceClient(
+      WorkspaceSettings settings, Egress egress, Duration timeout, @Nullable String givenToken) {
+    this.givenToken = givenToken;
     this.settings = settings;
     this.failures = new ZerobusFailures(settings);
     this.egress = egress;
@@ -70,11 +84,19 @@ public final class WorkspaceClient {
   }
 
   Reply get(TableName table, String path) throws DeliveryFailure {
+    return call(table, path, null);
+  }
+
+  /** GETs, or POSTs a JSON object. */
+  Reply call(@Nullable TableName table, String path, @Nullable String json) throws DeliveryFailure {
+    if (givenToken != null) {
+      return exchange(path, "Bearer " + givenToken, JSON, json);
+    }
     String first = token(table, null);
-    Reply reply = exchange(path, "Bearer " + first, null);
-    boolean expired =
-        reply.status() == 401 || (reply.status() == 403 && EXPIRED.matcher(reply.body()).find());
-    return expired ? exchange(path, "Bearer " + token(table, first), null) : reply;
+    Reply reply = exchange(path, "Bearer " + first, JSON, json);
+    return reply.refusesToken()
+        ? exchange(path, "Bearer " + token(table, first), JSON, json)
+        : reply;
   }
 
   /** The token for the workspace's APIs. {@code table} is null if it is not wanted for one. */
@@ -88,7 +110,7 @@ public final class WorkspaceClient {
 
   /** A new token of the kind that the form asks for. A failure's advice names the table. */
   public Token<String> mint(@Nullable TableName table, String form) throws DeliveryFailure {
-    Reply reply = exchange("/oidc/v1/token", "Basic " + settings.basicCredentials(), form);
+    Reply reply = exchange("/oidc/v1/token", "Basic " + settings.basicCredentials(), FORM, form);
     if (reply.status() != 200) {
       throw failures.httpStatus(table, "a token", reply.status(), reply.body());
     }
@@ -106,7 +128,7 @@ public final class WorkspaceClient {
     return new Token<>(minted, System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds) / 10 * 9);
   }
 
-  private Reply exchange(String path, String authorization, @Nullable String form)
+  private Reply exchange(String path, String authorization, String type, @Nullable String content)
       throws DeliveryFailure {
     long deadlineNanos = System.nanoTime() + timeout.toNanos();
     int timeoutMillis = Ints.saturatedCast(timeout.toMillis());
@@ -116,20 +138,21 @@ public final class WorkspaceClient {
       connection.setConnectTimeout(timeoutMillis);
       connection.setReadTimeout(timeoutMillis);
       connection.setRequestProperty("Authorization", authorization);
-      connection.setRequestProperty("Accept", "application/json");
+      connection.setRequestProperty("Accept", JSON);
       connection.setRequestProperty("Accept-Encoding", "gzip");
-      if (form != null) {
-        connection.setRequestProperty("Content-Type", "application/x-www-form-urlencoded");
+      if (content != null) {
+        connection.setRequestProperty("Content-Type", type);
         connection.setDoOutput(true);
         try (OutputStream out = connection.getOutputStream()) {
-          out.write(form.getBytes(UTF_8));
+          out.write(content.getBytes(UTF_8));
         }
       }
       int status = connection.getResponseCode();
       try (InputStream in =
           status < 400 ? connection.getInputStream() : connection.getErrorStream()) {
         byte[] body = in == null ? new byte[0] : read(in, deadlineNanos);
-        int sent = path.length() + authorization.length() + (form == null ? 0 : form.length());
+        int sent =
+            path.length() + authorization.length() + (content == null ? 0 : content.length());
         traffic.answered(connection, sent, body.length);
         if (body.length > 0 && "gzip".equalsIgnoreCase(connection.getContentEncoding())) {
           try (InputStream inflated = new GZIPInputStream(new ByteArrayInputStream(body))) {

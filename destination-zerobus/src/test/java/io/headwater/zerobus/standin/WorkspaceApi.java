@@ -23,7 +23,7 @@ import java.util.regex.Pattern;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
-/** The workspace's HTTP side: OAuth tokens, table schemas, column tags and files. */
+/** The workspace's HTTP side: OAuth tokens, table schemas, column tags, SQL and files. */
 final class WorkspaceApi implements Handler<HttpServerRequest> {
   private static final String TABLES = "/api/2.1/unity-catalog/tables/";
   private static final Pattern TAGS =
@@ -34,17 +34,15 @@ final class WorkspaceApi implements Handler<HttpServerRequest> {
   private static final Pattern RESOURCE =
       Pattern.compile("api://databricks/workspaces/(127|localhost:\\d+)/zerobusDirectWriteApi");
 
-  private static final String BASIC =
-      "Basic "
-          + Base64.getEncoder()
-              .encodeToString(
-                  (ZerobusStandIn.CLIENT_ID + ":" + ZerobusStandIn.CLIENT_SECRET).getBytes(UTF_8));
+  private static final String BASIC = basic(ZerobusStandIn.CLIENT_ID, ZerobusStandIn.CLIENT_SECRET);
+  private static final String OPERATOR_SCOPE = "operator";
   private static final String PLAIN_SCOPE = "all-apis";
 
   private final Workspace workspace;
   private final Faults faults;
   private final IssuedTokens tokens;
   final FilesApi files = new FilesApi();
+  final SqlApi sql;
   int schemaRequests;
   int tagRequests;
   int gzipReplies;
@@ -53,16 +51,27 @@ final class WorkspaceApi implements Handler<HttpServerRequest> {
     this.workspace = workspace;
     this.faults = faults;
     this.tokens = tokens;
+    this.sql = new SqlApi(workspace);
   }
 
   @Override
   public void handle(HttpServerRequest request) {
+    String authorization = request.getHeader("authorization");
+    boolean isOperator =
+        ("Bearer " + SqlApi.OPERATOR_TOKEN).equals(authorization)
+            || OPERATOR_SCOPE.equals(tokens.scope(authorization));
     if (request.method() == HttpMethod.POST && request.path().equals("/oidc/v1/token")) {
       request.setExpectMultipart(true).endHandler(end -> token(request));
     } else if (request.path().equals("/portal")) {
       reply(request, 200, TokenAnswer.PORTAL_PAGE);
-    } else if (!PLAIN_SCOPE.equals(tokens.scope(request.getHeader("authorization")))) {
+    } else if (!isOperator && !PLAIN_SCOPE.equals(tokens.scope(authorization))) {
       replyError(request, 401, "UNAUTHENTICATED");
+    } else if (SqlApi.serves(request.path())) {
+      request.bodyHandler(
+          body -> {
+            TokenAnswer answer = sql.answer(request, body, isOperator);
+            reply(request, answer.status(), answer.body());
+          });
     } else if (request.path().startsWith(FilesApi.PREFIX)) {
       if (!files.serve(request, withUsualHeaders(request.response()))) {
         replyError(request, 404, "NOT_FOUND");
@@ -82,6 +91,10 @@ final class WorkspaceApi implements Handler<HttpServerRequest> {
 
   private TokenAnswer judge(HttpServerRequest request) {
     MultiMap form = request.formAttributes();
+    if (basic(SqlApi.OPERATOR_ID, SqlApi.OPERATOR_SECRET)
+        .equals(request.getHeader("authorization"))) {
+      return tokens.mint(OPERATOR_SCOPE, null);
+    }
     if (!BASIC.equals(request.getHeader("authorization"))) {
       return TokenAnswer.WRONG_CREDENTIALS;
     }
@@ -96,7 +109,7 @@ final class WorkspaceApi implements Handler<HttpServerRequest> {
       return TokenAnswer.oauthError(400, "invalid_target", "Unknown resource");
     }
     String table = requestedTable(String.valueOf(form.get("authorization_details")));
-    return table == null || workspace.schema(table) == null
+    return table == null || !workspace.gatewayMayWrite(table)
         ? TokenAnswer.oauthError(
             401,
             "invalid_authorization_details",
@@ -200,5 +213,9 @@ final class WorkspaceApi implements Handler<HttpServerRequest> {
       throw new UncheckedIOException(e);
     }
     return Buffer.buffer(bytes.toByteArray());
+  }
+
+  private static String basic(String id, String secret) {
+    return "Basic " + Base64.getEncoder().encodeToString((id + ":" + secret).getBytes(UTF_8));
   }
 }

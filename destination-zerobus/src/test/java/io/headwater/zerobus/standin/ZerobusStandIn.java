@@ -159,6 +159,14 @@ public final class ZerobusStandIn implements AutoCloseable {
     run(() -> workspace.drop(name));
   }
 
+  public SqlApi sql() {
+    return api.sql;
+  }
+
+  public List<String> columns(String table) {
+    return get(() -> List.copyOf(workspace.schema(table).row().fields().keySet()));
+  }
+
   /** Writes a file in a volume, such as {@code /Volumes/main/iot/config/pumps.yaml}. */
   public void upload(String path, String content) {
     run(() -> api.files.upload(path, content));

@@ -140,7 +140,7 @@ public final class ConfigFile {
   }
 
   /** Decodes a file in the encoding that its byte-order mark names, or else UTF-8. */
-  static String text(byte[] content) throws IOException {
+  public static String text(byte[] content) throws IOException {
     StringWriter text = new StringWriter();
     new YamlUnicodeReader(new ByteArrayInputStream(content)).transferTo(text);
     return text.toString();

@@ -4,6 +4,7 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** How a type of destination spells names, types and tables. The defaults are Databricks' SQL. */
 public interface SqlDialect {
@@ -16,6 +17,11 @@ public interface SqlDialect {
 
   /** Whether the destination makes tables and columns by itself, as rows come. */
   default boolean growsTables() {
+    return false;
+  }
+
+  /** Whether a table of senders' fields gets a rescue column. */
+  default boolean hasRescueColumn() {
     return false;
   }
 
@@ -50,11 +56,19 @@ public interface SqlDialect {
     return name(column.name(), quoteAll) + " " + type(column.type());
   }
 
+  /** The statement that adds columns, with no semicolon. */
+  default String addColumns(TableName table, List<Column> columns) {
+    String start = "ALTER TABLE " + table(table, true) + " ADD COLUMNS (\n  ";
+    return columns.stream()
+        .map(column -> column(column, true))
+        .collect(Collectors.joining(",\n  ", start, "\n)"));
+  }
+
   /** CREATE TABLE, up to the end of its last column's line. */
-  default String createHead(NewTable table, boolean moreColumnsFollow) {
+  default String createHead(NewTable table, boolean ifMissing, boolean moreColumnsFollow) {
     List<Column> columns = table.columns();
-    StringBuilder sql =
-        new StringBuilder("CREATE TABLE " + table(table.name(), table.quotesAll()) + " (\n");
+    String verb = ifMissing ? "CREATE TABLE IF NOT EXISTS " : "CREATE TABLE ";
+    StringBuilder sql = new StringBuilder(verb + table(table.name(), table.quotesAll()) + " (\n");
     for (int i = 0; i < columns.size(); i++) {
       Column column = columns.get(i);
       sql.append("  ")

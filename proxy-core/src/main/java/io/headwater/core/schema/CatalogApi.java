@@ -2,7 +2,7 @@ package io.headwater.core.schema;
 
 /** The names in Unity Catalog's API, which a gateway both calls and serves. */
 public final class CatalogApi {
-  private static final String ROOT = "/api/2.1/unity-catalog/";
+  public static final String ROOT = "/api/2.1/unity-catalog/";
 
   /** Followed by a table's name. */
   public static final String TABLES = ROOT + "tables/";

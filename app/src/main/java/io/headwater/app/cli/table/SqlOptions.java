@@ -28,8 +28,8 @@ final class SqlOptions {
       converter = DestinationTypeNames.class)
   @Nullable DestinationType type;
 
-  /** A type of destination, and the writer of its SQL. */
-  record Target(DestinationType type, TableSql sql) {}
+  /** A type of destination, the writer of its SQL, and its name if the config has it. */
+  record Target(DestinationType type, TableSql sql, @Nullable String name) {}
 
   boolean isGiven() {
     return destination != null || type != null;
@@ -40,7 +40,7 @@ final class SqlOptions {
     return targets.stream()
         .filter(target -> type == null || target.type().equals(type))
         .min(Comparator.comparing(target -> target.type().isLocal()))
-        .map(target -> new Target(target.type(), target.tableSql()))
-        .orElseGet(() -> new Target(Objects.requireNonNull(type), type.exampleSql()));
+        .map(target -> new Target(target.type(), target.tableSql(), target.name()))
+        .orElseGet(() -> new Target(Objects.requireNonNull(type), type.exampleSql(), null));
   }
 }

@@ -1,6 +1,10 @@
 package io.headwater.app.cli.table;
 
+import io.headwater.app.admin.AdminClient;
+import io.headwater.app.api.ControlApi;
 import io.headwater.app.cli.context.CliCommand;
+import io.headwater.app.cli.context.ConfigSummary;
+import io.headwater.app.cli.context.Confirmation;
 import io.headwater.app.config.Config;
 import io.headwater.app.suggest.SampledMessage;
 import io.headwater.app.suggest.Suggestion;
@@ -9,9 +13,11 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.text.Text;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -21,7 +27,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "suggest",
     description =
-        "Prints routes and CREATE TABLE for what devices have sent: dead letters, queued records"
+        "Prints routes and SQL for what devices have sent: dead letters, queued records"
             + " and the local destination's unrouted rows, or a file.")
 final class SuggestCommand extends CliCommand implements Callable<Integer> {
   private static final int MAX_LIMIT = 10_000;
@@ -71,6 +77,13 @@ final class SuggestCommand extends CliCommand implements Callable<Integer> {
   @Option(names = "--only", paramLabel = "PART", description = "Prints only routes or only sql.")
   @Nullable Part only;
 
+  @Option(
+      names = "--write",
+      description = "Adds the new routes to routes.d beside the config, and reloads the gateway.")
+  boolean write;
+
+  @Mixin Confirmation confirmation;
+
   @Override
   public Integer call() throws ConfigException, IOException {
     Config config = config();
@@ -82,7 +95,10 @@ final class SuggestCommand extends CliCommand implements Callable<Integer> {
     SampleSearch search = new SampleSearch(config, source, limit);
     List<SampledMessage> samples =
         file == null ? search.stored(this, table) : search.fromFile(file);
-    Suggestion suggestion = Suggestion.of(samples, options);
+    if (target.name() != null && !target.type().isLocal()) {
+      options = options.knowing(search.keptSchemas(this, target.name(), samples));
+    }
+    Suggestion suggestion = Suggestion.of(samples, write ? options.keepingRoutes() : options);
     if (suggestion.sql().isEmpty()) {
       throw new IOException(
           "found no readings to suggest from; let a device send some to a source that has no route,"
@@ -93,18 +109,44 @@ final class SuggestCommand extends CliCommand implements Callable<Integer> {
       out.println("# For the config, above any wider route.");
       out.println(suggestion.routes());
     }
-    if (only != Part.ROUTES) {
+    if (only != Part.ROUTES && !write) {
       out.println("-- For the " + target.type().name() + " destination.");
       out.print(suggestion.sql());
     }
     out.flush();
     suggestion.warnings().forEach(warning -> err().println("warning: " + Text.printable(warning)));
+    if (write) {
+      write(config, suggestion);
+    }
     return 0;
+  }
+
+  private void write(Config config, Suggestion suggestion) throws ConfigException, IOException {
+    if (!suggestion.hasNewRoutes()) {
+      out().println("Every sample has a route already.");
+      return;
+    }
+    confirmation.require(err(), "Add these routes to the config?", "nothing was written");
+    Path written =
+        RoutesFile.write(config, Objects.requireNonNull(config.file()), suggestion.routes());
+    out().println("Wrote " + written + ".");
+    try {
+      // With no queue directory, any gateway at the admin address belongs to another config.
+      if (Files.isDirectory(config.queueDir())) {
+        out().println(Text.printable(admin().call(ControlApi.RELOAD).message()));
+      }
+    } catch (AdminClient.NotRunningException stopped) {
+      out().println("The gateway is stopped, and uses them when it starts.");
+    }
+    out().println("To make their tables: " + ConfigSummary.command("table apply", config.file()));
   }
 
   private void requireValidOptions() {
     if (limit < 1 || limit > MAX_LIMIT) {
       throw usageError("--limit is from 1 to " + MAX_LIMIT);
+    }
+    if (write && (configFile() == null || only == Part.SQL)) {
+      throw usageError("--write needs a config file, and does not go with --only sql");
     }
     if (schema != null && TableName.parse(schema + ".table") == null) {
       throw usageError("--schema takes a name such as main.iot");

@@ -4,14 +4,9 @@ import io.headwater.app.cli.context.CliCommand;
 import io.headwater.app.cli.context.DestinationTypeNames;
 import io.headwater.app.config.Adapters;
 import io.headwater.app.config.Config;
-import io.headwater.app.run.HealthTable;
-import io.headwater.core.backlog.DeadLetterTable;
 import io.headwater.core.config.ConfigException;
-import io.headwater.core.ddl.NewTable;
 import io.headwater.core.ddl.TableSql;
 import io.headwater.core.destination.type.DestinationConfig;
-import io.headwater.core.model.TableName;
-import io.headwater.core.schema.OtlpTable;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -22,8 +17,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "table",
-    description = "Prints the SQL that makes a table.",
-    subcommands = SuggestCommand.class)
+    description = "Suggests and makes the tables that the routes need.",
+    subcommands = {SuggestCommand.class, ApplyCommand.class})
 public final class TableCommand extends CliCommand {
   enum Kind {
     DEAD_LETTERS,
@@ -73,7 +68,7 @@ public final class TableCommand extends CliCommand {
               kind == Kind.DERIVED
                   ? new DerivedTableSql(config, sql, numbers == null ? List.of() : numbers)
                       .createAll()
-                  : sql.create(table(kind, config, schema)));
+                  : sql.create(OwnTable.of(kind, config, schema)));
     }
   }
 
@@ -88,27 +83,5 @@ public final class TableCommand extends CliCommand {
       err().print("This is the SQL for " + clouds.get(0) + ". ");
       err().println("Give --destination for that of " + others + ".");
     }
-  }
-
-  private static NewTable table(Kind kind, Config config, String schema) {
-    // The built-in config names DuckDB's tables, so its names are not suggested for a cloud.
-    TableName ofSource = config.file() == null ? null : config.sourceTables().get(kind.toString());
-    return switch (kind) {
-      case HEALTH ->
-          NewTable.report(
-              named(config.healthTable(), schema, "gateway_health"), HealthTable.COLUMNS);
-      case DEAD_LETTERS ->
-          NewTable.report(
-              named(config.deadLetterTable(), schema, "dead_letters"), DeadLetterTable.COLUMNS);
-      case OTEL_SPANS -> NewTable.otlp(named(ofSource, schema, "otel_spans"), OtlpTable.SPANS);
-      case OTEL_LOGS -> NewTable.otlp(named(ofSource, schema, "otel_logs"), OtlpTable.LOGS);
-      case OTEL_METRICS ->
-          NewTable.otlp(named(ofSource, schema, "otel_metrics"), OtlpTable.METRICS);
-      case DERIVED -> throw new IllegalArgumentException("there may be any number of these");
-    };
-  }
-
-  private static TableName named(@Nullable TableName configured, String schema, String usual) {
-    return configured != null ? configured : new TableName(schema + "." + usual);
   }
 }

@@ -1,5 +1,2 @@
-/**
- * The commands that print SQL and routes for tables. They block the main thread, and run none of
- * what they print.
- */
+/** The commands that suggest routes and tables, and that make them. They block the main thread. */
 package io.headwater.app.cli.table;

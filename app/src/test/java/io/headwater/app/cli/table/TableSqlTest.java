@@ -121,6 +121,20 @@ class TableSqlTest {
     }
   }
 
+  @Test
+  void writtenRoutesAreKeptOnlyIfTheConfigReadsThem() throws IOException {
+    Path sample = Files.writeString(directory.resolve("sample.json"), "{\"t\":1}");
+    String[] write = {"table", "suggest", "--write", "--yes", "--source=a/b", "--file=" + sample};
+
+    assertThat(OfflineCommand.run(config(ZEROBUS), write).err())
+        .contains("add: include: [routes.d");
+    assertThat(directory.resolve("routes.d")).isEmptyDirectory();
+
+    Path config = config(ZEROBUS + "include: [routes.d/*.yaml]");
+    assertThat(OfflineCommand.run(config, write).ok()).contains("suggested-0001.yaml");
+    assertThat(OfflineCommand.run(config, write).ok()).contains("has a route already");
+  }
+
   private Path config(String text) throws IOException {
     return Files.writeString(directory.resolve("headwater.yaml"), "destinations:\n" + text);
   }

@@ -1,5 +1,7 @@
 package io.headwater.core.destination.type;
 
+import io.headwater.core.ddl.AdminException;
+import io.headwater.core.ddl.TableAdmin;
 import io.headwater.core.ddl.TableSql;
 import io.headwater.core.destination.Destination;
 import java.io.IOException;
@@ -19,6 +21,11 @@ public interface DestinationSettings {
   String whereRowsGo();
 
   TableSql tableSql();
+
+  /** Makes the client of {@code table apply}, or returns null if tables need no making. */
+  default @Nullable TableAdmin tableAdmin(TableAdmin.Options options) throws AdminException {
+    return null;
+  }
 
   /** The findings of {@code check} about the network settings. Nothing is contacted. */
   default NetworkCheck checkNetwork(Map<String, String> environment) {

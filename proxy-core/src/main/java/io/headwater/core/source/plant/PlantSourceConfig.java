@@ -1,5 +1,6 @@
 package io.headwater.core.source.plant;
 
+import io.headwater.core.ingest.Message;
 import io.headwater.core.source.ConnectorConfig;
 import java.io.IOException;
 import java.util.List;
@@ -21,6 +22,11 @@ public interface PlantSourceConfig extends ConnectorConfig {
   @Override
   default List<String> tables() {
     return List.of("*");
+  }
+
+  /** A message like its real ones, whose values show each field's type, for a table's columns. */
+  default @Nullable Message example() {
+    return null;
   }
 
   /** Connects and reads everything once, for {@code check --connect}. Stores nothing. Blocks. */

@@ -1,4 +1,4 @@
-package io.headwater.app.cli.control;
+package io.headwater.app.cli.init;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,6 +26,28 @@ class InitCommandTest {
 
       assertThat(Files.readString(file)).contains("\ndestinations:\n", "    type: " + type.name());
     }
+  }
+
+  @Test
+  void replaceChangesOnlyTheDestinations() throws IOException {
+    String old =
+        "gateway_id: a\r\n"
+            + "destinations:\r\n"
+            + "  x:\r\n\r\n"
+            + "    type: bigquery\r\n\r\n"
+            + "# Mine.\r\n"
+            + "routes: []";
+    Path file = Files.writeString(directory.resolve("headwater.yaml"), old);
+
+    OfflineCommand.run(file, "init", "--replace", "--destination=local").ok();
+
+    assertThat(Files.readString(file))
+        .startsWith("gateway_id: a\n")
+        .contains("include: [routes.d/*.yaml]", "type: local")
+        .doesNotContain("bigquery")
+        .endsWith("\n\n# Mine.\nroutes: []\n");
+    assertThat(directory.resolve("headwater.yaml.bak")).content().isEqualTo(old);
+    OfflineCommand.run(file, "check").ok();
   }
 
   @Test

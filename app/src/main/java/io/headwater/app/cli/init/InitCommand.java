@@ -1,4 +1,4 @@
-package io.headwater.app.cli.control;
+package io.headwater.app.cli.init;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,7 +7,6 @@ import io.headwater.app.cli.context.ConfigSummary;
 import io.headwater.app.cli.context.DestinationTypeNames;
 import io.headwater.app.config.Adapters;
 import io.headwater.core.destination.type.DestinationType;
-import io.headwater.core.disk.PrivateFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintWriter;
@@ -32,23 +31,36 @@ public final class InitCommand extends CliCommand implements Callable<Integer> {
       converter = DestinationTypeNames.class)
   DestinationType destination;
 
+  @Option(
+      names = "--ask",
+      description = "Asks for the destination's settings, and keeps its secret in a private file.")
+  boolean ask;
+
+  @Option(
+      names = "--replace",
+      description = "Replaces the destinations of an existing config, and keeps the rest of it.")
+  boolean replace;
+
   @Override
   public Integer call() throws IOException {
     Path file = Objects.requireNonNullElse(configFile(), Path.of("headwater.yaml"));
-    if (Files.exists(file)) {
-      throw new IOException(file + " exists and was left as it is; name a new file with --config");
+    boolean exists = Files.exists(file);
+    if (exists && !replace) {
+      throw new IOException(
+          file + " exists and was left as it is; name a new file with --config, or give --replace");
     }
-    String text = template(InitCommand.class) + template(destination.getClass());
-    // Only the owner may read the file, since secrets may be typed into it.
-    Files.createFile(file, PrivateFiles.OWNER_ONLY);
-    Files.writeString(file, text);
+    ConfigDraft draft =
+        new ConfigDraft(file, exists ? Files.readString(file) : template(InitCommand.class));
+    String entry = template(destination.getClass());
+    draft.setDestinations(ask ? new InitQuestions(err(), draft).fill(entry) : entry);
+    Path backup = draft.save(ask);
     PrintWriter out = out();
-    out.println("Wrote " + file + ".");
+    out.println("Wrote " + file + (backup == null ? "." : ". The old one is " + backup + "."));
     out.println("To let devices on the network in, over TLS:");
     out.println("  " + ConfigSummary.command("tls init", file));
-    out.println(destination.adviceAfterInit());
-    out.println("  " + ConfigSummary.command("check", file));
-    out.println("  " + ConfigSummary.command("run", file));
+    out.println(ask ? "Next:" : destination.adviceAfterInit());
+    out.println("  " + ConfigSummary.command(ask ? "check --connect" : "check", file));
+    out.println(exists ? "Then restart the gateway." : "  " + ConfigSummary.command("run", file));
     return 0;
   }
 

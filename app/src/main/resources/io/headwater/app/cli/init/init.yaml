@@ -28,6 +28,9 @@ routes:
   # - {match: "sensors/+/state", table: main.iot.readings}
   # - {match: "cameras/#", table: main.iot.blobs, format: raw}
 
+# `table suggest --write` puts its routes here.
+include: [routes.d/*.yaml]
+
 # Takes, as raw rows, whatever has no other table.
 # unrouted_table: main.iot.messages
 
