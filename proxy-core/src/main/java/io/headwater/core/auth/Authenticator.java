@@ -21,7 +21,11 @@ public record Authenticator(Logins logins, Rules rules) {
    * @param takesSecrets false where a secret would cross a network in the clear
    */
   public record Rules(
-      Address listener, boolean anonymous, boolean takesSecrets, boolean asksForCertificates) {}
+      Address listener, boolean anonymous, boolean takesSecrets, boolean asksForCertificates) {
+    Rules withoutAnonymous() {
+      return new Rules(listener, false, takesSecrets, asksForCertificates);
+    }
+  }
 
   public boolean allowsAnonymous() {
     return rules.anonymous();
@@ -52,8 +56,14 @@ public record Authenticator(Logins logins, Rules rules) {
     if (holder != null) {
       return CompletableFuture.completedFuture(logins.signedIn(holder, remote));
     }
+    // A listener that demands a certificate may admit all who have one, so a revoked one is not
+    // anonymous.
+    Authenticator strict =
+        CertificateSubject.of(certificate).isFromSite()
+            ? new Authenticator(logins, rules.withoutAnonymous())
+            : this;
     boolean hasNoOther = presented instanceof Credential.None;
-    return signIn(hasNoOther ? new Credential.Certificate(certificate) : presented, remote);
+    return strict.signIn(hasNoOther ? new Credential.Certificate(certificate) : presented, remote);
   }
 
   /**

@@ -113,5 +113,12 @@ public final class ClientCommand extends CliCommand {
     editor.edit(clients -> clients.remove(editor.require(clients, name).name()));
     editor.tellGateway();
     out().println("Removed " + name + ".");
+    if (editor.namesInConfig().contains(name)) {
+      err()
+          .println(
+              "The config has a client "
+                  + name
+                  + " too, whose secret is now good; remove it there.");
+    }
   }
 }

@@ -41,7 +41,7 @@ class SignedInDevicesTest {
   static void start() throws Exception {
     live = new LiveGateway(directory, "routes: [{match: 'cmd/#', ignore: true}]");
     Path config = directory.resolve("headwater.yaml");
-    String listener = "{protocol: mqtt, tls: site, anonymous: false";
+    String listener = "{protocol: mqtt, tls: site, anonymous: true";
     Files.writeString(config, Files.readString(config).replace("{protocol: mqtt", listener));
     live.cli("tls", "init");
     live.restart();
@@ -71,6 +71,7 @@ class SignedInDevicesTest {
     live.cli("client", "remove", "pump");
     Await.until("it is cut off", () -> !device.isConnected());
     assertRefused(stolen);
+    stolen.setUserName("default");
     live.cli("client", "add", "pump", "--tables=*");
     assertRefused(stolen);
     connect(issue("pump", "successor")).publish(TABLE, ROW, 1, false);
