@@ -12,7 +12,6 @@ import io.headwater.core.auth.SecretHash;
 import io.headwater.core.disk.PrivateFiles;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
@@ -107,7 +106,7 @@ public final class ClientsFile {
   /** The clients by name; none if the file is missing. */
   public Map<String, Client> read() throws IOException {
     Map<String, Client> clients = new TreeMap<>();
-    try (InputStream in = Files.newInputStream(file)) {
+    try (InputStream in = PrivateFiles.open(file)) {
       for (Entry entry : MAPPER.readValue(in, new TypeReference<List<Entry>>() {})) {
         clients.put(entry.name(), entry.toClient());
       }

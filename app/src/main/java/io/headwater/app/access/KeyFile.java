@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.headwater.core.disk.PrivateFiles;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -33,8 +34,13 @@ public final class KeyFile {
 
   /** The key in a file, or null if the file is missing, damaged, or unreadable for this user. */
   public static @Nullable String read(Path file) throws IOException {
-    String text = Files.isReadable(file) ? Files.readString(file, ISO_8859_1).strip() : "";
-    return text.matches("[0-9a-f]{64}") ? text : null;
+    if (!Files.isReadable(file)) {
+      return null;
+    }
+    try (InputStream in = PrivateFiles.open(file)) {
+      String text = new String(in.readAllBytes(), ISO_8859_1).strip();
+      return text.matches("[0-9a-f]{64}") ? text : null;
+    }
   }
 
   static KeyFile readOrCreate(Path file) throws IOException {

@@ -24,15 +24,21 @@ public final class DurableFiles {
       throws IOException {
     Path draft = file.resolveSibling(file.getFileName() + ".new");
     Files.deleteIfExists(draft);
-    try (FileChannel channel =
+    create(draft, content, attributes);
+    return draft;
+  }
+
+  /** Writes and syncs a file where nothing is, not even a link. */
+  static void create(Path file, byte[] content, FileAttribute<?>... attributes) throws IOException {
+    FileChannel channel =
         FileChannel.open(
-            draft, Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE), attributes)) {
+            file, Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE), attributes);
+    try (channel) {
       Channels.newOutputStream(channel).write(content);
       channel.force(true);
-      return draft;
     } catch (IOException e) {
-      // On a full disk, a partial draft takes room that other files need.
-      Files.deleteIfExists(draft);
+      // On a full disk, a partial file takes room that other files need.
+      Files.deleteIfExists(file);
       throw e;
     }
   }

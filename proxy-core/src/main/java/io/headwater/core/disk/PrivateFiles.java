@@ -3,6 +3,7 @@ package io.headwater.core.disk;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -63,6 +64,15 @@ public final class PrivateFiles {
   }
 
   /**
+   * Makes a new file, durably, or none. If root does it, the file goes to its directory's owner.
+   */
+  public static void create(Path file, String text) throws IOException {
+    DurableFiles.create(file, text.getBytes(UTF_8), OWNER_ONLY);
+    handOver(file);
+    DurableFiles.sync(file.toAbsolutePath().resolveSibling(""));
+  }
+
+  /**
    * Writes over a small file where it is, which takes no new inode, and no new block unless the
    * file system copies on write. A power cut may damage the file.
    */
@@ -85,9 +95,26 @@ public final class PrivateFiles {
     return "root".equals(owner) ? null : owner;
   }
 
-  /** Gives a file that root has made to the owner of its directory. */
+  /** Opens a file to read. Root follows no link that another user could have put there. */
+  public static InputStream open(Path file) throws IOException {
+    boolean mayBePlanted =
+        ownerThatRootWouldLockOut(file.toAbsolutePath().resolveSibling("")) != null;
+    if (mayBePlanted && Files.isSymbolicLink(file)) {
+      throw new IOException(file + " is a symbolic link, which root does not follow there");
+    }
+    return mayBePlanted
+        ? Files.newInputStream(file, LinkOption.NOFOLLOW_LINKS)
+        : Files.newInputStream(file);
+  }
+
+  /**
+   * Gives a file that root has made to the owner of its directory. One with a second name is left,
+   * since that owner may have linked any file there.
+   */
   public static void handOver(Path file) throws IOException {
-    if (isRoot()) {
+    if (isRoot()
+        && (Files.isDirectory(file, LinkOption.NOFOLLOW_LINKS)
+            || (int) Files.getAttribute(file, "unix:nlink", LinkOption.NOFOLLOW_LINKS) == 1)) {
       Files.getFileAttributeView(file, FileOwnerAttributeView.class, LinkOption.NOFOLLOW_LINKS)
           .setOwner(Files.getOwner(file.toAbsolutePath().resolveSibling("")));
     }

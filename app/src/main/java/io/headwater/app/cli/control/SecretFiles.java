@@ -1,7 +1,6 @@
 package io.headwater.app.cli.control;
 
 import io.headwater.app.access.IdentityLock;
-import io.headwater.core.disk.DurableFiles;
 import io.headwater.core.disk.PrivateFiles;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -23,10 +22,8 @@ final class SecretFiles {
     List<Path> made = new ArrayList<>();
     try {
       for (Map.Entry<Path, String> file : files.entrySet()) {
-        made.add(Files.createFile(file.getKey(), PrivateFiles.OWNER_ONLY));
-        PrivateFiles.overwrite(file.getKey(), file.getValue());
-        PrivateFiles.handOver(file.getKey());
-        DurableFiles.sync(file.getKey().toAbsolutePath().resolveSibling(""));
+        PrivateFiles.create(file.getKey(), file.getValue());
+        made.add(file.getKey());
       }
       change.run();
       made.clear();

@@ -3,6 +3,7 @@ package io.headwater.app.cli.control;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
+import io.headwater.app.access.KeyFile;
 import io.headwater.app.config.Config;
 import io.headwater.app.config.ConfigLoader;
 import io.headwater.app.testing.OfflineCommand;
@@ -27,6 +28,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -36,17 +38,25 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The files that the {@code tls} commands make, with no gateway. */
 class TlsInitTest {
+  private static String starterConfig;
+
   @TempDir Path directory;
   private Path config;
   private SiteTls site;
 
+  @BeforeAll
+  static void init(@TempDir Path folder) throws IOException {
+    Path file = folder.resolve("headwater.yaml");
+    OfflineCommand.run(file, "init", "--destination", "local").ok();
+    starterConfig = Files.readString(file);
+  }
+
   @BeforeEach
-  void init() throws IOException {
+  void writeTheConfig() throws IOException {
     config = directory.resolve("headwater.yaml");
     site = SiteTls.in(directory.resolve("data"));
-    run("init", "--destination", "local").ok();
     String admin = "admin: {address: '127.0.0.1:" + FreePorts.next() + "'}\n";
-    Files.writeString(config, admin + Files.readString(config));
+    Files.writeString(config, admin + starterConfig);
   }
 
   @Test
@@ -151,6 +161,24 @@ class TlsInitTest {
       assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(key)))
           .isEqualTo("rw-------");
     }
+  }
+
+  @Test
+  @Tag("slow")
+  void rootNeitherReadsNorGivesAwayAFileThatIsLinkedIntoTheServicesDirectory() throws IOException {
+    Needs.that(System.getProperty("user.name").equals("root"), "needs root");
+    Program.run(directory, "", "install", "-d", "-o", "nobody", "data").ok();
+    Path data = directory.resolve("data");
+    Path key = Files.writeString(directory.resolve("other.key"), "a".repeat(64));
+    Path list = Files.writeString(directory.resolve("other.json"), "[]");
+    Files.createLink(data.resolve("clients.json.lock"), key);
+    Files.createSymbolicLink(data.resolve("clients.json"), list);
+    Path token = Files.createSymbolicLink(data.resolve("admin.token"), key);
+
+    assertThat(run("client", "add", "pump", "--tables=*").err()).contains("symbolic link");
+
+    assertThat(Files.getOwner(key).getName()).isEqualTo("root");
+    assertThatIOException().isThrownBy(() -> KeyFile.read(token));
   }
 
   private Program.Result verify(String... arguments) {
