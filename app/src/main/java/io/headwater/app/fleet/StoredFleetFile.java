@@ -31,6 +31,11 @@ public record StoredFleetFile(Path path) {
     return List.of(applied(dataDir), published(dataDir));
   }
 
+  /** Whether a file has been in force with this data directory, whatever has become of it. */
+  public static boolean hasBeenApplied(Path dataDir) {
+    return !Files.notExists(applied(dataDir).path);
+  }
+
   /** The last good file. */
   static StoredFleetFile applied(Path dataDir) {
     return new StoredFleetFile(dataDir.resolve("fleet").resolve("applied"));

@@ -3,6 +3,7 @@ package io.headwater.app.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.headwater.app.config.Config;
+import io.headwater.app.fleet.StoredFleetFile;
 import io.headwater.core.auth.Principal;
 import io.headwater.core.auth.TableGrant;
 import io.headwater.core.derive.DerivedTable;
@@ -13,6 +14,7 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.queue.Priorities;
 import io.headwater.core.route.Route;
 import io.headwater.core.route.Router;
+import io.headwater.core.route.Router.Awaited;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.source.ConnectorConfig;
 import io.headwater.storage.RocksQueue;
@@ -36,6 +38,9 @@ final class ActiveRules {
 
   private volatile Config config;
 
+  /** New when a wait for the fleet file ends, which may bring back the very same routes. */
+  private volatile String endOfWait = "";
+
   ActiveRules(
       Config config, RocksQueue queue, Ingest ingest, Shaper shaper, ClientList clientList) {
     this.config = config;
@@ -48,7 +53,17 @@ final class ActiveRules {
 
   static Router router(Config config, RocksQueue queue) {
     List<String> defaults = config.defaultDestinations();
-    return new Router(config.routes(), config.unroutedTable(), defaults, queue::routingKey);
+    return new Router(
+        config.routes(), config.unroutedTable(), defaults, queue::routingKey, awaited(config));
+  }
+
+  private static Awaited awaited(Config config) {
+    if (config.fleet() == null || config.fleetFile() != null) {
+      return Awaited.NOTHING;
+    }
+    return StoredFleetFile.hasBeenApplied(config.dataDir())
+        ? Awaited.LOST_FILE
+        : Awaited.FIRST_FILE;
   }
 
   /** The config as it was last read. */
@@ -78,6 +93,9 @@ final class ActiveRules {
     next.destinationNames().forEach(name -> queue.reserve(next.namedTables(name)));
     queue.reserve(
         next.allowedTables().stream().map(TableName::parse).filter(Objects::nonNull).toList());
+    if (awaited(config) != Awaited.NOTHING && awaited(next) == Awaited.NOTHING) {
+      endOfWait = UUID.randomUUID().toString();
+    }
     config = next;
   }
 
@@ -96,7 +114,8 @@ final class ActiveRules {
         config.connectors().stream()
             .map(connector -> connector.name() + connector.tables())
             .collect(Collectors.joining());
-    String rules = shaper.fingerprint() + config.unroutedTable() + config.allowedTables();
+    String rules =
+        shaper.fingerprint() + config.unroutedTable() + config.allowedTables() + endOfWait;
     return UUID.nameUUIDFromBytes((rules + clientList.grantsText() + connectors).getBytes(UTF_8))
         .toString();
   }

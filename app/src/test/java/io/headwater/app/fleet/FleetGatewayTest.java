@@ -226,6 +226,16 @@ class FleetGatewayTest {
     assertThat(site.cli("client", "list"))
         .containsPattern("pump .* config")
         .doesNotContainPattern("both .* config");
+    new ClientsFile(site.gateway().store().config().location())
+        .edit(
+            clients ->
+                clients.put(
+                    "pump",
+                    new Client(
+                        "pump", SecretHash.ofNoSecret(), List.of("*"), List.of(), List.of())));
+    LiveGateway.Run removal = site.launch("client", "remove", "pump");
+    removal.exits(0);
+    assertThat(removal.err().toString()).contains("whose secret is now good");
     site.gateway().store().clientList().load();
     assertThat(post("valves/1", "pump:one")).isEqualTo(403);
 
@@ -262,7 +272,8 @@ class FleetGatewayTest {
 
   @Test
   void aLocalChangeThatTheFileDoesNotFitIsRefusedByAReloadButNotByAStart() throws Exception {
-    Files.writeString(configFile, localConfig.replace("site: north", "place: north"));
+    String unrouted = "unrouted_table: main.iot.unrouted\n";
+    Files.writeString(configFile, localConfig.replace("site: north", "place: north") + unrouted);
 
     assertThatThrownBy(site.gateway()::reload).hasMessageContaining("has no var 'site'");
     assertThat(tableOf("pumps/1")).isEqualTo(PUMPS);
@@ -271,6 +282,15 @@ class FleetGatewayTest {
     Await.until("the stored file is refused", () -> fleet().state() == State.REFUSED);
     assertThat(fleet().appliedId()).isNull();
     assertThat(site.cli("check")).contains("The stored fleet file is not used");
+
+    long before = accepted().get(PUMPS);
+    assertThat(tableOf("pumps/1")).isEqualTo(TableStatus.NO_TABLE);
+    assertThat(tableOf("main.iot.named")).isEqualTo(TableStatus.NO_TABLE);
+    Files.writeString(configFile, localConfig + unrouted);
+    site.gateway().reload();
+    Await.until(
+        "what waited for the file goes by it",
+        () -> accepted().get(PUMPS) > before && accepted().containsKey("main.iot.named"));
   }
 
   @Test

@@ -23,6 +23,7 @@ import io.headwater.core.queue.Change;
 import io.headwater.core.queue.DiscardReason;
 import io.headwater.core.queue.SequenceRange;
 import io.headwater.core.redact.FormRedaction;
+import io.headwater.core.route.Router;
 import io.headwater.core.shape.RedactedOrigin;
 import io.headwater.core.shape.Shaper;
 import io.headwater.core.shape.UnfitException;
@@ -246,6 +247,9 @@ public record DeadLetterTable(
    */
   private static String reasonWithoutFields(
       DeadLetter letter, boolean isNew, RedactedOrigin disclosed) {
+    if (letter.envelope().routing().route().equals(Router.AWAITED_ROUTE)) {
+      return "it came while no fleet file was in force, so the details stay on the gateway";
+    }
     boolean isAboutSource = letter.cause() == Cause.NO_TABLE || letter.cause() == Cause.FORBIDDEN;
     if ((isNew && letter.cause() == Cause.REJECTED)
         || (isAboutSource && disclosed.source().equals(letter.envelope().source()))) {

@@ -259,7 +259,12 @@ public final class Intake {
     if (routed.target() instanceof RouteTarget.Decodable target) {
       return decodeAndAdd(routed, target.reading(), payload);
     }
-    Refusal why = new Refusal(Kind.NO_TABLE, ((RouteTarget.None) routed.target()).reason());
+    RouteTarget.None none = (RouteTarget.None) routed.target();
+    Refusal why = new Refusal(Kind.NO_TABLE, none.reason());
+    if (none.isKept() && !sender.protocol().keepsUnrouted()) {
+      Verdict kept = keep(null, routed.envelope(), payload, Cause.NO_TABLE, why);
+      return kept instanceof Verdict.DeadLettered ? new Verdict.Accepted(1) : kept;
+    }
     return keepOrRefuse(null, routed.envelope(), payload, why);
   }
 

@@ -55,6 +55,14 @@ public sealed interface RouteTarget {
     }
   }
 
-  /** The message has no table. */
-  record None(String reason, Routing routing) implements RouteTarget {}
+  /**
+   * The message has no table.
+   *
+   * @param isKept whether it becomes a dead letter even where its sender could be refused
+   */
+  record None(String reason, Routing routing, boolean isKept) implements RouteTarget {
+    None(String reason, Routing routing) {
+      this(reason, routing, false);
+    }
+  }
 }

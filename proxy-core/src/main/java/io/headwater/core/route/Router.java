@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Picks a message's table and format. Immutable. */
 public final class Router {
+  /** The route of a message that waits for the fleet file. No real route's id can begin so. */
+  public static final String AWAITED_ROUTE = "#fleet";
+
   private static final String SYSTEM = "$SYS";
   private static final Route IGNORE_SYSTEM =
       new Route(new SourcePattern(SYSTEM + "/#"), null, JsonFormat.JSON);
@@ -28,6 +31,16 @@ public final class Router {
   private final Map<String, TimeRules> timeRules = new HashMap<>();
   private final @Nullable TableName unroutedTable;
   private final List<String> defaults;
+  private final Awaited awaited;
+
+  /** The fleet file that is not in force, and whose routes may drop a field of any message. */
+  public enum Awaited {
+    NOTHING,
+    /** Nothing goes to the unrouted table. */
+    FIRST_FILE,
+    /** Nor does a source that is a table's name go to that table. */
+    LOST_FILE
+  }
 
   private record Entry(
       Route route, String id, @Nullable TableName fixedTable, List<String> destinations) {}
@@ -35,6 +48,15 @@ public final class Router {
   /** A router whose targets name destinations as the routes do, and by default all. */
   public Router(List<Route> routes, @Nullable TableName unroutedTable) {
     this(routes, unroutedTable, List.of(), UnaryOperator.identity());
+  }
+
+  /** A router that has all its routes. */
+  public Router(
+      List<Route> routes,
+      @Nullable TableName unroutedTable,
+      List<String> defaults,
+      UnaryOperator<String> keyOf) {
+    this(routes, unroutedTable, defaults, keyOf, Awaited.NOTHING);
   }
 
   /**
@@ -48,7 +70,9 @@ public final class Router {
       List<Route> routes,
       @Nullable TableName unroutedTable,
       List<String> defaults,
-      UnaryOperator<String> keyOf) {
+      UnaryOperator<String> keyOf,
+      Awaited awaited) {
+    this.awaited = awaited;
     this.defaults = defaults.stream().map(keyOf).toList();
     this.unroutedTable = unroutedTable;
     for (Route route : routes) {
@@ -106,8 +130,14 @@ public final class Router {
     }
     Routing bySource = new Routing("", "", declared, defaults);
     TableName table = TableName.parse(source);
-    if (table != null) {
+    if (table != null && awaited != Awaited.LOST_FILE) {
       return new RouteTarget.Table(table, bySource, declared);
+    }
+    if (awaited != Awaited.NOTHING) {
+      return new RouteTarget.None(
+          "no table for " + Text.quote(source) + " until a fleet file is in force",
+          new Routing("", AWAITED_ROUTE, declared, defaults),
+          table != null || unroutedTable != null);
     }
     if (unroutedTable != null) {
       return new RouteTarget.Table(

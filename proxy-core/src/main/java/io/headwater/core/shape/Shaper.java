@@ -15,6 +15,7 @@ import io.headwater.core.model.TableName;
 import io.headwater.core.queue.RecordQueue;
 import io.headwater.core.route.Lookup;
 import io.headwater.core.route.Route;
+import io.headwater.core.route.Router;
 import io.headwater.core.route.ShapeRules;
 import io.headwater.core.route.TimeRules;
 import io.headwater.core.text.Sizes;
@@ -212,6 +213,9 @@ public final class Shaper {
   /** A record's source and device, redacted. An unknown route may have dropped any field. */
   public RedactedOrigin redactedOrigin(Envelope envelope) {
     String route = envelope.routing().route();
+    if (route.equals(Router.AWAITED_ROUTE)) {
+      return new RedactedOrigin("", "", true);
+    }
     RouteShape shape = routeSet.shapes().get(route);
     return shape == null
         ? new RedactedOrigin(envelope.source(), envelope.sender().device(), !route.isEmpty())
