@@ -124,8 +124,8 @@ record UnroutedTopics(OpenStore store, UnroutedSamples recent) {
     String named = sample.envelope().routing().namedTable();
     RouteTarget target = store.ingest().router().route(sourceOf(sample), named);
     Routing routing = target.routing();
-    boolean hasNone =
-        target instanceof RouteTarget.None && routing.route().isEmpty() && named.isEmpty();
+    boolean hasNoRoute = routing.route().isEmpty() || routing.route().equals(Router.AWAITED_ROUTE);
+    boolean hasNone = target instanceof RouteTarget.None && hasNoRoute && named.isEmpty();
     if (hasNone || Router.wentToUnroutedTable(routing)) {
       found.add(sample);
     }
