@@ -10,6 +10,7 @@ import io.headwater.core.ingest.Message;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.core.model.TableName;
+import io.headwater.core.route.Router;
 import io.headwater.core.text.Sizes;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,6 +46,7 @@ class AwaitedFileTest {
       assertThat(queued(store, "main.iot.dead"))
           .hasSize(3)
           .allSatisfy(row -> assertThat(row).contains("no fleet file").doesNotContain("private"));
+      assertThat(store.shaper().knows(Router.AWAITED_ROUTE)).as("they can be imported").isTrue();
     } finally {
       store.queue().close();
     }

@@ -131,10 +131,11 @@ public final class Shaper {
     return RouteCodec.hasExpressions(definition);
   }
 
-  /** Whether the config has this route, or its last definition is stored. */
+  /** Whether the config has this route, its last definition is stored, or it needs none. */
   public boolean knows(String route) {
     RouteSet now = routeSet;
-    return now.shapes().containsKey(route)
+    return route.equals(Router.AWAITED_ROUTE)
+        || now.shapes().containsKey(route)
         || now.routes().stream().anyMatch(one -> one.id().equals(route));
   }
 
