@@ -166,6 +166,11 @@ async function devices() {
   await page.keyboard.type("MP");
   await see(/^1 of \d+ devices/);
   assert.equal(await page.getByRole("searchbox").inputValue(), "PUMP");
+  await post("readings", { id: "late-1", n: 1 });
+  await page.getByRole("searchbox").fill("late-1");
+  await page.getByRole("cell", { name: /^late-1/ }).waitFor();
+  await page.getByRole("searchbox").fill("late-2");
+  await see(/No message from 'late-2'.*Similar names: late-1/);
 }
 
 async function capture() {

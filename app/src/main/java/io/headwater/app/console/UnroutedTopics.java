@@ -167,8 +167,10 @@ record UnroutedTopics(OpenStore store, UnroutedSamples recent) {
               warnings.add(
                   "a sample seems to hold a credential; name its field in the route's drop");
             });
+    // A config has one routes key, so each suggestion is only an entry for its list.
+    String entry = suggestion.routes().replaceFirst("^routes:\n", "");
     return new Suggested(
-        route.match().text(), suggestion.routes(), suggestion.sql(), warnings, topics(samples));
+        route.match().text(), entry, suggestion.sql(), warnings, topics(samples));
   }
 
   private static List<Topic> topics(List<Sample> samples) {

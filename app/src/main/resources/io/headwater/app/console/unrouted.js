@@ -33,7 +33,7 @@ function summary() {
   const all = found.suggestions.flatMap((each) => each.topics).length + found.others.length;
   return all === 0
     ? "There are none. A topic or path that no route takes shows here when a device next sends to it."
-    : `${plural(all, "topic")} with no route. Create each table, add the routes in this order above any wider one, and reload.`;
+    : `${plural(all, "topic")} with no route. Create any table that is needed, paste the routes in this order under routes: in the config, and reload.`;
 }
 
 function suggestion({ match, route, sql, warnings, topics: taken }) {

@@ -3,6 +3,7 @@ package io.headwater.system.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.headwater.storage.Format1Store;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.ingest.Intake;
@@ -197,7 +198,7 @@ class ConsoleApiTest {
     assertThat(plant.path("sql").asText()).contains("`iot`.`plant_temp`", "`celsius` DOUBLE");
 
     shared.table("main.iot.plant_temp", "celsius DOUBLE, device STRING");
-    addToConfig(plant.path("route").asText().replace("routes:\n", ""));
+    addToConfig(plant.path("route").asText());
     assertThat(console.call("unrouted", "{}").findValuesAsText("outcome")).containsOnly("refused");
     Await.until("the letters are rows", () -> shared.rows("main.iot.plant_temp").size() == 2);
   }
@@ -214,6 +215,15 @@ class ConsoleApiTest {
     JsonNode report = console.call("unrouted", "{}");
     assertThat(report.findValuesAsText("outcome")).containsExactly("unrouted_table");
     assertThat(report.at("/suggestions/0/sql").asText()).contains("`iot`.`tank`", "`level`");
+  }
+
+  @Test
+  void theDeadLettersOfAnEarlierReleaseAreGroupedAndSampled() throws IOException, ConfigException {
+    Format1Store.unpack(directory.resolve("data/queue"));
+    start("  copy: {type: local}\n");
+    assertThat(console.groups()).singleElement().asString().startsWith("4 no_table: no table for");
+    assertThat(console.call("unrouted", "{}").findValuesAsText("source"))
+        .containsExactly("nowhere/0", "nowhere/1", "nowhere/2", "nowhere/3");
   }
 
   private void start(String settings) throws IOException, ConfigException {
