@@ -169,8 +169,7 @@ record UnroutedTopics(OpenStore store, UnroutedSamples recent) {
             });
     // A config has one routes key, so each suggestion is only an entry for its list.
     String entry = suggestion.routes().replaceFirst("^routes:\n", "");
-    return new Suggested(
-        route.match().text(), entry, suggestion.sql(), warnings, topics(samples));
+    return new Suggested(route.match().text(), entry, suggestion.sql(), warnings, topics(samples));
   }
 
   private static List<Topic> topics(List<Sample> samples) {

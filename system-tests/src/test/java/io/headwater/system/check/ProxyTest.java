@@ -81,6 +81,12 @@ class ProxyTest {
   }
 
   @Test
+  void withNoTableTheEndpointIsStillReachedThroughTheProxy() {
+    check(List.of("--connect"), ca, "https_proxy=http://" + proxy.address()).ok();
+    assertThat(proxy.targetsReached()).contains(workspace, endpoint);
+  }
+
+  @Test
   void theSdkNeedsTheProxysScheme() {
     assertFails(
         write(ca, "https_proxy=" + proxy.address()),
@@ -112,20 +118,17 @@ class ProxyTest {
   }
 
   private Program.Result write(String... variables) {
+    return check(List.of("--write", TABLE, "{\"id\":1}"), variables);
+  }
+
+  private Program.Result check(List<String> options, String... variables) {
     List<String> command = new ArrayList<>(List.of("env"));
     System.getenv().keySet().stream()
         .filter(name -> name.matches("(?i).*_proxy|SSL_CERT_.*"))
         .forEach(name -> command.addAll(List.of("-u", name)));
     command.addAll(List.of(variables));
-    command.addAll(
-        List.of(
-            Program.LAUNCHER.toString(),
-            "check",
-            "--config",
-            "headwater.yaml",
-            "--write",
-            TABLE,
-            "{\"id\":1}"));
+    command.addAll(List.of(Program.LAUNCHER.toString(), "check", "--config", "headwater.yaml"));
+    command.addAll(options);
     return new Program(directory, GatewayProcess.SHORT_LIVED, "", command).finish();
   }
 }

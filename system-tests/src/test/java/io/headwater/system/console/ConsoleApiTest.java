@@ -3,7 +3,6 @@ package io.headwater.system.console;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.headwater.storage.Format1Store;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.headwater.core.config.ConfigException;
 import io.headwater.core.ingest.Intake;
@@ -11,6 +10,7 @@ import io.headwater.core.ingest.Message;
 import io.headwater.core.model.Protocol;
 import io.headwater.core.model.Sender;
 import io.headwater.core.testing.Await;
+import io.headwater.storage.Format1Store;
 import io.headwater.system.counts.InProcessGateway;
 import io.headwater.system.rig.GatewayProcess;
 import io.headwater.zerobus.standin.TokenAnswer;
