@@ -128,6 +128,20 @@ class DatabricksApplyTest {
   }
 
   @Test
+  void thePumpingStationGetsItsDerivedTablesBeforeItsFirstPoll() throws IOException {
+    String example =
+        Files.readString(Program.CHECKOUT.resolve("examples/pumping-station.yaml"))
+            .replaceFirst(
+                "(?s)destinations:\n  main:.*?(?=    link:)", GatewayProcess.zerobus(cloud));
+
+    assertThat(new Site(directory, example).apply(OPERATOR_TOKEN).exits(0))
+        .doesNotContain("`station` (", "psi");
+
+    assertThat(cloud.columns("main.iot.station_1m")).contains("station", "bar_max", "duty_mean");
+    assertThat(cloud.columns("main.iot.station_alarms")).contains("time", "tripped", "duty");
+  }
+
+  @Test
   void sendersKeysStayNames() throws Exception {
     try (Site site = site("routes: [{match: in, table: main.iot.odd}]").start()) {
       site.post(

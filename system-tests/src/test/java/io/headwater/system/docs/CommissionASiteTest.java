@@ -44,6 +44,8 @@ class CommissionASiteTest {
           .replace("--ask", "--ask <answers")
           .replace("sudo headwater table", "<yes sudo headwater table");
 
+      // The package starts the service, with its local destination.
+      guide.shell("systemctl start").ok();
       guide.run("Connect the gateway");
       guide.run("Let a device in");
       guide.run("Let a device in");
