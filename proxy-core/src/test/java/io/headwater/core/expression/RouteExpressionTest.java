@@ -208,8 +208,8 @@ class RouteExpressionTest {
     List<String> words =
         List.of(
             ("a b on nil gone tank list huge zero 0 1.5 1e300 'x' \"1\" null true ( ( ) ) [ ] , . +"
-                    + " - * / % < == != && or not ! IF( IN( COALESCE( ROUND( NUMBER( TEXT( SQRT( BIT("
-                    + " e \\ 0x")
+                 + " - * / % < == != && or not ! IF( IN( COALESCE( ROUND( NUMBER( TEXT( SQRT( BIT("
+                 + " e \\ 0x")
                 .split(" "));
     Random random = new Random(1);
     int evaluated = 0;
