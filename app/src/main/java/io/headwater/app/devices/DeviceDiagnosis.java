@@ -45,6 +45,7 @@ final class DeviceDiagnosis {
           ProblemKind.SOURCE_DEGRADED);
 
   private final GatewayStatus status;
+  private final Predicate<String> hasRoute;
   private final Instant now;
   private final Multimap<String, Discard> discardsByTable;
   private final Multimap<String, TableStatus> statusesByTable;
@@ -54,7 +55,12 @@ final class DeviceDiagnosis {
 
   /** {@code keyOf} gives the key that stands for a destination in a {@link Routing}. */
   DeviceDiagnosis(
-      GatewayStatus status, List<Discard> discards, UnaryOperator<String> keyOf, Instant now) {
+      GatewayStatus status,
+      List<Discard> discards,
+      UnaryOperator<String> keyOf,
+      Predicate<String> hasRoute,
+      Instant now) {
+    this.hasRoute = hasRoute;
     this.status = status;
     this.now = now;
     this.discardsByTable = Multimaps.index(discards, Discard::table);
@@ -83,12 +89,7 @@ final class DeviceDiagnosis {
     addRefusals(device, findings);
     addDeadLetters(device, letters, findings);
     for (TableUse use : device.tables()) {
-      if (use.unroutedSource() != null && isCurrent(use.time(), device)) {
-        findings.trouble(
-            DeviceCause.UNROUTED,
-            "No route matches %s, so its messages went as they are to the unrouted_table, %s. Correct the topic, or add a route."
-                .formatted(Text.quote(use.unroutedSource()), use.table()));
-      }
+      addUnrouted(device, use, findings);
       addTable(device, use.table().name(), use.destinations(), findings);
     }
     addOmissions(device, findings);
@@ -97,6 +98,23 @@ final class DeviceDiagnosis {
       findings.note(whereRecordsGo(device, findings.isEmpty()));
     }
     return findings;
+  }
+
+  private void addUnrouted(DeviceSummary device, TableUse use, Findings findings) {
+    String source = use.unroutedSource();
+    if (source == null || !isCurrent(use.time(), device)) {
+      return;
+    }
+    if (hasRoute.test(source)) {
+      findings.note(
+          "Until %s had a route, its messages went to the unrouted_table, %s."
+              .formatted(Text.quote(source), use.table()));
+    } else {
+      findings.trouble(
+          DeviceCause.UNROUTED,
+          "No route matches %s, so its messages went as they are to the unrouted_table, %s. Correct the topic, or add a route."
+              .formatted(Text.quote(source), use.table()));
+    }
   }
 
   private void addRefusals(DeviceSummary device, Findings findings) {
@@ -179,9 +197,12 @@ final class DeviceDiagnosis {
     if (routes.isEmpty()) {
       return;
     }
+    Instant leftOut = device.lastLeftOut();
     boolean givesNothing =
-        device.deadLetters() == 0
-            && device.lastDropped() == null
+        leftOut != null
+            && isCurrent(leftOut, device)
+            && !findings.causes().contains(DeviceCause.DEAD_LETTERS)
+            && !findings.causes().contains(DeviceCause.DROPPED)
             && device.tables().stream().noneMatch(use -> isCurrent(use.time(), device));
     String counts = routes.stream().map(RouteOmissions::inWords).collect(Collectors.joining("; "));
     String meanings =
@@ -213,8 +234,11 @@ final class DeviceDiagnosis {
   private void addTimes(DeviceSummary device, Findings findings) {
     Silence silence = device.silence();
     Duration quiet = device.quiet();
-    if (silence != null) {
-      // A device behind a bridge or a source that is down is not to blame.
+    // A source may send only changes, and its state tells whether it is reached.
+    boolean isSource =
+        status.sources().stream().anyMatch(one -> one.name().equals(device.sender().client()));
+    if (silence != null && !isSource) {
+      // A device behind a bridge that is down is not to blame.
       boolean isExplained = findings.causes().contains(DeviceCause.CONNECTOR);
       String advice = isExplained ? "" : " Check its power and its network.";
       findings.add(silence.isMissed(), DeviceCause.SILENT, "It " + silence.inWords() + advice);

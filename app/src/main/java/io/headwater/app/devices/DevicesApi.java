@@ -73,6 +73,7 @@ public final class DevicesApi {
             status,
             gateway.discards(),
             gateway.store().queue()::destinationKey,
+            source -> gateway.store().ingest().router().routeOf(source).isPresent(),
             gateway.store().clock().now().wallTime());
     List<DeviceStatus> statuses =
         found.stream()

@@ -19,13 +19,15 @@ import org.jspecify.annotations.Nullable;
  * The facts at one moment from which problems are worked out.
  *
  * @param nanos by the monotonic clock
- * @param time by the wall clock, or null while that is not set
+ * @param time by the wall clock, which may be far behind unless {@code isClockSet}
  * @param noRoom why the queue lately had no room for a record, or null
  * @param isTaking false once the gateway drains or stops
+ * @param hidesDeviceIds whether a device's id may come from a dropped field
  */
 public record Observation(
     long nanos,
-    @Nullable Instant time,
+    Instant time,
+    boolean isClockSet,
     boolean isTaking,
     GatewayStatus.Queue queue,
     WhenFull whenFull,
@@ -35,7 +37,8 @@ public record Observation(
     List<ConnectorStatus> connectors,
     @Nullable FleetConfigStatus fleet,
     List<CertificateEnd> certificates,
-    List<Silence> silences) {
+    List<Silence> silences,
+    boolean hidesDeviceIds) {
 
   /**
    * A destination or a derived table, with its tables.

@@ -121,6 +121,8 @@ final class QueueProblems {
   private Optional<Problem> damage(Observation now) {
     damageEndNanos.keySet().retainAll(now.damage());
     return now.damage().stream()
+        // A clock that is not set cannot tell the age of an incident that lies in its future.
+        .filter(one -> now.isClockSet() || !Instant.parse(one.time()).isAfter(now.time()))
         .filter(
             one -> damageEndNanos.computeIfAbsent(one, seen -> endOf(seen, now)) - now.nanos() > 0)
         .max(Comparator.comparing(Damage::time))
@@ -137,8 +139,7 @@ final class QueueProblems {
   }
 
   private static long endOf(Damage damage, Observation now) {
-    Instant time = now.time();
-    long age = time == null ? 0 : Duration.between(Instant.parse(damage.time()), time).toSeconds();
+    long age = Duration.between(Instant.parse(damage.time()), now.time()).toSeconds();
     return now.nanos() + TimeUnit.SECONDS.toNanos(DAMAGE_SHOWN.toSeconds() - Math.max(0, age));
   }
 
@@ -156,8 +157,8 @@ final class QueueProblems {
                 Problem.warning(
                     ProblemKind.DEAD_LETTERS,
                     QUEUE,
-                    Text.plural(letters, "record") + " could not be delivered as sent",
-                    "The most dead letters, %d, are those of %s for %s."
+                    "The queue keeps " + Text.plural(letters, "dead letter"),
+                    "They could not be delivered as sent. The most, %d, are those of %s for %s."
                         .formatted(most.counts().deadLetters(), most.table(), most.destination()),
                     "See the reasons with `headwater dead-letters list`, fix the route or the"
                         + " table, and replay or purge them."));

@@ -6,20 +6,25 @@ import io.headwater.core.status.ConnectorStatus;
 import io.headwater.core.status.FleetConfigStatus;
 import io.headwater.core.status.Problem;
 import io.headwater.core.status.ProblemKind;
+import io.headwater.core.status.SourceStatus;
 import io.headwater.core.text.Text;
 import io.headwater.core.watch.Silence;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The problems outside the queue and delivery. Each shows in one observation. */
 final class SiteProblems {
   private static final String GATEWAY = "gateway";
   private static final int MAX_NAMED_DEVICES = 5;
+  private static final Set<ConnectorStatus.State> NOT_PASSING =
+      EnumSet.of(ConnectorStatus.State.DISCONNECTED, ConnectorStatus.State.BLOCKED);
 
   /** Just under the 30 days at which certbot renews. */
   private static final Duration CERTIFICATE_NOTICE = Duration.ofDays(28);
@@ -29,7 +34,7 @@ final class SiteProblems {
   static List<Problem> find(Observation now) {
     List<Problem> found = new ArrayList<>();
     if (now.isTaking()) {
-      silentDevices(now.silences()).ifPresent(found::add);
+      silentDevices(now).ifPresent(found::add);
     } else {
       found.add(
           Problem.warning(
@@ -39,8 +44,7 @@ final class SiteProblems {
               "It is draining or stopping.",
               "After a drain, restart it to take records again."));
     }
-    Instant time = now.time();
-    if (time == null) {
+    if (!now.isClockSet()) {
       found.add(
           Problem.warning(
               ProblemKind.CLOCK_UNSET,
@@ -51,7 +55,7 @@ final class SiteProblems {
     } else {
       now.certificates().stream()
           .distinct()
-          .forEach(end -> certificate(end, time).ifPresent(found::add));
+          .forEach(end -> certificate(end, now.time()).ifPresent(found::add));
     }
     now.connectors().forEach(connector -> connector(connector).ifPresent(found::add));
     Optional.ofNullable(now.fleet()).flatMap(SiteProblems::fleetConfig).ifPresent(found::add);
@@ -60,9 +64,8 @@ final class SiteProblems {
 
   private static Optional<Problem> connector(ConnectorStatus connector) {
     ConnectorStatus.State state = connector.state();
-    boolean isFirstAttempt =
-        state == ConnectorStatus.State.CONNECTING && connector.lastError().isEmpty();
-    if (state == ConnectorStatus.State.CONNECTED || isFirstAttempt) {
+    // While a bridge subscribes again, its last error is an old one, and may quote a message.
+    if (state == ConnectorStatus.State.CONNECTED || state == ConnectorStatus.State.CONNECTING) {
       return Optional.empty();
     }
     boolean isBridge = connector instanceof BridgeStatus;
@@ -129,7 +132,15 @@ final class SiteProblems {
                 kind, file, "A certificate expires in " + Text.span(left), cause, fix));
   }
 
-  private static Optional<Problem> silentDevices(List<Silence> silences) {
+  private static Optional<Problem> silentDevices(Observation now) {
+    // A source may send only changes, and a bridge that is down has its own problem.
+    Set<String> explained =
+        now.connectors().stream()
+            .filter(one -> one instanceof SourceStatus || NOT_PASSING.contains(one.state()))
+            .map(ConnectorStatus::name)
+            .collect(Collectors.toSet());
+    List<Silence> silences =
+        now.silences().stream().filter(one -> !explained.contains(one.client())).toList();
     if (silences.isEmpty()) {
       return Optional.empty();
     }
@@ -137,7 +148,7 @@ final class SiteProblems {
         silences.stream()
             .sorted(Comparator.comparing(Silence::quiet))
             .limit(MAX_NAMED_DEVICES)
-            .map(one -> Text.quote(one.device()) + " " + one.inWords())
+            .map(one -> nameOf(one, now) + " " + one.inWords())
             .collect(Collectors.joining(" "));
     return Optional.of(
         Problem.warning(
@@ -146,5 +157,10 @@ final class SiteProblems {
             Text.plural(silences.size(), "device") + " stopped sending",
             latest,
             "Check their power and their network. `headwater devices` lists them all."));
+  }
+
+  /** A problem goes to the health table, and a dropped field must not leave the gateway. */
+  private static String nameOf(Silence silence, Observation now) {
+    return now.hidesDeviceIds() ? "One" : Text.quote(silence.device());
   }
 }

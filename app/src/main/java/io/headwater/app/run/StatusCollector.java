@@ -16,6 +16,7 @@ import io.headwater.core.ingest.RefusalCounts;
 import io.headwater.core.net.CertificateEnd;
 import io.headwater.core.queue.RecordCounts;
 import io.headwater.core.queue.WhenFull;
+import io.headwater.core.shape.DropList;
 import io.headwater.core.source.ConnectorConfig;
 import io.headwater.core.source.Listener;
 import io.headwater.core.status.BridgeStatus;
@@ -51,6 +52,9 @@ final class StatusCollector {
   private final ProblemFinder problems = new ProblemFinder();
   private final DiskForecaster forecaster = new DiskForecaster();
   private volatile List<CertificateEnd> connectorCertificates = List.of();
+
+  /** Stays true until a restart, since the list of devices outlasts a route. */
+  private boolean hidesDeviceIds;
 
   StatusCollector(
       OpenStore store,
@@ -132,9 +136,13 @@ final class StatusCollector {
     RocksQueue queue = store.queue();
     WhenFull whenFull = store.config().whenFull();
     String noRoom = queue.pushback();
+    hidesDeviceIds =
+        hidesDeviceIds
+            || store.rules().config().routes().stream().anyMatch(DropList::namesDeviceOf);
     return new Observation(
         store.clock().nanos(),
-        clock == ClockHistory.Quality.UNSYNCED ? null : store.clock().now().wallTime(),
+        store.clock().now().wallTime(),
+        clock != ClockHistory.Quality.UNSYNCED,
         store.ingest().isTaking(),
         new GatewayStatus.Queue(
             queue.usedBytes(),
@@ -152,7 +160,8 @@ final class StatusCollector {
         sources.statuses(ConnectorStatus.class),
         fleet,
         Stream.concat(access.certificateEnds().stream(), connectorCertificates.stream()).toList(),
-        store.ingest().devices().silences());
+        store.ingest().devices().silences(),
+        hidesDeviceIds);
   }
 
   private List<Delivery> deliveries() {

@@ -58,6 +58,7 @@ class ProblemFinderTest {
   private Duration flushPeriod = Duration.ofMillis(100);
   private boolean isClockSet = true;
   private boolean isTaking = true;
+  private boolean hidesDeviceIds;
   private long seconds;
   private long accepted;
   private long queued;
@@ -168,7 +169,7 @@ class ProblemFinderTest {
   void anUnsetClockJudgesNoCertificateAndSettingItHidesNoDamage() {
     isClockSet = false;
     certificateEndsIn(-1);
-    damage.add(new GatewayStatus.Damage("1970-01-01T00:00:09Z", 7, false, "at boot"));
+    damage.add(new GatewayStatus.Damage("1970-01-01T00:00:00Z", 7, false, "at boot"));
     assertThat(find())
         .map(Problem::kind)
         .containsExactly(ProblemKind.DAMAGE, ProblemKind.CLOCK_UNSET);
@@ -185,6 +186,47 @@ class ProblemFinderTest {
 
     assertThat(find()).map(Problem::summary).containsExactly("8000 devices stopped sending");
     assertThat(find().get(0).cause()).hasSizeLessThan(500);
+  }
+
+  @Test
+  void aStartWithAnUnsetClockDoesNotBringBackOldDamage() {
+    isClockSet = false;
+    damage.add(new GatewayStatus.Damage("2026-06-01T00:00:00Z", 7, false, "long ago"));
+    assertThat(find()).map(Problem::kind).containsExactly(ProblemKind.CLOCK_UNSET);
+
+    isClockSet = true;
+    assertThat(find()).isEmpty();
+  }
+
+  @Test
+  void anIdThatMayComeFromADroppedFieldIsNotNamed() {
+    silence(1);
+    assertThat(find().get(0).cause()).contains("pump0");
+
+    hidesDeviceIds = true;
+    assertThat(find().get(0).inWords()).contains("1 device stopped").doesNotContain("pump0");
+  }
+
+  @Test
+  void aQuietSourceAndTheDevicesOfADeadBridgeAreNotSilent() {
+    silence(1);
+    connect(SourceStatus.class, "connected");
+    assertThat(find()).isEmpty();
+
+    connectors.clear();
+    connect(BridgeStatus.class, "disconnected");
+    assertThat(find()).map(Problem::kind).containsExactly(ProblemKind.BRIDGE_DOWN);
+
+    connectors.clear();
+    connect(BridgeStatus.class, "connected");
+    assertThat(find()).map(Problem::kind).containsExactly(ProblemKind.SILENT_DEVICES);
+  }
+
+  @Test
+  void aBridgeThatSubscribesAgainIsNotDownForItsLastError() {
+    connect(BridgeStatus.class, "connecting");
+
+    assertThat(find()).isEmpty();
   }
 
   private ObjectNode hold(String health) {
@@ -208,7 +250,8 @@ class ProblemFinderTest {
 
   private void silence(int devices) {
     for (int i = 0; i < devices; i++) {
-      silences.add(new Silence("pump" + i, Duration.ofHours(1), Duration.ofMinutes(1), true));
+      silences.add(
+          new Silence("pump" + i, "plant", Duration.ofHours(1), Duration.ofMinutes(1), true));
     }
   }
 
@@ -235,7 +278,8 @@ class ProblemFinderTest {
     return finder.find(
         new Observation(
             TimeUnit.SECONDS.toNanos(seconds),
-            isClockSet ? NOW.plusSeconds(seconds) : null,
+            (isClockSet ? NOW : Instant.EPOCH).plusSeconds(seconds),
+            isClockSet,
             isTaking,
             Json.MAPPER.convertValue(queue, GatewayStatus.Queue.class),
             WhenFull.BLOCK,
@@ -245,6 +289,7 @@ class ProblemFinderTest {
             connectors,
             fleet,
             certificates,
-            silences));
+            silences,
+            hidesDeviceIds));
   }
 }

@@ -33,6 +33,7 @@ final class DeviceEntry {
   @Nullable Receipt lastTakeover;
   @Nullable Receipt skewSampled;
   @Nullable Duration clockSkew;
+  @Nullable Instant lastLeftOut;
   @Nullable Instant lastDropped;
   @Nullable Instant lastDelivered;
 
@@ -133,7 +134,8 @@ final class DeviceEntry {
   @Nullable Silence silence(String name, long nowMicros) {
     long quiet = nowMicros - lastSeen.monotonicMicros();
     return rhythm != null && rhythm.isBrokenBy(quiet)
-        ? new Silence(name, micros(quiet), rhythm.usualGap(), !rhythm.isRetiredBy(quiet))
+        ? new Silence(
+            name, sender.client(), micros(quiet), rhythm.usualGap(), !rhythm.isRetiredBy(quiet))
         : null;
   }
 
@@ -160,6 +162,7 @@ final class DeviceEntry {
         lastTurnedAway,
         clash,
         clockSkew,
+        lastLeftOut,
         lastDropped,
         lastDelivered);
   }

@@ -113,8 +113,10 @@ public final class DeviceRegistry {
     DeviceEntry entry = heard(origin.sender(), receipt);
     entry.sentData(receipt);
     entry.omissions.add(origin.route(), kind, count);
-    if (kind == Omission.DROPPED_WHEN_FULL) {
-      entry.lastDropped = receipt.wallTime();
+    switch (kind) {
+      case IGNORED, FILTERED, EMPTY, DUPLICATE -> entry.lastLeftOut = receipt.wallTime();
+      case DROPPED_WHEN_FULL -> entry.lastDropped = receipt.wallTime();
+      default -> {}
     }
   }
 

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param lastTurnedAway the last refusal that was no dead letter
  * @param clash the addresses that keep taking its MQTT client id from each other, or null
  * @param clockSkew its route's time field less the time of receipt, or null
+ * @param lastLeftOut when a message or a record was last ignored, filtered, empty or a duplicate
  * @param lastDropped when {@code drop_new} last dropped one of its records
  */
 public record DeviceSummary(
@@ -40,6 +41,7 @@ public record DeviceSummary(
     @Nullable Note lastTurnedAway,
     @Nullable Note clash,
     @Nullable Duration clockSkew,
+    @Nullable Instant lastLeftOut,
     @Nullable Instant lastDropped,
     @Nullable Instant lastDelivered) {
 

@@ -174,6 +174,7 @@ class DeviceCausesTest {
                     Principal.ANONYMOUS,
                     intake -> intake.addCredentialsLeftOut(Site.message("t/ok/" + name, ROW), 1));
                 site.awaitDiagnosis(name, null, "credentials left out");
+                assertThat(site.device(name).causes()).doesNotContain(DeviceCause.LEFT_OUT);
               };
           case DROPPED_WHEN_FULL ->
               () -> {
@@ -244,6 +245,7 @@ class DeviceCausesTest {
                 site.publish("id", "t/ok/purged", "{");
                 site.cli("dead-letters", "purge", "--device", "purged", "--yes");
                 site.awaitDiagnosis("purged", null, "replayed or purged");
+                sent("filter/purged", ROW, DeviceCause.LEFT_OUT, "1 filtered");
               };
           case DAMAGED_DISK ->
               () -> {
@@ -368,6 +370,12 @@ class DeviceCausesTest {
       stopped.awaitDiagnosis("typist", DeviceCause.UNROUTED, "'tele/tpyo'");
       assertThat(stopped.devices("nobody").message())
           .contains("Nothing that it sent before then still waits");
+
+      Path file = directory.resolve("restarted/headwater.yaml");
+      Files.writeString(
+          file, Files.readString(file) + "  - {match: tele/tpyo, table: main.iot.ok}\n");
+      stopped.gateway.reload();
+      assertThat(stopped.device("typist").causes()).doesNotContain(DeviceCause.UNROUTED);
     }
   }
 
