@@ -12,8 +12,17 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 
-/** Reads the local destination: through the gateway if one runs, since that holds its lock. */
-public record LocalQueries(GatewayLocation location, LocalDatabaseSettings database) {
+/**
+ * Reads the local destination: through the gateway if one runs, since that holds its lock.
+ *
+ * @param onlyAsOwner whether root refuses to open another user's file itself
+ */
+public record LocalQueries(
+    GatewayLocation location, LocalDatabaseSettings database, boolean onlyAsOwner) {
+
+  public LocalQueries(GatewayLocation location, LocalDatabaseSettings database) {
+    this(location, database, false);
+  }
 
   /** The table's columns; none if it does not exist yet. */
   public List<String> columns(TableName table) throws IOException {
@@ -30,6 +39,9 @@ public record LocalQueries(GatewayLocation location, LocalDatabaseSettings datab
     try {
       return new AdminClient(location).call(SqlApi.COMMAND, new SqlApi.Request(sql));
     } catch (NotRunningException stopped) {
+      if (onlyAsOwner) {
+        StoreAccess.requireOwner(location.dataDir());
+      }
       try {
         return database.queryStopped(sql);
       } catch (QueryException e) {

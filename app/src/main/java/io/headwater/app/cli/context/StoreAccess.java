@@ -101,7 +101,7 @@ public final class StoreAccess implements AutoCloseable {
     }
   }
 
-  private static void requireOwner(Path dataDir) throws IOException {
+  static void requireOwner(Path dataDir) throws IOException {
     String owner = PrivateFiles.ownerThatRootWouldLockOut(dataDir);
     if (owner != null) {
       throw new IOException(

@@ -144,7 +144,7 @@ record SampleSearch(Config config, @Nullable String source, int limit) {
     TableName unrouted = config.unroutedTable();
     LocalDatabaseSettings database = config.localDatabase();
     if (unrouted != null && new Glob(table).matches(unrouted.name()) && database != null) {
-      LocalQueries local = new LocalQueries(config.location(), database);
+      LocalQueries local = new LocalQueries(config.location(), database, /* onlyAsOwner= */ true);
       if (local.columns(unrouted).containsAll(List.of("source", "received_at"))) {
         String like = sources.replaceAll("[!%_]", "!$0").replace('*', '%').replace("'", "''");
         String sql = NEWEST_RAW_ROWS.formatted(unrouted, like, limit - samples.size());
