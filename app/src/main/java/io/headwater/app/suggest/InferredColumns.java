@@ -11,6 +11,7 @@ import io.headwater.core.schema.Column;
 import io.headwater.core.schema.ColumnType;
 import io.headwater.core.schema.ColumnType.Scalar;
 import io.headwater.core.schema.TableSchema;
+import io.headwater.core.text.Text;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -26,8 +27,10 @@ import java.util.stream.Stream;
  *
  * @param onlyNull the columns whose type is a guess, since no sample had a value
  * @param refused the fields whose names the destination does not take
+ * @param credentials the fields that get no column, since they are named like credentials
  */
-record InferredColumns(List<Column> columns, Set<String> onlyNull, List<String> refused) {
+record InferredColumns(
+    List<Column> columns, Set<String> onlyNull, List<String> refused, List<String> credentials) {
 
   /** Infers from the plans, and from further rows that are already shaped. */
   static InferredColumns of(List<RoutePlan> plans, List<Row> rows, SqlDialect dialect) {
@@ -42,11 +45,15 @@ record InferredColumns(List<Column> columns, Set<String> onlyNull, List<String> 
     Map<String, Column> byName = new LinkedHashMap<>();
     Set<String> onlyNull = new HashSet<>();
     List<String> refused = new ArrayList<>();
-    List<ShapeRules> shapings =
-        plans.stream().map(RoutePlan::route).filter(Objects::nonNull).map(Route::shaping).toList();
+    List<String> credentials = new ArrayList<>();
+    List<Route> routes = plans.stream().map(RoutePlan::route).filter(Objects::nonNull).toList();
+    List<ShapeRules> shapings = routes.stream().map(Route::shaping).toList();
     for (ColumnProfile column : profile.columns()) {
       if (!dialect.takesColumn(column.name())) {
         refused.add(column.name());
+        continue;
+      } else if (!dialect.growsTables() && CredentialFields.isUnasked(column, routes)) {
+        credentials.add(column.name());
         continue;
       }
       byName.put(lower(column.name()), new Column(column.name(), typeOf(column, shapings), true));
@@ -64,7 +71,18 @@ record InferredColumns(List<Column> columns, Set<String> onlyNull, List<String> 
         .flatMap(shaping -> shaping.systemColumns().stream())
         .sorted()
         .forEach(column -> byName.put(column.column(), columnOf(column)));
-    return new InferredColumns(List.copyOf(byName.values()), onlyNull, refused);
+    return new InferredColumns(List.copyOf(byName.values()), onlyNull, refused, credentials);
+  }
+
+  /** Advice for each credential that a table with these columns has none for. */
+  List<String> adviceOnCredentials(TableName table, List<Column> present) {
+    String advice =
+        "%s: %s is named like a credential, and gets no column; add it to the route's drop, or"
+            + " rename it if it is a reading";
+    return credentials.stream()
+        .filter(name -> present.stream().noneMatch(one -> one.name().equalsIgnoreCase(name)))
+        .map(name -> advice.formatted(table, Text.quote(name)))
+        .toList();
   }
 
   static Column columnOf(SystemColumn column) {
@@ -93,7 +111,7 @@ record InferredColumns(List<Column> columns, Set<String> onlyNull, List<String> 
         sure.add(new Column(column.name(), Scalar.VARIANT, true));
       }
     }
-    return new InferredColumns(sure, Set.of(), refused);
+    return new InferredColumns(sure, Set.of(), refused, credentials);
   }
 
   private static ColumnType typeOf(ColumnProfile column, List<ShapeRules> shapings) {

@@ -89,8 +89,8 @@ public final class NeededTable {
 
   /** The columns that an existing table lacks. A field that a route drops as unknown gets none. */
   public List<Column> missingFrom(TableSchema present) {
-    List<RoutePlan> kept = plans.stream().map(RoutePlan::withoutDroppable).toList();
-    return withFixed(infer(kept).withoutGuesses(present.rescueColumn() != null).columns()).stream()
+    InferredColumns inferred = inferUndropped().withoutGuesses(present.rescueColumn() != null);
+    return withFixed(inferred.columns()).stream()
         .filter(column -> present.row().positionOf(column.name()) < 0)
         .limit(Math.max(0, TableProfile.MAX_COLUMNS - present.columns().size()))
         .toList();
@@ -107,7 +107,7 @@ public final class NeededTable {
         present == null
             ? kind == NewTable.Kind.SUGGESTED && sql.dialect().hasRescueColumn()
             : present.rescueColumn() != null;
-    List<String> faults = new ArrayList<>();
+    List<String> faults = new ArrayList<>(inferUndropped().adviceOnCredentials(name, columns));
     List<String> refused = infer(plans).refused();
     if (!refused.isEmpty()) {
       faults.add(
@@ -127,6 +127,10 @@ public final class NeededTable {
     TableSchema schema = TableSchema.fixed(columns, rescues ? rescue : null);
     plans.stream().filter(plan -> plan.samples() > 0).forEach(plan -> plan.tryOut(schema, faults));
     return faults;
+  }
+
+  private InferredColumns inferUndropped() {
+    return infer(plans.stream().map(RoutePlan::withoutDroppable).toList());
   }
 
   private InferredColumns infer(List<RoutePlan> from) {

@@ -99,7 +99,9 @@ record RoutePlan(
     boolean flatten = leaves(objects).anyMatch(field -> !field.path().equals(field.flatName()));
     boolean capturesDevice = match.captures().contains("device");
     // A raw row has a device column already.
-    List<String> drop = format.isRaw() && capturesDevice ? List.of("{device}") : List.of();
+    List<String> drop =
+        format.isRaw() && capturesDevice ? List.of("{device}") : CredentialFields.keysIn(objects);
+    rename.keySet().removeIf(path -> CredentialFields.isAmong(path, drop));
     String device =
         capturesDevice ? "" : deviceField(objects, isInflux ? HOST_TAGS : DEVICE_FIELDS);
     ReadRules reading = readingWithDevice.apply(device);

@@ -20,6 +20,9 @@ import java.util.stream.Stream;
 final class RouteYaml {
   private static final Pattern ESCAPED = Pattern.compile("[\\p{C}\\p{Zl}\\p{Zp}\"\\\\]");
 
+  /** YAML takes a key of over 1,024 characters only after a question mark. */
+  private static final int MAX_SIMPLE_KEY_CHARS = 1000;
+
   private RouteYaml() {}
 
   static String of(Route route) {
@@ -35,15 +38,18 @@ final class RouteYaml {
     if (!route.reading().device().isEmpty()) {
       lines.add("device: " + route.reading().device());
     }
-    shaping.drop().forEach(field -> lines.add("drop: " + quote(field)));
+    if (route.format().isRaw()) {
+      shaping.drop().forEach(capture -> lines.add("drop: " + quote(capture)));
+    } else if (!shaping.drop().isEmpty()) {
+      Stream<String> keys = shaping.drop().stream().map(key -> text(key, ForeignSyntax.IN_PATH));
+      lines.add(keys.collect(Collectors.joining(", ", "drop: [", "] # named like credentials")));
+    }
     if (shaping.flatten()) {
       lines.add("flatten: true");
     }
     if (!shaping.rename().isEmpty()) {
       lines.add("rename:");
-      shaping
-          .rename()
-          .forEach((from, to) -> lines.add("  " + text(from, ForeignSyntax.IN_PATH) + ": " + to));
+      shaping.rename().forEach((from, to) -> addRename(from, to, lines));
     }
     if (!shaping.computed().isEmpty()) {
       lines.add("compute:");
@@ -64,6 +70,17 @@ final class RouteYaml {
       lines.add(names.collect(Collectors.joining(", ", "system_columns: [", "]")));
     }
     return "  - " + String.join("\n    ", lines) + "\n";
+  }
+
+  private static void addRename(String from, String to, List<String> lines) {
+    String key = text(from, ForeignSyntax.IN_PATH);
+    String value = to.equals("null") ? quote(to) : to;
+    if (key.length() < MAX_SIMPLE_KEY_CHARS) {
+      lines.add("  " + key + ": " + value);
+    } else {
+      lines.add("  ? " + key);
+      lines.add("  : " + value);
+    }
   }
 
   private static void add(InfluxOptions keys, List<String> lines) {

@@ -7,6 +7,7 @@ import io.headwater.core.shape.Shaper;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 
 /**
  * One value of a JSON object.
@@ -34,6 +35,19 @@ public record SampleField(String path, String flatName, JsonToken token, String 
 
   public static List<SampleField> topLevel(byte[] object) {
     return read(object, false);
+  }
+
+  /** Hands over each key at any depth, also in arrays, with its value's first token. */
+  static void forEachKey(byte[] object, BiConsumer<String, JsonToken> action) {
+    try (JsonParser parser = JSON.createParser(object)) {
+      for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+        if (token == JsonToken.FIELD_NAME) {
+          action.accept(parser.currentName(), parser.nextToken());
+        }
+      }
+    } catch (IOException notJson) {
+      // It has no further keys.
+    }
   }
 
   /** Reads a JSON object's fields. Returns none if the bytes are not a JSON object. */

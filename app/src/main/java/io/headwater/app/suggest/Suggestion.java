@@ -124,7 +124,9 @@ public record Suggestion(String routes, String sql, List<String> warnings) {
           ? "-- " + table + " needs no further column.\n"
           : options.dialect().addColumns(table, missing) + ";\n";
     }
-    NewTable created = InferredColumns.of(plans, List.of(), options.dialect()).suggested(table);
+    InferredColumns inferred = InferredColumns.of(plans, List.of(), options.dialect());
+    NewTable created = inferred.suggested(table);
+    warnings.addAll(inferred.adviceOnCredentials(table, created.columns()));
     TableSchema schema =
         options.dialect().growsTables()
             ? TableSchema.growing(List.of())

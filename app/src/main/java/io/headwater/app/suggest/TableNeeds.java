@@ -37,6 +37,7 @@ public final class TableNeeds {
   private final Config config;
   private final String destination;
   private final TableSql sql;
+  private final List<TableName> ownNames;
   private final Map<TableName, NewTable> layouts = new HashMap<>();
   private final Map<TableName, List<RoutePlan>> plans = new TreeMap<>();
   private final Set<TableName> declared = new HashSet<>();
@@ -58,6 +59,7 @@ public final class TableNeeds {
     this.config = config;
     this.destination = target.name();
     this.sql = target.tableSql();
+    this.ownNames = own.stream().map(NewTable::name).toList();
     own.forEach(table -> layouts.put(table.name(), table));
     Suggestion.Options options =
         new Suggestion.Options(config.routes(), config.limits(), sql, "any.any", ZoneOffset.UTC)
@@ -87,9 +89,15 @@ public final class TableNeeds {
   public List<NeededTable> named() {
     return Stream.concat(
             config.namedTables(destination).stream(), reached().filter(this::isVouched))
+        .filter(table -> !isForbidden(table))
         .distinct()
         .map(this::needed)
         .toList();
+  }
+
+  /** The tables that routes name, but that no record may reach. A fleet file may name any. */
+  public List<TableName> forbidden() {
+    return config.namedTables(destination).stream().filter(this::isForbidden).distinct().toList();
   }
 
   /** The tables whose names came, whole or in part, from a sender. */
@@ -112,6 +120,11 @@ public final class TableNeeds {
         .filter(table -> table.getValue().stream().anyMatch(this::goesToDestination))
         .map(Map.Entry::getKey)
         .filter(allowed::covers);
+  }
+
+  private boolean isForbidden(TableName table) {
+    boolean isOwn = ownNames.contains(table) || table.equals(config.unroutedTable());
+    return !isOwn && !new TableGrant(config.allowedTables()).covers(table);
   }
 
   private boolean isVouched(TableName table) {

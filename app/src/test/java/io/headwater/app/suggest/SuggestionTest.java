@@ -69,6 +69,7 @@ class SuggestionTest {
         "größe 🌡",
         "`; DROP TABLE t; --",
         "\u2028",
+        "null",
         ""
       })
   void aSendersTextStaysText(String text) throws IOException, ConfigException {
@@ -79,6 +80,36 @@ class SuggestionTest {
     Route route = load(suggestion).get(0);
     assertThat(route.match().matches("in/" + text)).isTrue();
     assertThat(route.shaping().rename()).containsOnlyKeys(text, text + "!");
+  }
+
+  @Test
+  void aKeyTooLongForALineOfYamlIsRenamed() throws IOException, ConfigException {
+    String key = "k".repeat(1100);
+    Suggestion suggestion = suggest(sample("in", "{\"" + key + "\":1}"));
+    assertThat(load(suggestion).get(0).shaping().rename()).containsOnlyKeys(key);
+  }
+
+  @Test
+  void aNewRouteDropsCredentials() throws IOException, ConfigException {
+    String payload =
+        "{'t':1,'wrong_password':2,'wifi':{'Password':'a','password':'b'},'mqttPassword':'c',"
+            + "'users':[{'api-key':3}],'${x};pwd':'d'}";
+    Suggestion suggestion = suggest(sample("in", payload.replace('\'', '"')));
+    assertThat(load(suggestion).get(0).shaping().drop())
+        .containsExactly("${x};pwd", "api-key", "mqttPassword", "Password");
+    assertThat(suggestion.sql()).contains("`wrong_password` DOUBLE").doesNotContain("wifi", "mqtt");
+    assertThat(suggestion.warnings()).isEmpty();
+  }
+
+  @Test
+  void aCredentialGetsAColumnOnlyIfItsRouteNamesIt() throws IOException, ConfigException {
+    String routes = "routes: [{match: in, table: main.iot.t, rename: {station: passkey}}]";
+    Suggestion suggestion =
+        suggest(
+            load(new Suggestion(routes, "", List.of())),
+            sample("in", "{\"station\":\"a\",\"password\":\"b\"}"));
+    assertThat(suggestion.sql()).contains("`passkey` STRING").doesNotContain("password");
+    assertThat(suggestion.warnings()).anyMatch(one -> one.contains("'password' is named like a"));
   }
 
   @Test

@@ -32,7 +32,7 @@ public final class SqlWarehouse {
   /** The error classes of a statement that lost a race with another writer's. */
   private static final Pattern RACED =
       Pattern.compile(
-          "ALREADY_EXISTS?\\b|DELTA_(CONCURRENT|METADATA_CHANGED|PROTOCOL_CHANGED)"
+          "ALREADY_EXISTS?\\b|DELTA_(CONCURRENT|METADATA_CHANGED|PROTOCOL_CHANGED|DUPLICATE_COLUMNS)"
               + "|(Concurrent\\w+|MetadataChanged|ProtocolChanged)Exception"
               + "|^(ABORTED|TEMPORARILY_UNAVAILABLE|RESOURCE_EXHAUSTED)");
 

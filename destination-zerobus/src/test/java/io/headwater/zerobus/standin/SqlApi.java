@@ -8,7 +8,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Matcher;
@@ -36,6 +38,9 @@ public final class SqlApi {
   public final AtomicInteger pollsUntilStarted = new AtomicInteger();
 
   public final AtomicInteger canceled = new AtomicInteger();
+
+  /** The errors with which the next statements fail. */
+  public final Queue<String> nextErrors = new ConcurrentLinkedQueue<>();
 
   private final Workspace workspace;
   private final Map<Integer, JsonObject> finished = new HashMap<>();
@@ -90,6 +95,9 @@ public final class SqlApi {
 
   private JsonObject run(int id, boolean isOperator) {
     try {
+      if (!nextErrors.isEmpty()) {
+        throw new IllegalArgumentException(nextErrors.remove());
+      }
       List<String> values = new Statements(workspace).run(submitted.get(id), isOperator);
       JsonArray rows = new JsonArray(values.stream().map(JsonArray::of).toList());
       return statement(id, "SUCCEEDED").put("result", JsonObject.of("data_array", rows));

@@ -78,6 +78,23 @@ public final class SourcePattern {
     return match(source) != null;
   }
 
+  /** Whether some source matches both patterns. */
+  public boolean overlaps(SourcePattern other) {
+    // If any source does, so does the one that has each pattern's literals, at some length.
+    List<String> source = new ArrayList<>();
+    for (int i = 0; i < Math.max(levels.size(), other.levels.size()); i++) {
+      source.add(
+          isLiteral(i)
+              ? levels.get(i).text()
+              : other.isLiteral(i) ? other.levels.get(i).text() : "x");
+      String joined = String.join("/", source);
+      if (matches(joined) && other.matches(joined)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof SourcePattern that && text.equals(that.text);
@@ -91,6 +108,10 @@ public final class SourcePattern {
   @Override
   public String toString() {
     return text;
+  }
+
+  private boolean isLiteral(int level) {
+    return level < levels.size() && levels.get(level).kind() == Kind.LITERAL;
   }
 
   private Level level(String level, boolean isLast) {

@@ -146,11 +146,12 @@ class DatabricksApplyTest {
     try (Site site = site("routes: [{match: in, table: main.iot.odd}]").start()) {
       site.post(
           "in", "{'a` INT); DROP TABLE t; --':1,'x\\ny':1,'\\u001b[2J':1,'/*':1,'rescued':null}");
-      site.post("in", "[{'Temp':1,'select':2},{'temp':2}]");
+      site.post("in", "[{'Temp':1,'select':2},{'temp':2,'password':'x'}]");
 
       String shown = site.apply(OPERATOR_TOKEN).exits(0);
 
       assertThat(shown).contains("no column can be named", "x\\u000ay").doesNotContain("\u001b");
+      assertThat(shown).contains("'password' is named like a credential");
       assertThat(cloud.columns("main.iot.odd"))
           .filteredOn(name -> !name.startsWith("hw_"))
           .containsExactly("Temp", "select", "rescued");
@@ -163,6 +164,27 @@ class DatabricksApplyTest {
     Site.applyAtOnce(directory, GatewayProcess.zerobus(cloud), OPERATOR_TOKEN);
 
     assertThat(cloud.columns("main.fleet.plc")).contains("own_0", "own_1", "own_2", "own_3");
+  }
+
+  @Test
+  void aColumnThatDeltaFindsTwiceIsALostRace() throws IOException {
+    cloud.table("main.ops.health", "gateway STRING");
+    sql.nextErrors.add("[DELTA_DUPLICATE_COLUMNS_FOUND] Found duplicate column(s): version");
+
+    site(HEALTH).apply(OPERATOR_TOKEN).exits(0);
+
+    assertThat(cloud.columns("main.ops.health")).contains("version");
+  }
+
+  @Test
+  void aRouteGetsNoGrantOutsideTheAllowedTables() throws IOException {
+    cloud.table("main.hr.pay", "salary INT");
+    String settings =
+        "allowed_tables: [main.iot.*]\nroutes: [{match: a, table: main.hr.pay, format: raw}]\n";
+
+    assertThat(site(HEALTH + settings).apply(OPERATOR_TOKEN).exits(0))
+        .contains("main.hr.pay is left out");
+    assertThat(String.join("", sql.submitted)).contains("health").doesNotContain("pay");
   }
 
   @Test

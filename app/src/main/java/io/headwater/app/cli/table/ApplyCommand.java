@@ -16,6 +16,7 @@ import io.headwater.core.ddl.NewTable;
 import io.headwater.core.ddl.OperatorLogin;
 import io.headwater.core.ddl.TableAdmin;
 import io.headwater.core.destination.type.DestinationConfig;
+import io.headwater.core.model.TableName;
 import io.headwater.core.text.Glob;
 import io.headwater.core.text.Sizes;
 import java.io.IOException;
@@ -185,6 +186,9 @@ final class ApplyCommand extends CliCommand implements Callable<Integer> {
       out()
           .println(
               "-- Samples with no route: " + needs.unrouted() + ". See `table suggest --write`.");
+    }
+    for (TableName table : needs.forbidden()) {
+      out().println("-- " + table + " is left out, since it is not among the allowed_tables.");
     }
     List<NeededTable> invented = needs.invented();
     if (tables.isEmpty()) {
