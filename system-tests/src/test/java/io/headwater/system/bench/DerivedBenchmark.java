@@ -1,5 +1,7 @@
 package io.headwater.system.bench;
 
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -49,7 +51,18 @@ class DerivedBenchmark {
                 directory,
                 GatewayProcess.zerobus(standIn) + ROUTE.formatted("[]") + TABLE.formatted(rule))) {
       LongAdder counted = new LongAdder();
-      standIn.onRow(row -> counted.add(new JsonObject(row.json()).getLong("count", 1L)));
+      // The kill makes the gateway send some rows again, under the same ids.
+      Set<String> ids = ConcurrentHashMap.newKeySet();
+      LongAdder repeats = new LongAdder();
+      standIn.onRow(
+          stored -> {
+            JsonObject row = new JsonObject(stored.json());
+            if (ids.add(row.getString("hw_id"))) {
+              counted.add(row.getLong("count", 1L));
+            } else {
+              repeats.increment();
+            }
+          });
       gateway.start().cli("pause", DERIVED).ok();
       for (int first = 0; first < ROUNDS * SERIES; first += 1000) {
         String rows =
@@ -83,7 +96,7 @@ class DerivedBenchmark {
       gateway.close();
       gateway.start().cli("drain").ok();
       System.out.println(
-          "after a kill and a drain: peak resident " + Sizes.format(gateway.peakResidentBytes()));
+          "after a kill and a drain: " + repeats + " repeats, peak resident " + Sizes.format(gateway.peakResidentBytes()));
       long expected = rule.startsWith("every") ? (long) ROUNDS * SERIES : SERIES;
       assertThat(counted.sum()).isEqualTo(expected);
     }
@@ -121,7 +134,7 @@ class DerivedBenchmark {
 
   private static ZerobusStandIn standIn() {
     StringBuilder columns =
-        new StringBuilder("device STRING, window_start TIMESTAMP, count BIGINT");
+        new StringBuilder("hw_id STRING, device STRING, window_start TIMESTAMP, count BIGINT");
     for (int n = 0; n < NUMBERS; n++) {
       for (String end : List.of("", "_min", "_max", "_mean", "_last")) {
         columns.append(", n").append(n).append(end).append(" DOUBLE");
