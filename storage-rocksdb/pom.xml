@@ -51,6 +51,13 @@
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- Most other modules wait for this one. -->
+          <forkCount>2</forkCount>
+        </configuration>
+      </plugin>
       <!-- The protocols' tests run on the real queue, through this module's test fixture. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
