@@ -1,7 +1,5 @@
 package io.headwater.system.bench;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Set;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -14,6 +12,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
@@ -96,7 +96,10 @@ class DerivedBenchmark {
       gateway.close();
       gateway.start().cli("drain").ok();
       System.out.println(
-          "after a kill and a drain: " + repeats + " repeats, peak resident " + Sizes.format(gateway.peakResidentBytes()));
+          "after a kill and a drain: "
+              + repeats
+              + " repeats, peak resident "
+              + Sizes.format(gateway.peakResidentBytes()));
       long expected = rule.startsWith("every") ? (long) ROUNDS * SERIES : SERIES;
       assertThat(counted.sum()).isEqualTo(expected);
     }

@@ -75,7 +75,8 @@ class SourceCommandsTest {
       status.status().join();
       assertThat(status.out().toString())
           .contains("Source plc1 (" + url + "): disconnected, 0 records stored, 1 gaps.")
-          .containsSubsequence("(source_down)", "cannot connect: Connection refused.", "Check `url`");
+          .containsSubsequence(
+              "(source_down)", "cannot connect: Connection refused.", "Check `url`");
       assertThat(LiveGateway.send(live.admin("/metrics")).body().lines())
           .contains(
               "headwater_source_connected{source=\"plc1\"} 0.0",
