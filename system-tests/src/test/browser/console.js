@@ -49,7 +49,7 @@ async function withoutTheToken() {
   await see("headwater console");
   await see("Cannot deliver main.iot.missing to main");
   await see(/What to do: .*Create/);
-  await see("4 records could not be delivered");
+  await see("The queue keeps 4 dead letters");
   await see("The bridge plant is disconnected");
   assert.equal(await page.getByRole("button").count(), 0);
   await shoot("signed-out");
