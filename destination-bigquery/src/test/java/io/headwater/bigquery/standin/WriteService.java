@@ -160,13 +160,16 @@ final class WriteService {
           end(
               GrpcStatus.INVALID_ARGUMENT,
               "The first request and the header must name the stream.");
-        } else if (!silenced) {
+        } else {
+          // Also on a silent stream, whose later requests name no stream.
           if (table == null) {
             table = tableOf(request.getWriteStream());
             reader = new RowReader(request.getProtoRows().getWriterSchema());
           }
-          waiting.add(new Waiting(request, System.nanoTime() + ackDelay.toNanos()));
-          answerDue();
+          if (!silenced) {
+            waiting.add(new Waiting(request, System.nanoTime() + ackDelay.toNanos()));
+            answerDue();
+          }
         }
       } catch (InvalidProtocolBufferException | DescriptorValidationException e) {
         end(GrpcStatus.INVALID_ARGUMENT, e.getMessage());

@@ -219,7 +219,9 @@ final class Campaign {
                   row.duplicated(),
                   row.lost()));
     }
-    out.printf("incidents: %s%n", gateway.process.status().findValuesAsText("summary"));
+    out.printf(
+        "incidents: %s%n",
+        gateway.process.status().required("incidents").findValuesAsText("summary"));
     out.printf("in %d s%n", took.toSeconds());
   }
 
